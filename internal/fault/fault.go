@@ -1,0 +1,42 @@
+// Package fault marks errors by whose turn it is to act, which decides the exit status.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The exit statuses of a command that did not succeed.
+const (
+	StatusFailed = 1
+	StatusInput  = 2
+	StatusGate   = 3
+)
+
+type marked struct {
+	error
+	status int
+}
+
+func (m marked) Unwrap() error { return m.error }
+
+// Inputf returns an error for wrong usage or unreadable input. It formats as fmt.Errorf does.
+func Inputf(format string, args ...any) error {
+	return marked{fmt.Errorf(format, args...), StatusInput}
+}
+
+// Gatef returns an error for a quality gate that failed. It formats as fmt.Errorf does.
+func Gatef(format string, args ...any) error {
+	return marked{fmt.Errorf(format, args...), StatusGate}
+}
+
+// Status returns the exit status for err: 0 for nil, and StatusFailed if it carries no mark.
+func Status(err error) int {
+	if err == nil {
+		return 0
+	}
+	if m, ok := errors.AsType[marked](err); ok {
+		return m.status
+	}
+	return StatusFailed
+}
