@@ -1,0 +1,104 @@
+package table
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+)
+
+// Decode copies the rows out of a record batch. It finds columns by name and ignores those that R
+// lacks. A null becomes a zero value, and an empty list a slice that is not nil.
+func (t *Table[R]) Decode(record arrow.RecordBatch) (rows []R, err error) {
+	// Arrow does not check a batch's offsets and lengths as it reads them, so wrong ones show here,
+	// as an index out of range.
+	defer func() {
+		if cause := recover(); cause != nil {
+			rows, err = nil, fmt.Errorf("a batch is malformed: %v", cause)
+		}
+	}()
+	for i := range t.columns {
+		c, want := &t.columns[i], t.schema.Field(i)
+		at := record.Schema().FieldIndices(c.name)
+		if len(at) != 1 || !arrow.TypeEqual(record.Column(at[0]).DataType(), want.Type) {
+			return nil, fmt.Errorf("it has no column %s of type %s", c.name, want.Type)
+		}
+		values := record.Column(at[0])
+		mustHold(values)
+		if rows == nil {
+			rows = make([]R, values.Len())
+		}
+		set := setter(values)
+		for r := range rows {
+			if values.IsValid(r) {
+				set(c.pointer(reflect.ValueOf(&rows[r]).Elem()), r)
+			}
+		}
+	}
+	return rows, nil
+}
+
+// mustHold keeps a length that no data backs from deciding how much memory is taken.
+func mustHold(values arrow.Array) {
+	if values.Len() == 0 {
+		return
+	}
+	if bits := values.DataType().Layout().Buffers[1].ByteWidth * 8; values.Len() > values.Data().Buffers()[1].Len()*8/max(bits, 1) {
+		panic("a column is longer than its data")
+	}
+}
+
+// setter returns a function that stores one of the values in a field.
+func setter(values arrow.Array) func(field any, row int) {
+	switch values := values.(type) {
+	case *array.String:
+		return scalars(copyStrings(values))
+	case *array.Float32:
+		return scalars(values.Float32Values())
+	}
+	list := values.(*array.List)
+	mustHold(list.ListValues())
+	switch items := list.ListValues().(type) {
+	case *array.String:
+		return lists(list, copyStrings(items))
+	case *array.Int32:
+		return lists(list, append([]int32{}, items.Int32Values()...))
+	}
+	items := list.ListValues().(*array.Boolean)
+	flags := make([]bool, items.Len())
+	for i := range flags {
+		flags[i] = items.Value(i)
+	}
+	return lists(list, flags)
+}
+
+func scalars[T any](values []T) func(any, int) {
+	return func(field any, row int) { *field.(*T) = values[row] }
+}
+
+func lists[T any](list *array.List, items []T) func(any, int) {
+	items = slices.Clip(items)
+	return func(field any, row int) {
+		start, end := list.ValueOffsets(row)
+		*field.(*[]T) = items[start:end:end]
+	}
+}
+
+// copyStrings takes one copy of a column's text, which its strings share.
+func copyStrings(values *array.String) []string {
+	strings := make([]string, values.Len())
+	if len(strings) == 0 {
+		return strings
+	}
+	text, offsets := string(values.ValueBytes()), values.ValueOffsets()
+	for i := range strings {
+		strings[i] = text[offsets[i]-offsets[0] : offsets[i+1]-offsets[0]]
+		if !utf8.ValidString(strings[i]) {
+			panic("text is not valid UTF-8")
+		}
+	}
+	return strings
+}

@@ -1,0 +1,109 @@
+package shard
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"github.com/phrasemill/phrasemill/internal/table"
+)
+
+// A batch ends at whichever limit it reaches first. Changing either changes the bytes of shards.
+const (
+	batchRows  = 1024
+	batchBytes = 4 << 20
+)
+
+// batches lets the shards of a run share memory.
+var batches = sync.Pool{New: func() any { return columns.NewBatch() }}
+
+// Writer writes one shard, as an Arrow IPC stream without compression. The same rows give the same
+// bytes. After an error, every call returns that error.
+type Writer struct {
+	out      digester
+	buffered *bufio.Writer
+	stream   *ipc.Writer
+	batch    *table.Batch[Row]
+	rows     int64
+	methods  [3]bool
+	err      error
+}
+
+type digester struct {
+	w    io.Writer
+	hash hash.Hash
+	size int64
+}
+
+func (d *digester) Write(p []byte) (int, error) {
+	n, err := d.w.Write(p)
+	d.hash.Write(p[:n])
+	d.size += int64(n)
+	return n, err
+}
+
+// NewWriter returns a Writer to w, which needs no buffer.
+func NewWriter(w io.Writer) *Writer {
+	sw := &Writer{out: digester{w: w, hash: sha256.New()}, batch: batches.Get().(*table.Batch[Row])}
+	sw.buffered = bufio.NewWriterSize(&sw.out, 64<<10)
+	sw.stream = ipc.NewWriter(sw.buffered, ipc.WithSchema(columns.Schema()))
+	return sw
+}
+
+// Write adds a copy of the row. It refuses text that is not UTF-8, a distance that is not finite,
+// and a list of keywords that is nil in some rows of the shard and not in others.
+func (w *Writer) Write(row *Row) error {
+	if w.err != nil {
+		return w.err
+	}
+	if err := w.add(row); err != nil {
+		w.err = fmt.Errorf("writing row %d (id %q) of a shard: %w", w.rows+1, row.ID, err)
+		return w.err
+	}
+	w.rows++
+	return nil
+}
+
+func (w *Writer) add(row *Row) error {
+	methods := [3]bool{row.KeywordsTFIDF != nil, row.KeywordsTextRank != nil, row.KeywordsKeyBERT != nil}
+	if w.rows > 0 && methods != w.methods {
+		return errors.New("its keyword methods differ from the first row's: where a method finds nothing, give an empty slice, not nil")
+	}
+	w.methods = methods
+	if err := w.batch.Append(row); err != nil {
+		return err
+	}
+	if w.batch.Rows() < batchRows && w.batch.Bytes() < batchBytes {
+		return nil
+	}
+	return w.batch.Flush(w.stream.Write)
+}
+
+// Finish ends the stream and returns its rows, size and hash, for the caller to add Path and Split.
+// It neither syncs nor closes the underlying writer.
+func (w *Writer) Finish() (Shard, error) {
+	if w.err != nil {
+		return Shard{}, w.err
+	}
+	err := w.batch.Flush(w.stream.Write)
+	batches.Put(w.batch)
+	w.batch, w.err = nil, errors.New("the shard is finished")
+	if err == nil {
+		err = w.stream.Close()
+	}
+	if err == nil {
+		err = w.buffered.Flush()
+	}
+	if err != nil {
+		w.err = fmt.Errorf("writing a shard: %w", err)
+		return Shard{}, w.err
+	}
+	return Shard{File: File{Size: w.out.size, SHA256: hex.EncodeToString(w.out.hash.Sum(nil))}, Rows: w.rows}, nil
+}
