@@ -1,0 +1,137 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/phrasemill/phrasemill/internal/conditions"
+	"github.com/phrasemill/phrasemill/internal/export"
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/progress"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+func init() { commands = append(commands, exportCommand) }
+
+type exportFlags struct {
+	split, format, conditions, output string
+}
+
+func exportCommand() *cobra.Command {
+	var flags exportFlags
+	cmd := &cobra.Command{
+		Use:   "export DIR",
+		Short: "Write the rows of a build as JSON Lines, TSV or Parquet",
+		Long: `Write the rows of one split, with all the columns of the shards, in the order of the input.
+DIR is an output folder or the folder of one build.
+
+--conditions adds the columns input and output, for training a model elsewhere. It takes none, or at
+most one of tfidf, textrank, keybert and at most one of pos, lct, truncated, template, exemplar,
+exemplar-pos.
+
+TSV is quoted as CSV is, and holds lists as JSON. Text that a spreadsheet could take for a formula
+gets an apostrophe in front. JSON Lines and Parquet hold all text unchanged.
+
+With -o, --json prints a summary.`,
+		Example: `  phrasemill export out | head -1
+  phrasemill export out --conditions tfidf,exemplar -o train.parquet
+  phrasemill export out --split test --format tsv -o test.tsv`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
+	}
+	cmd.Flags().StringVar(&flags.split, "split", shard.Train, "train, dev or test")
+	cmd.Flags().StringVar(&flags.format, "format", "", "jsonl, tsv or parquet (default: by the extension of -o, else jsonl)")
+	cmd.Flags().StringVar(&flags.conditions, "conditions", "", "add a model's input and output, with this `LIST` of conditions")
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to `FILE` instead of standard output")
+	return cmd
+}
+
+func (f exportFlags) toFile() bool { return f.output != "" && f.output != "-" }
+
+func (f exportFlags) options(cmd *cobra.Command) (export.Options, error) {
+	opts := export.Options{Format: f.format}
+	if opts.Format == "" {
+		switch extension := strings.TrimPrefix(strings.ToLower(filepath.Ext(f.output)), "."); extension {
+		case export.TSV, export.Parquet:
+			opts.Format = extension
+		case "csv", "xlsx", "gz", "zst", "arrow":
+			return opts, fault.Inputf("export writes no .%s files: end the name in .jsonl, .tsv or .parquet, or give --format", extension)
+		default:
+			opts.Format = export.JSONL
+		}
+	}
+	switch {
+	case !slices.Contains([]string{shard.Train, shard.Dev, shard.Test}, f.split):
+		return opts, fault.Inputf("unknown split %q: choose train, dev or test", f.split)
+	case !f.toFile() && wantsJSON(cmd) && opts.Format != export.JSONL:
+		return opts, fault.Inputf("--json and --format %s cannot share standard output: add -o FILE", opts.Format)
+	case !f.toFile() && opts.Format == export.Parquet && term.IsTerminal(int(os.Stdout.Fd())):
+		return opts, fault.Inputf("Parquet is not text: add -o FILE")
+	case !cmd.Flags().Changed("conditions"):
+		return opts, nil
+	}
+	set, err := conditions.Parse(f.conditions)
+	opts.Conditions = &set
+	return opts, err
+}
+
+func (f exportFlags) run(cmd *cobra.Command, dir string) error {
+	opts, err := f.options(cmd)
+	if err != nil {
+		return err
+	}
+	build, err := shard.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = build.Close() }()
+	if len(build.Shards(f.split)) == 0 {
+		if f.split == shard.Train {
+			return fault.Inputf("the build in %s has no shards: export needs one that 'phrasemill prepare' made", dir)
+		}
+		return fault.Inputf("the build in %s has no %s split: prepare it with --%[2]s INPUT", dir, f.split)
+	}
+	// A reader that has seen enough, such as head, is no failure, even under "set -o pipefail".
+	signal.Ignore(syscall.SIGPIPE)
+	var summary export.Summary
+	err = writeOutput(cmd.OutOrStdout(), f.output, func(w io.Writer) (err error) {
+		summary, err = export.Write(cmd.Context(), w, build.Rows(f.split), opts)
+		return err
+	})
+	if err != nil && !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	log := progress.New(cmd.ErrOrStderr())
+	if f.split != shard.Train && summary.FromReference > 0 {
+		log.Printf("warning: on the %s split, %s", f.split, opts.Conditions.Warning())
+	}
+	if err != nil {
+		return nil
+	}
+	if summary.NoExemplar > 0 {
+		log.Printf("%d of %d rows have no exemplar, and %s in its place", summary.NoExemplar, summary.Rows, conditions.None)
+	}
+	if !f.toFile() {
+		return nil
+	}
+	if !wantsJSON(cmd) {
+		log.Printf("wrote %d rows to %s", summary.Rows, f.output)
+		return nil
+	}
+	return printJSON(cmd.OutOrStdout(), struct {
+		Build  string `json:"build"`
+		Split  string `json:"split"`
+		Format string `json:"format"`
+		Output string `json:"output"`
+		export.Summary
+	}{build.Manifest.ID, f.split, opts.Format, f.output, summary})
+}

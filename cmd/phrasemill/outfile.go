@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// writeOutput passes write the file that -o names, or stdout if path is empty or "-". A regular file
+// appears whole or not at all.
+func writeOutput(stdout io.Writer, path string, write func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return write(stdout)
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir():
+		return fault.Inputf("-o %s is a folder: name a file", path)
+	case err == nil && isStdout(info):
+		// Replacing the file behind /dev/stdout would lose what the shell had put there.
+		return write(stdout)
+	case err == nil && !info.Mode().IsRegular():
+		// A pipe or a device such as /dev/null must be written, not replaced.
+		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return fault.Inputf("-o: %w", err)
+		}
+		return errors.Join(write(f), f.Close())
+	}
+	target, err := outputTarget(path)
+	if err != nil {
+		return err
+	}
+	f, err := renameio.NewPendingFile(target,
+		renameio.WithTempDir(filepath.Dir(target)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	if err != nil {
+		return fault.Inputf("cannot write %s: %w", path, err)
+	}
+	defer func() { _ = f.Cleanup() }()
+	if err := write(f); err != nil {
+		return err
+	}
+	if err := f.CloseAtomicallyReplace(); err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	return nil
+}
+
+func isStdout(info os.FileInfo) bool {
+	stdout, err := os.Stdout.Stat()
+	return err == nil && os.SameFile(info, stdout)
+}
+
+// outputTarget returns the file that path leads to through any links, unless that is in a build.
+func outputTarget(path string) (string, error) {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		dir, name := filepath.Split(path)
+		if dir, err = filepath.EvalSymlinks(dir + "."); err != nil {
+			return "", fault.Inputf("cannot write %s: %w", path, err)
+		}
+		target = filepath.Join(dir, name)
+	}
+	if !filepath.IsAbs(target) {
+		here, err := os.Getwd()
+		if err == nil {
+			here, err = filepath.EvalSymlinks(here)
+		}
+		if err != nil {
+			return "", err
+		}
+		target = filepath.Join(here, target)
+	}
+	for dir := filepath.Dir(target); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if m, err := shard.ReadManifest(dir); err == nil && m.ID != "" {
+			return "", fault.Inputf("-o %s is inside the build %s, and a build never changes: name a file elsewhere", path, dir)
+		}
+	}
+	return target, nil
+}

@@ -1,0 +1,132 @@
+package conditions
+
+import (
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/shard"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// The reserved tokens that do not depend on a tag set. The others are <pos:TAG> for a part of speech
+// and <node:LABEL> for the opening bracket of a phrase.
+const (
+	Sep   = "[SEP]"
+	Mask  = syntax.Mask
+	None  = "[NONE]"
+	Close = "</node>"
+)
+
+// Piece is text for a subword tokenizer, or one reserved token. Text stays text whatever it spells.
+type Piece struct {
+	Text     string
+	Reserved bool
+}
+
+// Input is what a model reads. Two pieces of text are never next to each other.
+type Input []Piece
+
+// String joins the pieces with spaces. It loses the difference between a reserved token and the same
+// characters in a sentence, so make token ids from the pieces.
+func (in Input) String() string {
+	texts := make([]string, len(in))
+	for i, piece := range in {
+		texts[i] = piece.Text
+	}
+	return strings.Join(texts, " ")
+}
+
+func (in *Input) reserved(token string) { *in = append(*in, Piece{token, true}) }
+
+// text adds text, or None if it is empty.
+func (in *Input) text(text string) {
+	switch last := len(*in) - 1; {
+	case text == "":
+		in.reserved(None)
+	case last >= 0 && !(*in)[last].Reserved:
+		(*in)[last].Text += " " + text
+	default:
+		*in = append(*in, Piece{Text: text})
+	}
+}
+
+// Render returns "source [SEP] keywords [SEP] syntax" without the parts that s does not use. An empty
+// list of keywords and a null exemplar are None. It reads only Source and the columns of s, with POS
+// for a template, and fails if the row's build did not make them.
+func (s Set) Render(row *shard.Row) (Input, error) {
+	in := Input{{Text: row.Source}}
+	if s.Keywords != "" {
+		keywords := row.KeywordsTFIDF
+		switch s.Keywords {
+		case TextRank:
+			keywords = row.KeywordsTextRank
+		case KeyBERT:
+			keywords = row.KeywordsKeyBERT
+		}
+		if keywords == nil {
+			return nil, fault.Inputf("the build has no %s keywords: prepare it with %[1]s in --keywords, or choose another condition", s.Keywords)
+		}
+		in.reserved(Sep)
+		in.text(strings.Join(keywords, " "))
+	}
+	if s.Syntax == "" {
+		return in, nil
+	}
+	in.reserved(Sep)
+	var err error
+	switch s.Syntax {
+	case POS:
+		for tag := range strings.FieldsSeq(row.POS) {
+			in.reserved("<pos:" + tag + ">")
+		}
+	case LCT:
+		err = in.tree(row.LCT, true)
+	case Truncated:
+		err = in.tree(row.LCTTruncated, false)
+	case Template:
+		in.template(row.Template, strings.Fields(row.POS))
+	case Exemplar:
+		in.text(row.Exemplar)
+	case ExemplarPOS:
+		in.text(row.ExemplarByPOS)
+	}
+	return in, err
+}
+
+// tree adds a tree without words. If it has tags, they are its childless nodes.
+func (in *Input) tree(brackets string, hasTags bool) error {
+	if brackets == "" {
+		return fault.Inputf("the build has no trees, which the conditions %s and %s need: choose %s, %s or %s", LCT, Truncated, POS, Template, Exemplar)
+	}
+	root, err := syntax.ParseTree(brackets)
+	if err != nil {
+		return fault.Inputf("the syntactic condition %.80q: %w", brackets, err)
+	}
+	in.node(root, hasTags)
+	return nil
+}
+
+func (in *Input) node(t *syntax.Tree, hasTags bool) {
+	if hasTags && len(t.Children) == 0 {
+		in.reserved("<pos:" + t.Label + ">")
+		return
+	}
+	in.reserved("<node:" + t.Label + ">")
+	for _, child := range t.Children {
+		in.node(child, hasTags)
+	}
+	in.reserved(Close)
+}
+
+// template adds a masked template. The tags tell a mask from a word that is spelled like one. They
+// serve where the tokens cannot, since a row does not hold the tokens of its exemplar.
+func (in *Input) template(template string, tags []string) {
+	words := strings.Fields(template)
+	for i, word := range words {
+		if word == Mask && (len(tags) != len(words) || syntax.Template([]syntax.Token{{Tag: tags[i]}}) == Mask) {
+			in.reserved(Mask)
+		} else {
+			in.text(word)
+		}
+	}
+}

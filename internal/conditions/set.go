@@ -1,0 +1,85 @@
+// Package conditions renders a model's input from a row. Exporting, training and generating all use
+// it, so that a model sees in use what it saw in training.
+package conditions
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// The keyword conditions.
+const (
+	TFIDF    = "tfidf"
+	TextRank = "textrank"
+	KeyBERT  = "keybert"
+)
+
+// The syntactic conditions.
+const (
+	POS         = "pos"
+	LCT         = "lct"
+	Truncated   = "truncated"
+	Template    = "template"
+	Exemplar    = "exemplar"
+	ExemplarPOS = "exemplar-pos"
+)
+
+var (
+	keywordNames = []string{TFIDF, TextRank, KeyBERT}
+	syntaxNames  = []string{POS, LCT, Truncated, Template, Exemplar, ExemplarPOS}
+)
+
+// Set is a choice of conditions. An empty field is a part of the input that is not used.
+type Set struct {
+	Keywords string
+	Syntax   string
+}
+
+// Parse reads "none", or at most one condition of each kind, in either order, with a comma between.
+func Parse(list string) (Set, error) {
+	var s Set
+	if strings.EqualFold(strings.TrimSpace(list), "none") {
+		return s, nil
+	}
+	for name := range strings.SplitSeq(strings.ToLower(list), ",") {
+		name = strings.TrimSpace(name)
+		slot := &s.Syntax
+		if slices.Contains(keywordNames, name) {
+			slot = &s.Keywords
+		}
+		if *slot != "" || (slot == &s.Syntax && !slices.Contains(syntaxNames, name)) {
+			return Set{}, fault.Inputf("conditions %q: cannot use %q here; give none, or at most one of %s and at most one of %s",
+				list, name, strings.Join(keywordNames, ", "), strings.Join(syntaxNames, ", "))
+		}
+		*slot = name
+	}
+	return s, nil
+}
+
+// String returns the list that Parse reads back.
+func (s Set) String() string {
+	return cmp.Or(strings.Trim(s.Keywords+","+s.Syntax, ","), "none")
+}
+
+// FromReference reports whether the row's input tells a model something of the target, which makes a
+// score on that row an upper bound.
+func (s Set) FromReference(row *shard.Row) bool {
+	return s.Keywords != "" || (s.Syntax != "" && row.ConditionsFrom != shard.FromExemplar)
+}
+
+// Warning returns what to tell a user who scores development or test rows of which FromReference
+// holds.
+func (s Set) Warning() string {
+	var parts []string
+	if s.Keywords != "" {
+		parts = append(parts, "keywords")
+	}
+	if s.Syntax != "" {
+		parts = append(parts, "the syntactic conditions of rows that bring no exemplar")
+	}
+	return strings.Join(parts, " and ") + " come from the reference, so scores made with them are an upper bound"
+}
