@@ -1,0 +1,134 @@
+// Package matrix is the float32 arithmetic of the embedded parser's network.
+//
+// Each element of a product is one chain of fused multiply-adds in a fixed order. So a row's
+// result does not depend on the rows beside it, and the vector and portable code agree wherever
+// the processor has a fused multiply-add.
+package matrix
+
+// Lanes is the number of columns that a kernel computes at once. The right-hand side of a product
+// has a multiple of it.
+const Lanes = 16
+
+// Matrix is a view of rows of numbers.
+type Matrix struct {
+	Rows, Cols int
+	Stride     int
+	Data       []float32
+}
+
+// New returns a matrix of zeros.
+func New(rows, cols int) Matrix {
+	var m Matrix
+	m.Resize(rows, cols)
+	return m
+}
+
+// Resize gives m a new shape with undefined content, in its old memory if that is enough.
+func (m *Matrix) Resize(rows, cols int) {
+	// The gap keeps the rows of a power-of-two width out of each other's cache sets.
+	m.Rows, m.Cols, m.Stride = rows, cols, cols+Lanes
+	size := rows * m.Stride
+	if size > cap(m.Data) {
+		m.Data = make([]float32, size, size+cap(m.Data)/2)
+	}
+	m.Data = m.Data[:size]
+}
+
+// Zero gives m a new shape, filled with zeros.
+func (m *Matrix) Zero(rows, cols int) {
+	m.Resize(rows, cols)
+	clear(m.Data)
+}
+
+// Row returns row i.
+func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }
+
+// Block returns a view of rows by cols elements from (row, col).
+func (m Matrix) Block(row, col, rows, cols int) Matrix {
+	return Matrix{rows, cols, m.Stride, m.Data[row*m.Stride+col:]}
+}
+
+// Packed is the right-hand side of a product, stored as panels of Lanes columns.
+type Packed struct {
+	rows, cols int
+	data       []float32
+}
+
+func (p *Packed) resize(rows, cols int) {
+	if cols%Lanes != 0 {
+		panic("matrix: the columns of a packed matrix are not a multiple of Lanes")
+	}
+	p.rows, p.cols = rows, cols
+	if rows*cols > cap(p.data) {
+		p.data = make([]float32, rows*cols)
+	}
+	p.data = p.data[:rows*cols]
+}
+
+// Pack sets p to m.
+func (p *Packed) Pack(m Matrix) {
+	p.resize(m.Rows, m.Cols)
+	for i := range m.Rows {
+		row := m.Row(i)
+		for j := 0; j < m.Cols; j += Lanes {
+			*(*[Lanes]float32)(p.data[j*m.Rows+i*Lanes:]) = [Lanes]float32(row[j:])
+		}
+	}
+}
+
+// PackTransposed sets p to the transpose of m.
+func (p *Packed) PackTransposed(m Matrix) {
+	p.resize(m.Cols, m.Rows)
+	for j := range m.Rows {
+		panel := p.data[j/Lanes*Lanes*m.Cols+j%Lanes:]
+		for i, x := range m.Row(j) {
+			panel[i*Lanes] = x
+		}
+	}
+}
+
+// AddProduct adds a·b to m.
+func (m Matrix) AddProduct(a Matrix, b *Packed) {
+	m.addProduct(a.Data, a.Rows, a.Cols, a.Stride, 1, b)
+}
+
+// AddTransposedProduct adds aᵀ·b to m.
+func (m Matrix) AddTransposedProduct(a Matrix, b *Packed) {
+	m.addProduct(a.Data, a.Cols, a.Rows, 1, a.Stride, b)
+}
+
+const (
+	tileRows  = 6   // as many as the vector registers hold
+	blockCols = 128 // this much of the right-hand side stays in the second-level cache
+)
+
+// tile is a few rows of a product. Where fewer than tileRows are left, the last is repeated: its
+// copies load the same sums and store the same results.
+type tile struct {
+	a, c [tileRows][]float32
+}
+
+func (m Matrix) addProduct(a []float32, rows, depth, rowStep, step int, b *Packed) {
+	if rows != m.Rows || depth != b.rows || b.cols != m.Cols {
+		panic("matrix: the shapes of a product do not fit")
+	}
+	if depth == 0 {
+		return
+	}
+	var t tile
+	for col := 0; col < m.Cols; col += blockCols {
+		cols := min(blockCols, m.Cols-col)
+		for row := 0; row < rows; row += tileRows {
+			for r := range tileRows {
+				i := min(row+r, rows-1)
+				t.a[r] = a[i*rowStep:][:(depth-1)*step+1]
+				t.c[r] = m.Data[i*m.Stride+col:][:cols]
+			}
+			if panels := b.data[col*depth:][:cols*depth]; vector {
+				multiplyTileAVX2(&t, panels, depth, step)
+			} else {
+				multiplyTilePortable(&t, panels, depth, step)
+			}
+		}
+	}
+}

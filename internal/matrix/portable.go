@@ -1,0 +1,71 @@
+package matrix
+
+// multiplyTilePortable adds to the rows t.c the product of the rows t.a, whose elements are step
+// apart, and the panels b. The compiler fuses the multiply-adds on arm64 and the like.
+func multiplyTilePortable(t *tile, b []float32, depth, step int) {
+	for r, c := range t.c {
+		if r > 0 && &c[0] == &t.c[r-1][0] {
+			return
+		}
+		a := t.a[r]
+		for j := 0; j < len(c); j += 8 {
+			s := (*[8]float32)(c[j:])
+			s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
+			panel := b[j/Lanes*Lanes*depth+j%Lanes:]
+			for k := range depth {
+				x, w := a[k*step], (*[8]float32)(panel[k*Lanes:])
+				s0, s1, s2, s3 = s0+x*w[0], s1+x*w[1], s2+x*w[2], s3+x*w[3]
+				s4, s5, s6, s7 = s4+x*w[4], s5+x*w[5], s6+x*w[6], s7+x*w[7]
+			}
+			*s = [8]float32{s0, s1, s2, s3, s4, s5, s6, s7}
+		}
+	}
+}
+
+// tanhTerms holds the bounds at which Lambert's continued fraction for tanh, cut after seven
+// terms, reaches ±1, and then its coefficients.
+var tanhTerms = [...]float32{4.97, -4.97, 378, 17325, 135135, 28, 3150, 62370}
+
+// tanhPortable rounds after each operation, as the vector code does: the conversions forbid fusing.
+func tanhPortable(values []float32) {
+	c := &tanhTerms
+	for i, x := range values {
+		x = max(min(x, c[0]), c[1])
+		s := float32(x * x)
+		above := float32((float32((s+c[2])*s)+c[3])*s) + c[4]
+		below := float32((float32((float32(s*c[5])+c[6])*s)+c[7])*s) + c[4]
+		values[i] = float32(x*above) / below
+	}
+}
+
+func addScaledPortable(dst, src []float32, scale float32) {
+	for i := range dst {
+		dst[i] += float32(scale * src[i])
+	}
+}
+
+func addBytesPortable(dst []float32, src []byte, scale float32) {
+	for i := range dst {
+		dst[i] += float32(scale * float32(int8(src[i])))
+	}
+}
+
+func rectifyPortable(values []float32) {
+	for i, x := range values {
+		if x <= 0 {
+			values[i] = 0
+		}
+	}
+}
+
+func addProductsPortable(dst, a, b []float32) {
+	for i := range dst {
+		dst[i] += float32(a[i] * b[i])
+	}
+}
+
+func halfPlusHalfPortable(values []float32) {
+	for i, x := range values {
+		values[i] = float32(0.5*x) + 0.5
+	}
+}
