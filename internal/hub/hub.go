@@ -1,0 +1,174 @@
+// Package hub gives the files of a model, from a local folder or by name from Hugging Face. It
+// shares the cache and the variables of Hugging Face's own clients:
+//
+//	models--OWNER--NAME/refs/REVISION          the commit that a branch or tag was last seen at
+//	models--OWNER--NAME/blobs/ETAG             a file's content, complete and checked
+//	models--OWNER--NAME/snapshots/COMMIT/FILE  a link to the blob
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/progress"
+)
+
+// ErrUnreachable marks a file that is not cached while the hub cannot be asked.
+var ErrUnreachable = errors.New("the model hub cannot be reached")
+
+var (
+	modelName = regexp.MustCompile(`^(\w[\w.-]*(?:/\w[\w.-]*)?)(?:@(\w[\w.-]*))?$`)
+	commitID  = regexp.MustCompile(`^[0-9a-f]{40}$`)
+)
+
+// Model is a source of one model's files. It is not safe for concurrent use.
+type Model struct {
+	name     string // as the user gave it
+	folder   string // the local folder, or the model's folder in the cache
+	repo     string // empty for a local folder
+	revision string
+	commit   string // fixed by the first file, so that all files are of one version
+	offline  error  // why the hub is not asked
+	client   *client
+	log      *progress.Log
+}
+
+// Open takes a folder, or a name such as "owner/model" or "owner/model@revision". A folder that
+// exists wins over a name. Nothing is downloaded yet.
+func Open(name string, log *progress.Log) (*Model, error) {
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return &Model{name: name, folder: name}, nil
+	}
+	parts := modelName.FindStringSubmatch(name)
+	if parts == nil {
+		return nil, fault.Inputf("the model %q is neither a folder nor a Hugging Face name such as owner/model", name)
+	}
+	home, err := homeFolder()
+	cache := cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"))
+	if cache == "" && err != nil {
+		return nil, fmt.Errorf("no folder for models; set HF_HOME: %w", err)
+	}
+	m := &Model{
+		name:     name,
+		folder:   filepath.Join(cmp.Or(cache, filepath.Join(home, "hub")), "models--"+strings.ReplaceAll(parts[1], "/", "--")),
+		repo:     parts[1],
+		revision: cmp.Or(parts[2], "main"),
+		client:   newClient(home, log),
+		log:      log,
+	}
+	if commitID.MatchString(m.revision) {
+		m.commit = m.revision
+	}
+	if slices.Contains([]string{"1", "ON", "YES", "TRUE"}, strings.ToUpper(os.Getenv("HF_HUB_OFFLINE"))) {
+		m.offline = fmt.Errorf("%w: HF_HUB_OFFLINE is set", ErrUnreachable)
+	}
+	return m, nil
+}
+
+func homeFolder() (string, error) {
+	if home := os.Getenv("HF_HOME"); home != "" {
+		return home, nil
+	}
+	if cache := os.Getenv("XDG_CACHE_HOME"); cache != "" {
+		return filepath.Join(cache, "huggingface"), nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".cache", "huggingface"), err
+}
+
+// absent is a file that the model does not have, as far as can be known.
+type absent struct{ error }
+
+func (absent) Is(target error) bool { return target == fs.ErrNotExist }
+func (a absent) Unwrap() error      { return a.error }
+
+// File returns the local path of one of the model's files, and downloads it if need be. The error
+// is an fs.ErrNotExist if the model has no such file or, offline, if the cache has none.
+func (m *Model) File(ctx context.Context, name string) (string, error) {
+	if !filepath.IsLocal(name) {
+		return "", fault.Inputf("the model %s names a file outside itself: %s", m.name, name)
+	}
+	if m.repo == "" {
+		path := filepath.Join(m.folder, name)
+		if _, err := os.Stat(path); err != nil {
+			return "", fault.Inputf("the model folder lacks %s: %w", name, err)
+		}
+		return path, nil
+	}
+	if path, ok := m.cached(m.commit, name); ok {
+		return path, nil
+	}
+	if m.offline == nil {
+		path, err := m.download(ctx, name)
+		if !errors.Is(err, ErrUnreachable) || m.commit != "" {
+			return path, err
+		}
+		m.offline = err
+		defer func() {
+			if m.commit != "" {
+				m.log.Printf("using the cached copy of %s, since %v", m.name, err)
+			}
+		}()
+	}
+	ref, _ := os.ReadFile(filepath.Join(m.folder, "refs", m.revision)) // without it nothing is cached
+	commit := cmp.Or(m.commit, strings.TrimSpace(string(ref)))
+	path, ok := m.cached(commit, name)
+	if !ok {
+		return "", absent{fmt.Errorf("%s of %s is not in the cache, and %w\nRun once with a connection, or give the model as a folder",
+			name, m.name, m.offline)}
+	}
+	m.commit = commit
+	return path, nil
+}
+
+func (m *Model) cached(commit, name string) (string, bool) {
+	path := filepath.Join(m.folder, "snapshots", commit, name)
+	_, err := os.Stat(path)
+	return path, commitID.MatchString(commit) && err == nil
+}
+
+func (m *Model) download(ctx context.Context, name string) (string, error) {
+	file, err := m.client.describe(ctx, m.repo, cmp.Or(m.commit, m.revision), name)
+	if err != nil {
+		return "", err
+	}
+	first := m.commit == ""
+	m.commit = cmp.Or(m.commit, file.commit)
+	path, ok := m.cached(m.commit, name)
+	if !ok {
+		blob := filepath.Join(m.folder, "blobs", file.etag)
+		lock := filepath.Join(filepath.Dir(m.folder), ".locks", filepath.Base(m.folder), file.etag+".lock")
+		if err = m.client.store(ctx, file, blob, lock); err == nil {
+			err = link(blob, path)
+		}
+		if err != nil {
+			return "", fmt.Errorf("downloading %s of %s: %w", name, m.name, err)
+		}
+	}
+	if first {
+		// The reference only serves offline runs, and a cache may be read-only.
+		refs := filepath.Join(m.folder, "refs")
+		_ = os.MkdirAll(refs, 0o755)
+		_ = renameio.WriteFile(filepath.Join(refs, m.revision), []byte(m.commit), 0o644)
+	}
+	return path, nil
+}
+
+func link(blob, path string) error {
+	relative, err := filepath.Rel(filepath.Dir(path), blob)
+	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
+		return err
+	}
+	return renameio.Symlink(relative, path)
+}

@@ -1,0 +1,123 @@
+// Package onnx builds computation graphs of standard operators and writes them as ONNX models.
+//
+// A graph is plain data. Each Value knows its type, its rank and the operator and inputs that make
+// it, so a pass can walk from any result back to the weights. Operands of the wrong type or rank
+// are a fault of the program, not of its input, and panic.
+package onnx
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Opset is the version of the standard operator set that graphs use.
+const Opset = 21
+
+// Graph makes values and gives them distinct names. The zero value is ready for use.
+type Graph struct {
+	named map[string]*Value
+	count int
+}
+
+// Value is an input, a weight, a constant, or the result of one operator.
+type Value struct {
+	Name string
+	Type Type
+	Rank int
+
+	Op     string // empty for an input, a weight or a constant
+	Inputs []*Value
+	Attrs  Attrs
+
+	Shape    []int64 // of a weight; nil elsewhere
+	Constant *Tensor // of a constant; nil elsewhere
+
+	graph *Graph
+}
+
+// Attrs holds an operator's attributes. Each is an int, a float32 or a []int64.
+type Attrs map[string]any
+
+// Input declares a tensor that each run supplies, in any shape of the given rank.
+func (g *Graph) Input(name string, t Type, rank int) *Value {
+	return g.declare(&Value{Name: name, Type: t, Rank: rank})
+}
+
+// Weight declares a parameter. Asking for a name again gives the same value, which ties weights.
+// Whether it is stored in the model or supplied by each run is decided in Marshal.
+func (g *Graph) Weight(name string, shape ...int64) *Value {
+	if v := g.named[name]; v != nil && v.Shape != nil && slices.Equal(v.Shape, shape) {
+		return v
+	}
+	return g.declare(&Value{Name: name, Type: Float, Rank: len(shape), Shape: append([]int64{}, shape...)})
+}
+
+// Constant returns a fixed tensor.
+func (g *Graph) Constant(t Tensor) *Value {
+	return g.declare(&Value{Name: g.fresh("constant"), Type: t.Type(), Rank: len(t.Shape), Constant: &t})
+}
+
+// Scalar returns a Float constant of rank 0.
+func (g *Graph) Scalar(x float32) *Value {
+	return g.Constant(Tensor{Data: []float32{x}})
+}
+
+// Ints returns an Int64 constant of rank 1, such as a shape or a list of axes.
+func (g *Graph) Ints(xs ...int64) *Value {
+	return g.Constant(Tensor{Shape: []int64{int64(len(xs))}, Data: xs})
+}
+
+// Apply adds an operator with one result of the given type and rank. The functions named after
+// operators call it, and work those two out.
+func Apply(op string, t Type, rank int, attrs Attrs, inputs ...*Value) *Value {
+	g := inputs[0].graph
+	for _, input := range inputs {
+		require(input.graph == g, op, "operands of one graph")
+	}
+	return g.declare(&Value{Name: g.fresh(op), Type: t, Rank: rank, Op: op, Inputs: inputs, Attrs: attrs})
+}
+
+// Named gives a result the name by which a run asks for it, and returns it.
+func (v *Value) Named(name string) *Value {
+	delete(v.graph.named, v.Name)
+	v.Name = name
+	return v.graph.declare(v)
+}
+
+func (g *Graph) fresh(stem string) string {
+	g.count++
+	return fmt.Sprintf("%s:%d", stem, g.count)
+}
+
+func (g *Graph) declare(v *Value) *Value {
+	require(g.named[v.Name] == nil, v.Name, "a name of its own")
+	if g.named == nil {
+		g.named = map[string]*Value{}
+	}
+	v.graph, g.named[v.Name] = g, v
+	return v
+}
+
+// Sorted returns the results and all that they depend on, each value after its inputs.
+func Sorted(results ...*Value) []*Value {
+	var order []*Value
+	seen := map[*Value]bool{}
+	var visit func([]*Value)
+	visit = func(values []*Value) {
+		for _, v := range values {
+			if !seen[v] {
+				seen[v] = true
+				visit(v.Inputs)
+				order = append(order, v)
+			}
+		}
+	}
+	visit(results)
+	return order
+}
+
+func require(ok bool, subject, what string) {
+	if !ok {
+		panic("onnx: " + subject + " needs " + what)
+	}
+}

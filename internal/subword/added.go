@@ -1,0 +1,58 @@
+package subword
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// addedToken is a string that stands for one id wherever it occurs, such as [SEP].
+type addedToken struct {
+	ID             int64
+	Content        string
+	Normalized     bool
+	LStrip, RStrip bool // it takes the white space on that side with it
+	SingleWord     bool `json:"single_word"`
+}
+
+// addedTokens holds tokens by their first byte, longest first.
+type addedTokens [256][]addedToken
+
+func (a *addedTokens) add(token addedToken) {
+	if token.Content == "" {
+		return
+	}
+	list := &a[token.Content[0]]
+	at, _ := slices.BinarySearchFunc(*list, token, func(x, y addedToken) int { return len(y.Content) - len(x.Content) })
+	*list = slices.Insert(*list, at, token)
+}
+
+// encode appends the id of each leftmost, longest token in text, and leaves the stretches between
+// them to plain.
+func (a *addedTokens) encode(ids []int64, text string, plain model) []int64 {
+	for at := 0; at < len(text); {
+		list := a[text[at]]
+		i := slices.IndexFunc(list, func(t addedToken) bool { return strings.HasPrefix(text[at:], t.Content) })
+		if i < 0 {
+			at++
+			continue
+		}
+		token := list[i]
+		before, after := text[:at], text[at+len(token.Content):]
+		if token.LStrip {
+			before = strings.TrimRightFunc(before, unicode.IsSpace)
+		}
+		if token.RStrip {
+			after = strings.TrimLeftFunc(after, unicode.IsSpace)
+		}
+		if before != "" {
+			ids = plain(ids, before)
+		}
+		ids = append(ids, token.ID)
+		text, at = after, 0
+	}
+	if text == "" {
+		return ids
+	}
+	return plain(ids, text)
+}

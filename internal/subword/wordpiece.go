@@ -1,0 +1,40 @@
+package subword
+
+import (
+	"encoding/json"
+	"fmt"
+	"unicode/utf8"
+)
+
+// newWordPiece returns BERT's model: the longest piece first, and the unknown token for the whole
+// word if any part of it has no piece.
+func newWordPiece(s *modelSpec) (model, error) {
+	var vocab map[string]int64
+	if err := json.Unmarshal(s.Vocab, &vocab); err != nil {
+		return nil, fmt.Errorf("the vocabulary: %w", err)
+	}
+	unknown, ok := vocab[s.UnknownToken]
+	if !ok {
+		return nil, fmt.Errorf("the vocabulary lacks its unknown token %q", s.UnknownToken)
+	}
+	continuing, maxChars := s.Prefix, s.MaxChars
+	return func(ids []int64, word string) []int64 {
+		if utf8.RuneCountInString(word) > maxChars {
+			return append(ids, unknown)
+		}
+		before := len(ids)
+		for prefix := ""; word != ""; prefix = continuing {
+			piece := prefix + word
+			id, ok := vocab[piece]
+			for !ok {
+				_, size := utf8.DecodeLastRuneInString(piece)
+				if piece = piece[:len(piece)-size]; len(piece) == len(prefix) {
+					return append(ids[:before], unknown)
+				}
+				id, ok = vocab[piece]
+			}
+			ids, word = append(ids, id), word[len(piece)-len(prefix):]
+		}
+		return ids
+	}, nil
+}
