@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"io"
-	"os"
 	"os/signal"
 	"path/filepath"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/export"
@@ -55,8 +53,6 @@ With -o, --json prints a summary.`,
 	return cmd
 }
 
-func (f exportFlags) toFile() bool { return f.output != "" && f.output != "-" }
-
 func (f exportFlags) options(cmd *cobra.Command) (export.Options, error) {
 	opts := export.Options{Format: f.format}
 	if opts.Format == "" {
@@ -70,11 +66,9 @@ func (f exportFlags) options(cmd *cobra.Command) (export.Options, error) {
 		}
 	}
 	switch {
-	case !slices.Contains([]string{shard.Train, shard.Dev, shard.Test}, f.split):
-		return opts, fault.Inputf("unknown split %q: choose train, dev or test", f.split)
-	case !f.toFile() && wantsJSON(cmd) && opts.Format != export.JSONL:
+	case !namesFile(f.output) && wantsJSON(cmd) && opts.Format != export.JSONL:
 		return opts, fault.Inputf("--json and --format %s cannot share standard output: add -o FILE", opts.Format)
-	case !f.toFile() && opts.Format == export.Parquet && term.IsTerminal(int(os.Stdout.Fd())):
+	case !namesFile(f.output) && opts.Format == export.Parquet && stdoutIsTerminal():
 		return opts, fault.Inputf("Parquet is not text: add -o FILE")
 	case !cmd.Flags().Changed("conditions"):
 		return opts, nil
@@ -84,22 +78,33 @@ func (f exportFlags) options(cmd *cobra.Command) (export.Options, error) {
 	return opts, err
 }
 
+// openSplit opens the build in dir if it has the split.
+func openSplit(dir, split string) (*shard.Build, error) {
+	if !slices.Contains([]string{shard.Train, shard.Dev, shard.Test}, split) {
+		return nil, fault.Inputf("unknown split %q: choose train, dev or test", split)
+	}
+	build, err := shard.Open(dir)
+	switch {
+	case err != nil || len(build.Shards(split)) > 0:
+		return build, err
+	case split == shard.Train:
+		err = fault.Inputf("the build in %s has no shards: give one that 'phrasemill prepare' made", dir)
+	default:
+		err = fault.Inputf("the build in %s has no %s rows: prepare it with --%[2]s INPUT", dir, split)
+	}
+	return nil, errors.Join(err, build.Close())
+}
+
 func (f exportFlags) run(cmd *cobra.Command, dir string) error {
 	opts, err := f.options(cmd)
 	if err != nil {
 		return err
 	}
-	build, err := shard.Open(dir)
+	build, err := openSplit(dir, f.split)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = build.Close() }()
-	if len(build.Shards(f.split)) == 0 {
-		if f.split == shard.Train {
-			return fault.Inputf("the build in %s has no shards: export needs one that 'phrasemill prepare' made", dir)
-		}
-		return fault.Inputf("the build in %s has no %s split: prepare it with --%[2]s INPUT", dir, f.split)
-	}
 	// A reader that has seen enough, such as head, is no failure, even under "set -o pipefail".
 	signal.Ignore(syscall.SIGPIPE)
 	var summary export.Summary
@@ -120,7 +125,7 @@ func (f exportFlags) run(cmd *cobra.Command, dir string) error {
 	if summary.NoExemplar > 0 {
 		log.Printf("%d of %d rows have no exemplar, and %s in its place", summary.NoExemplar, summary.Rows, conditions.None)
 	}
-	if !f.toFile() {
+	if !namesFile(f.output) {
 		return nil
 	}
 	if !wantsJSON(cmd) {

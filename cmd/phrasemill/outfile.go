@@ -8,15 +8,21 @@ import (
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
+	"golang.org/x/term"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
+// namesFile reports whether the value of -o stands for a file, and not for standard output.
+func namesFile(path string) bool { return path != "" && path != "-" }
+
+func stdoutIsTerminal() bool { return term.IsTerminal(int(os.Stdout.Fd())) }
+
 // writeOutput passes write the file that -o names, or stdout if path is empty or "-". A regular file
 // appears whole or not at all.
 func writeOutput(stdout io.Writer, path string, write func(io.Writer) error) error {
-	if path == "" || path == "-" {
+	if !namesFile(path) {
 		return write(stdout)
 	}
 	info, err := os.Stat(path)

@@ -1,0 +1,123 @@
+package report
+
+import (
+	"bufio"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+//go:embed page.html
+var pageText string
+
+// WriteHTML writes the page, which loads nothing and has no script.
+func (f *Figures) WriteHTML(w io.Writer) error {
+	page, err := template.New("page").Funcs(template.FuncMap{
+		"n": thousands, "percent": percent, "plot": newPlot, "fates": fates, "settings": settings,
+		"short": short, "synonyms": synonymsByWord, "join": strings.Join,
+		"distance": func(d float32) string { return short(float64(d)) },
+		"bytes":    func(n int64) string { return humanize.Bytes(uint64(n)) },
+		"ranking":  func(title string, counts []Count, total int64) ranking { return ranking{title, counts, total} },
+	}).Parse(pageText)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w)
+	if err := page.Execute(out, f); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+type ranking struct {
+	Title  string
+	Counts []Count
+	Total  int64
+}
+
+func thousands(n int64) string { return humanize.Comma(n) }
+
+// percent rounds nothing but none to 0% and nothing but all to 100%.
+func percent(part, whole int64) string {
+	switch {
+	case part == 0 || whole == 0:
+		return "0%"
+	case part == whole:
+		return "100%"
+	case 1000*part < whole:
+		return "<0.1%"
+	}
+	return fmt.Sprintf("%.1f%%", min(99.9, 100*float64(part)/float64(whole)))
+}
+
+type fate struct {
+	Name, Meaning    string
+	Train, Dev, Test int64
+	Width            float64 // of its bar, out of 100
+}
+
+func fates(m *shard.Manifest) []fate {
+	t, d, e := m.Counts, m.DevCounts, m.TestCounts
+	all := []fate{
+		{"read", "", t.Read, d.Read, e.Read, 0},
+		{shard.ReasonRejected, "could not be used", t.Rejected, d.Rejected, e.Rejected, 0},
+		{shard.ReasonNotParaphrase, "marked as no paraphrase", t.NotParaphrase, d.NotParaphrase, e.NotParaphrase, 0},
+		{shard.ReasonLeaked, "shares a sentence with dev or test", t.Leaked, d.Leaked, e.Leaked, 0},
+		{shard.ReasonIdentical, "both sides are the same", t.Identical, d.Identical, e.Identical, 0},
+		{shard.ReasonDuplicate, "repeats an earlier pair", t.Duplicate, d.Duplicate, e.Duplicate, 0},
+		{"kept", "in the shards", t.Kept, d.Kept, e.Kept, 0},
+	}
+	for i := range all {
+		if all[i].Train > 0 {
+			all[i].Width = tenths(max(0.5, 100*float64(all[i].Train)/float64(max(1, t.Read))))
+		}
+	}
+	return all
+}
+
+// settings returns each setting as compact JSON.
+func settings(object json.RawMessage) (map[string]string, error) {
+	var fields map[string]json.RawMessage
+	if len(object) > 0 {
+		if err := json.Unmarshal(object, &fields); err != nil {
+			return nil, fmt.Errorf("the manifest's settings: %w", err)
+		}
+	}
+	texts := map[string]string{}
+	for name, value := range fields {
+		text, err := json.Marshal(value)
+		if err != nil {
+			return nil, err
+		}
+		texts[name] = string(text)
+	}
+	return texts, nil
+}
+
+type wordSynonyms struct {
+	Word     string
+	Synonyms []string
+}
+
+func synonymsByWord(row shard.Row) []wordSynonyms {
+	var words []wordSynonyms
+	for at, token := range row.SourceTokens {
+		word := wordSynonyms{Word: token}
+		for i, synonym := range row.Synonyms {
+			if i < len(row.SynonymPositions) && int(row.SynonymPositions[i]) == at {
+				word.Synonyms = append(word.Synonyms, synonym)
+			}
+		}
+		if word.Synonyms != nil {
+			words = append(words, word)
+		}
+	}
+	return words
+}

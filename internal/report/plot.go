@@ -1,0 +1,85 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+)
+
+// The plotting area inside an SVG of 480 by 190. The page's template draws the axes around it.
+const (
+	plotLeft, plotWidth    = 52.0, 414.0
+	plotBottom, plotHeight = 150.0, 140.0
+	maxBars                = 61
+)
+
+type plot struct {
+	Title, Axis string
+	Histogram   Histogram
+	Bars        []bar
+	X, Y        []tick
+}
+
+type bar struct {
+	X, Y, Width, Height float64
+	Label               string
+}
+
+type tick struct {
+	At    float64
+	Label string
+}
+
+// newPlot lays a histogram out. A long tail is gathered in the last bar.
+func newPlot(title, axis string, h Histogram) plot {
+	p, bins := plot{Title: title, Axis: axis, Histogram: h}, slices.Clone(h.Bins)
+	gathered := len(bins) > maxBars
+	for len(bins) > maxBars {
+		bins[maxBars-1] += bins[len(bins)-1]
+		bins = bins[:len(bins)-1]
+	}
+	step := roundStep(float64(slices.Max(bins)) / 4)
+	top := max(1, math.Ceil(float64(slices.Max(bins))/step)) * step
+	for y := 0.0; y <= top; y += step {
+		p.Y = append(p.Y, tick{tenths(plotBottom - y/top*plotHeight), thousands(int64(y))})
+	}
+	slot, every := plotWidth/float64(len(bins)), int(roundStep(float64(len(bins))/12))
+	for i, count := range bins {
+		value := short(float64(i) * h.Width)
+		label := value
+		if gathered && i == len(bins)-1 {
+			value, label = value+"+", value+" or more"
+		} else if h.Width < 1 && i > 0 {
+			label = fmt.Sprintf("over %s, up to %s", short(float64(i-1)*h.Width), value)
+		}
+		if i%every == 0 {
+			p.X = append(p.X, tick{tenths(plotLeft + (float64(i)+0.5)*slot), value})
+		}
+		if count > 0 {
+			// Even one row among millions shows.
+			height := tenths(max(1, float64(count)/top*plotHeight))
+			p.Bars = append(p.Bars, bar{
+				X: tenths(plotLeft + (float64(i)+0.1)*slot), Y: tenths(plotBottom - height), Width: tenths(0.8 * slot), Height: height,
+				Label: fmt.Sprintf("%s: %s rows", label, thousands(count)),
+			})
+		}
+	}
+	return p
+}
+
+// roundStep returns the least of 1, 2, 5, 10, 20 and so on that is at least x.
+func roundStep(x float64) float64 {
+	for scale := 1.0; ; scale *= 10 {
+		for _, digit := range []float64{1, 2, 5} {
+			if digit*scale >= x {
+				return digit * scale
+			}
+		}
+	}
+}
+
+func tenths(x float64) float64 { return math.Round(x*10) / 10 }
+
+// short writes x with at most two decimals.
+func short(x float64) string { return strconv.FormatFloat(math.Round(x*100)/100, 'f', -1, 64) }
