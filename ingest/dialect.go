@@ -1,0 +1,157 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+)
+
+func parseDelimiter(name string) (string, error) {
+	if known, ok := map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";"}[name]; ok {
+		return known, nil
+	}
+	if len(name) > 1 || strings.ContainsAny(name, "\"\r\n") || !utf8.ValidString(name) {
+		return "", fault.Inputf("--delimiter is %q; it takes tab, or one ASCII character other than a quote", name)
+	}
+	return name, nil
+}
+
+func (c *Corpus) openDelimited(ctx context.Context, t *textFile) error {
+	t.crEnds = t.crEnds || rowsEndInCR(t.head)
+	found, err := c.surveyText(t, t.rawLines(ctx))
+	if err != nil || found.filled == 0 {
+		return err
+	}
+	d, sample, err := c.findDialect(ctx, t)
+	if err != nil || len(sample) == 0 {
+		return err
+	}
+	d.width = c.findHeader(sample).width
+	if found.hasQuote {
+		counter := d.cutter(t)
+		for _, err := range counter.records(t.lines(ctx)) {
+			if err != nil {
+				return err
+			}
+		}
+		d.quotes = counter.seen
+	}
+	c.records = func(ctx context.Context) records { return d.cutter(t).records(t.lines(ctx)) }
+	if sample, err = sampleOf(c.records(ctx)); err != nil {
+		return err
+	}
+	c.describeDialect(d)
+	c.layout, err = c.findLayout(sample)
+	c.layout.mayBeCut = true
+	return err
+}
+
+func (c *Corpus) describeDialect(d dialect) {
+	c.about.Format, c.about.Delimiter, c.about.Quoting = "csv", d.delimiter, quotingNone
+	if d.tabs() {
+		c.about.Format = "tsv"
+	}
+	if d.encloses() {
+		c.about.Quoting = quotingCSV
+	}
+	switch {
+	case d.quotes.doubtLine == 0 || d.forced != "":
+	case d.joins():
+		c.notef("a quote on line %d encloses lines that look like rows, and they are read as one row; --quoting none reads them apart", d.quotes.doubtLine)
+	default:
+		c.notef("a quote on line %d is read as text, though a later one could close it; --quoting csv reads those lines as one row", d.quotes.doubtLine)
+	}
+}
+
+// rowsEndInCR finds a table with the old Mac line ends that has some line feeds too, as Excel puts
+// inside cells: carriage returns prevail, and what they separate looks like rows.
+func rowsEndInCR(head string) bool {
+	parts := strings.Split(strings.ReplaceAll(strings.TrimRight(head, "\r\n"), "\r\n", "\n"), "\r")
+	if len(parts)-1 <= strings.Count(strings.TrimRight(head, "\r\n"), "\n") {
+		return false
+	}
+	delimiters := ",;"
+	if strings.Contains(head, "\t") {
+		delimiters = "\t"
+	}
+	rows := 0
+	for _, part := range parts {
+		if strings.ContainsAny(part, delimiters) {
+			rows++
+		}
+	}
+	return rows*10 >= len(parts)*8
+}
+
+var separatorHint = regexp.MustCompile(`^(?i)"?sep=([^"])"?[\t,; ]*$`)
+
+// findDialect tries each delimiter on the first rows. One that shows a known header wins, and
+// else the one that gives the most regular rows.
+func (c *Corpus) findDialect(ctx context.Context, t *textFile) (best dialect, sample []record, err error) {
+	base := dialect{forced: c.options.Quoting}
+	given, _ := parseDelimiter(c.options.Delimiter)
+	firstLine, _, _ := strings.Cut(strings.ReplaceAll(t.head, "\r", "\n"), "\n")
+	if hint := separatorHint.FindStringSubmatch(firstLine); hint != nil {
+		given, base.hintLine = cmp.Or(given, hint[1]), 1
+	}
+	candidates := []string{"\t", ";", "|", ","}
+	if given != "" {
+		candidates = []string{given}
+	}
+	bestScore := 0.0
+	for _, delimiter := range candidates {
+		d := base
+		d.delimiter = delimiter
+		rows, err := sampleOf(d.cutter(t).records(t.lines(ctx)))
+		if err != nil || len(rows) == 0 {
+			return d, nil, err
+		}
+		header := c.findHeader(rows)
+		if header.known {
+			return d, rows, nil
+		}
+		if score := d.regularity(rows, t.extension()); header.width > 1 && (score > bestScore || given != "") {
+			best, sample, bestScore = d, rows, score
+		}
+	}
+	if sample == nil {
+		return best, nil, fault.Inputf("%s: found no columns separated by tabs, commas or semicolons; "+
+			"name the separator with --delimiter, or give files of one sentence a line as source=FILE,target=FILE", t.Name)
+	}
+	return best, sample, nil
+}
+
+// regularity scores a delimiter by the share of rows that have the usual width. It is 0 where the
+// character may be only the punctuation of running text.
+func (d *dialect) regularity(rows []record, extension string) float64 {
+	width := usualWidth(rows)
+	var split, regular, spaced float64
+	for _, r := range rows {
+		if len(r.cells) > 1 {
+			split++
+		}
+		if len(r.cells) == width && width > 1 {
+			regular++
+			if strings.HasPrefix(r.cells[1], " ") {
+				spaced++
+			}
+		}
+	}
+	all := float64(len(rows))
+	switch {
+	case d.tabs() && extension != ".csv" && (split*2 >= all || (extension == ".tsv" && split > 0)):
+		return 2
+	case d.tabs():
+		spaced = 0
+	case extension != ".csv" && (regular < 0.7*all || (spaced*2 > regular && d.delimiter != "|")):
+		return 0
+	}
+	if regular*2 < all {
+		return 0
+	}
+	return (regular - spaced/4) / all
+}
