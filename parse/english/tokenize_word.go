@@ -22,7 +22,11 @@ var (
 
 	// titles keep their period unless they end the text.
 	titles = wordSet(`mr mrs ms messrs dr drs prof rev hon gen col capt lt sgt maj cpl cmdr adm gov sen pres supt
-		mt vs cf viz approx govt dept univ assn jan feb apr aug sep sept oct nov dec`)
+		mt vs cf viz approx govt dept univ assn jan feb apr aug sep sept oct nov dec sens brig pfc
+		colo conn kan ky md mich minn neb nev okla va vt wis wyo ont sask`)
+
+	// capitalTitles are titles only with their capital, since they are plain words too.
+	capitalTitles = wordSet(`Rep Reps Ala Ark Del Ga Ill Ind La Mass Miss Mo Ore Pa Wash`)
 
 	// abbreviations keep their period anywhere.
 	abbreviations = wordSet(`etc jr sr st inc ltd pvt corp co bros esq blvd ave rd ft ph.d calif fla ariz tenn`)
@@ -66,9 +70,16 @@ func wordLength(s string, free bool) int {
 		if n += size; n == len(s) {
 			return n
 		}
+		if s[n] == '$' && n == size && isCurrencyPrefix(part) {
+			return n + 1
+		}
 		if suffix := languageSuffix(part, s[n:]); suffix > 0 {
 			n += suffix
 			n += span(s[n:], unicode.IsDigit)
+		}
+		if strings.HasPrefix(s[n:], ".-") && n <= len("u.s.s.r") && isInitialism(strings.ToLower(s[:n])) && span(s[n+2:], isWordRune) > 0 {
+			n += 2 // "U.S.-led"
+			continue
 		}
 		joiner, size := utf8.DecodeRuneInString(s[n:])
 		if size == 0 || !joins(part, joiner, s[n+size:]) {
@@ -76,6 +87,11 @@ func wordLength(s string, free bool) int {
 		}
 		n += size
 	}
+}
+
+// isCurrencyPrefix reports whether a word says whose dollar follows, as in "US$" and "C$".
+func isCurrencyPrefix(word string) bool {
+	return len(word) <= 3 && span(word, unicode.IsUpper) == len(word) || strings.EqualFold(word, "us")
 }
 
 // signLength is 1 if s starts as "#tag", "@name", "-5", ".5" or ".NET" does.
@@ -147,7 +163,7 @@ func keepsPeriod(word, rest string) bool {
 	lower := strings.ToLower(word)
 	next, size := utf8.DecodeRuneInString(strings.TrimLeftFunc(rest, unicode.IsSpace))
 	switch {
-	case abbreviations[lower] || isInitialism(lower[strings.LastIndexAny(lower, "-/")+1:]):
+	case abbreviations[lower[strings.LastIndexByte(lower, '-')+1:]] || isInitialism(lower[strings.LastIndexAny(lower, "-/")+1:]):
 		return true
 	case size == 0:
 		return false
@@ -156,7 +172,8 @@ func keepsPeriod(word, rest string) bool {
 		following := strings.TrimLeftFunc(rest, unicode.IsSpace)
 		return lower != "i" && isWordRune(next) && !openers[strings.ToLower(following[:span(following, isWordRune)])]
 	}
-	return titles[lower] || (numberLabels[lower] && unicode.IsDigit(next))
+	last := word[strings.LastIndexByte(word, '-')+1:] // "D-Wash."
+	return titles[strings.ToLower(last)] || capitalTitles[last] || (numberLabels[lower] && unicode.IsDigit(next))
 }
 
 // isInitialism reports whether a lower-cased word is single letters with periods between, as "u.s" is.
