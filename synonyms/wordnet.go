@@ -1,0 +1,156 @@
+package synonyms
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/wordnet"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// rulesVersion is part of every fingerprint. It must rise when the choice or the inflection of
+// synonyms changes, or caches would keep the old ones.
+const rulesVersion = 1
+
+var (
+	// A sense after the first counts if it has this share of the word's uses.
+	minSenseShare = 0.15
+
+	// A synonym counts if a reader takes it in the wanted sense this often. "Machine" is among the
+	// words for a car, but seldom means one.
+	minMemberShare = 0.1
+)
+
+// WordNet returns the embedded WordNet 3.0.
+func WordNet() Thesaurus { return embedded() }
+
+var embedded = sync.OnceValue(func() *wordNet { return &wordNet{table: wordnet.Embedded()} })
+
+func openWordNet(dir string) (Thesaurus, error) {
+	table, err := wordnet.Build(dir)
+	if err != nil {
+		return nil, fault.Inputf("reading %s as a folder of WordNet's database files: %w", dir, err)
+	}
+	return &wordNet{table: table}, nil
+}
+
+type wordNet struct {
+	table *wordnet.Table
+	known sync.Map // form to []string; it holds only the table's words, which bounds it
+}
+
+type form struct {
+	lemma, tag string
+	inflected  bool
+}
+
+func (w *wordNet) Fingerprint() string { return fingerprint("wordnet", w.table.Encoded()) }
+
+func fingerprint(kind, content string) string {
+	h := sha256.New()
+	_, _ = io.WriteString(h, content) // a hash never fails
+	return fmt.Sprintf("%s/%d/%x", kind, rulesVersion, h.Sum(nil)[:16])
+}
+
+func (w *wordNet) Synonyms(token syntax.Token) []string {
+	key := form{token.Lemma, token.Tag, !strings.EqualFold(token.Text, token.Lemma)}
+	if found, ok := w.known.Load(key); ok {
+		return found.([]string)
+	}
+	if w.table.Uses(token.Lemma, token.Class) < 0 {
+		return nil
+	}
+	found := inflectAll(w.table, w.choose(token.Lemma, token.Class), token.Lemma, token)
+	w.known.Store(form{strings.Clone(key.lemma), strings.Clone(key.tag), key.inflected}, found)
+	return found
+}
+
+// inflectAll gives the synonyms of a base word the inflection of a token, and drops repeats. A word
+// that was found as it is written, such as "news", has synonyms that fit as they are.
+func inflectAll(table *wordnet.Table, bases []string, word string, token syntax.Token) []string {
+	tag := token.Tag
+	if strings.EqualFold(token.Text, word) && table.Inflect(word, tag) != word {
+		tag = ""
+	}
+	var forms []string
+	for _, base := range bases {
+		inflected := table.Inflect(base, tag)
+		isIt := func(s string) bool { return strings.EqualFold(s, inflected) }
+		if !isIt(token.Text) && !slices.ContainsFunc(forms, isIt) {
+			forms = append(forms, inflected)
+		}
+	}
+	return forms
+}
+
+// choose returns the base forms of a lemma's synonyms: by sense, commonest first, and within a
+// sense by how often each has it.
+func (w *wordNet) choose(lemma string, class syntax.Class) []string {
+	var chosen []string
+	first := true
+	for sense := range w.table.Senses(lemma) {
+		if sense.Class != class {
+			continue
+		}
+		if !first && w.share(lemma, class, sense.Synset) < minSenseShare {
+			break
+		}
+		if first = false; sense.Name {
+			continue
+		}
+		members := w.table.Members(sense.Synset)
+		slices.SortStableFunc(members, func(a, b wordnet.Member) int { return cmp.Compare(b.Count, a.Count) })
+		for _, m := range members {
+			if m.Usage == wordnet.Plain && isWorthListing(m.Text, lemma) && w.share(strings.ToLower(m.Text), class, sense.Synset) >= minMemberShare {
+				chosen = append(chosen, m.Text)
+			}
+		}
+	}
+	return chosen
+}
+
+// share estimates how often a word of a class has a sense. Few words were seen often in WordNet's
+// tagged texts, so the k-th sense gets 1/k² of a use on top. A phrase is taken to have one sense.
+func (w *wordNet) share(word string, class syntax.Class, synset uint32) float64 {
+	var part, whole, rank float64
+	for sense := range w.table.Senses(word) {
+		if sense.Class == class {
+			rank++
+			weight := float64(sense.Count) + 1/(rank*rank)
+			if whole += weight; sense.Synset == synset {
+				part = weight
+			}
+		}
+	}
+	if whole == 0 {
+		return 1
+	}
+	return part / whole
+}
+
+// isWorthListing refuses names, symbols, and the lemma itself within a phrase or respaced.
+func isWorthListing(member, lemma string) bool {
+	hasCapital := strings.ContainsFunc(member, unicode.IsUpper)
+	if len(member) < 2 || (hasCapital && member != strings.ToUpper(member)) || strings.ContainsAny(member, ".0123456789") {
+		return false
+	}
+	return syntax.Fold(member) != syntax.Fold(lemma)
+}
+
+// isAcronym reports whether the capitals of a token belong to the word, as those of TV do.
+func isAcronym(token syntax.Token) bool {
+	table := wordnet.Embedded()
+	for sense := range table.Senses(token.Lemma) {
+		if sense.Class == token.Class {
+			return slices.ContainsFunc(table.Members(sense.Synset), func(m wordnet.Member) bool { return m.Text == strings.ToUpper(token.Lemma) })
+		}
+	}
+	return true
+}
