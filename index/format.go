@@ -1,0 +1,121 @@
+package index
+
+import (
+	"encoding/binary"
+	"errors"
+	"strings"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/dgraph-io/badger/v4/options"
+
+	"github.com/phrasemill/phrasemill/sse"
+)
+
+// Format 1. For each kind of key, the sentences are in a list: by key, then in the order of the ring.
+// Badger holds that list in pages, and its directory in parts:
+//
+//	kind 'p' number -> page:  sentence...         pageSize of them, but for the last
+//	kind 'q' number -> part:  bytes               partSize of them, but for the last, which has fewer
+//
+//	sentence   text:string  other:uvarint  tokens:string
+//	directory  count:uvarint  (key:string  sentences:uvarint)...  hash:uint64...
+//	string     length:uvarint  bytes
+//
+// kind is one byte, sse.By, and number four, big-endian. other is 0, or one more than the number of
+// the sentence's key of the other kind. The directory has the hash of each page's first sentence.
+// Each lower-cased token is a uvarint, twice its length. It is odd if the token's bytes follow, and even
+// if they are the next of the lower-cased text, after any spaces.
+const (
+	pageRecord = 'p'
+	partRecord = 'q'
+
+	pageSize = 16
+	partSize = 256 << 10 // below Badger's value threshold, so that there is no value log
+)
+
+func recordKey(by sse.By, record byte, number int) []byte {
+	return binary.BigEndian.AppendUint32([]byte{byte(by), record}, uint32(number))
+}
+
+// storeOptions are for a store that is written once, in order. Without compression Badger reads
+// straight from the mapped files, and needs no cache.
+func storeOptions(dir string) badger.Options {
+	return badger.DefaultOptions(dir).WithLogger(nil).WithMetricsEnabled(false).
+		WithCompression(options.None).WithBlockCacheSize(0).WithBloomFalsePositive(0).
+		WithMemTableSize(8 << 20).WithValueThreshold(1 << 20).WithValueLogFileSize(2 << 20).
+		WithBaseTableSize(256 << 10).WithNumCompactors(0).
+		WithDetectConflicts(false).WithBypassLockGuard(true)
+}
+
+func appendString[T string | []byte](b []byte, s T) []byte {
+	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
+}
+
+func appendTokens(b []byte, text string, tokens []string) []byte {
+	rest := strings.ToLower(text)
+	for _, token := range tokens {
+		if after, ok := strings.CutPrefix(strings.TrimLeft(rest, " "), token); ok {
+			b, rest = binary.AppendUvarint(b, uint64(2*len(token))), after
+		} else {
+			b = append(binary.AppendUvarint(b, uint64(2*len(token)+1)), token...)
+		}
+	}
+	return b
+}
+
+var errRecord = errors.New("a record is cut short")
+
+// decoder reads the fields of a record. After an error it returns zeros.
+type decoder struct {
+	rest string
+	err  error
+}
+
+func (d *decoder) number() int {
+	n := 0
+	for i := 0; i < min(len(d.rest), 4); i++ {
+		n |= int(d.rest[i]&0x7f) << (7 * i)
+		if d.rest[i] < 0x80 {
+			d.rest = d.rest[i+1:]
+			return n
+		}
+	}
+	d.rest, d.err = "", errRecord
+	return 0
+}
+
+func (d *decoder) take(n int) (s string) {
+	if n > len(d.rest) {
+		d.rest, d.err = "", errRecord
+		return ""
+	}
+	s, d.rest = d.rest[:n], d.rest[n:]
+	return s
+}
+
+func (d *decoder) string() string { return d.take(d.number()) }
+
+// stored is a sentence of a page.
+type stored struct {
+	text   string
+	other  int
+	tokens string // encoded
+}
+
+func (d *decoder) sentence() stored {
+	return stored{text: d.string(), other: d.number(), tokens: d.string()}
+}
+
+// appendWords appends the sentence's tokens, in lower case.
+func (s stored) appendWords(words []string) ([]string, error) {
+	d, text := decoder{rest: s.tokens}, decoder{rest: strings.ToLower(s.text)}
+	for d.rest != "" {
+		if n := d.number(); n%2 == 1 {
+			words = append(words, d.take(n/2))
+		} else {
+			text.rest = strings.TrimLeft(text.rest, " ")
+			words = append(words, text.take(n/2))
+		}
+	}
+	return words, errors.Join(d.err, text.err)
+}

@@ -1,0 +1,112 @@
+package index
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+)
+
+// FormatVersion is the version of the indexes that this package writes and reads.
+const FormatVersion = 1
+
+const headerName = "index.json"
+
+// header is the content of index.json. It is written last, so a folder without it is no index.
+type header struct {
+	Version int `json:"format_version"`
+	Info
+	// Badger panics on some damaged tables, on goroutines of its own, so each file is checked before
+	// Badger sees it. CRC-32C runs at the speed of reading.
+	Files map[string]uint32 `json:"crc32c"`
+}
+
+func damaged(dir string, err error) error {
+	return fault.Inputf("the index in %s is damaged: %w; run 'phrasemill prepare' again", dir, err)
+}
+
+// readHeader reads the header, and checks the files that it lists.
+func readHeader(dir string) (*header, error) {
+	data, err := os.ReadFile(filepath.Join(dir, headerName))
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fault.Inputf("there is no index in %s: it has no %s; make one with 'phrasemill prepare'", dir, headerName)
+	} else if err != nil {
+		return nil, fault.Inputf("%w", err)
+	}
+	var h header
+	switch err := json.Unmarshal(data, &h); {
+	case h.Version > FormatVersion:
+		return nil, fault.Inputf("the index in %s has format version %d, and the newest that this phrasemill reads is %d: upgrade phrasemill",
+			dir, h.Version, FormatVersion)
+	case err != nil:
+		return nil, damaged(dir, fmt.Errorf("%s: %w", headerName, err))
+	case h.Version < 1 || len(h.Files) == 0:
+		return nil, damaged(dir, fmt.Errorf("%s has no version or lists no files", headerName))
+	}
+	for _, name := range slices.Sorted(maps.Keys(h.Files)) {
+		if name != filepath.Base(name) {
+			return nil, damaged(dir, fmt.Errorf("the file %q is not in its folder", name))
+		}
+		switch sum, err := checksum(filepath.Join(dir, name)); {
+		case errors.Is(err, os.ErrNotExist):
+			return nil, damaged(dir, fmt.Errorf("%s is missing", name))
+		case err != nil:
+			return nil, fault.Inputf("%w", err)
+		case sum != h.Files[name]:
+			return nil, damaged(dir, fmt.Errorf("%s does not match its checksum", name))
+		}
+	}
+	return &h, nil
+}
+
+func checksum(path string) (uint32, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	_, err = io.Copy(sum, f)
+	return sum.Sum32(), errors.Join(err, f.Close())
+}
+
+// seal lists the files that Badger left in dir, and writes the header.
+func seal(dir string, info Info) error {
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	folder, err := os.Stat(dir)
+	if err != nil {
+		return err
+	}
+	h := header{Version: FormatVersion, Info: info, Files: map[string]uint32{}}
+	for _, file := range files {
+		path := filepath.Join(dir, file.Name())
+		// A reader needs only the tables and their list. The other files are empty, or hold random bytes.
+		if filepath.Ext(path) != ".sst" && file.Name() != "MANIFEST" {
+			if err := os.Remove(path); err != nil {
+				return err
+			}
+			continue
+		}
+		// Badger keeps some files to their owner. The folder's mode has the umask applied.
+		if err := os.Chmod(path, folder.Mode().Perm()&0o666); err != nil {
+			return err
+		}
+		if h.Files[file.Name()], err = checksum(path); err != nil {
+			return err
+		}
+	}
+	data, err := json.MarshalIndent(h, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, headerName), append(data, '\n'), 0o666)
+}

@@ -1,0 +1,132 @@
+// Package index stores an exemplar dictionary in a build, and answers queries from it without
+// holding its sentences in memory.
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"github.com/dgraph-io/badger/v4"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/parse"
+	"github.com/phrasemill/phrasemill/shard"
+	"github.com/phrasemill/phrasemill/sse"
+)
+
+// Folder is the name of the index's folder in a build.
+const Folder = "index"
+
+// Info says how an index was made and what it holds.
+type Info struct {
+	Parser        string   `json:"parser"` // the fingerprint of the parser that made the keys
+	Rule          sse.Rule `json:"rule"`
+	Sentences     int      `json:"sentences"`
+	TruncatedKeys int      `json:"truncated_keys"`
+	POSKeys       int      `json:"pos_keys"`
+}
+
+// Options are the settings of Open.
+type Options struct {
+	// Parser parses the sentences of queries. If nil, it is the embedded English parser, which is
+	// loaded when first needed. Keys are comparable only if its fingerprint is Info.Parser.
+	Parser parse.Parser
+}
+
+// Index is an open index. It is safe for concurrent use.
+type Index struct {
+	dir    string
+	info   Info
+	build  *shard.Build
+	parser func() (parse.Parser, error)
+	views  [2]func() (*view, error) // each is loaded when first needed
+
+	open sync.RWMutex // held for reading while db is in use: Badger unmaps its files on Close
+	db   *badger.DB   // nil once closed
+}
+
+// ErrClosed is the error of using an index after Close.
+var ErrClosed = errors.New("the index is closed")
+
+// Open opens the index in dir, which is an output folder or the folder of one build. It writes
+// nothing. The index stays on that build, and keeps it from being deleted, until Close.
+func Open(dir string, opts Options) (*Index, error) {
+	build, err := shard.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	x, err := openFolder(filepath.Join(build.Dir, Folder))
+	if err != nil {
+		return nil, errors.Join(err, build.Close())
+	}
+	x.build, x.parser = build, sync.OnceValues(opts.parser)
+	return x, nil
+}
+
+func openFolder(dir string) (*Index, error) {
+	h, err := readHeader(dir)
+	if err != nil {
+		return nil, err
+	}
+	x := &Index{dir: dir, info: h.Info}
+	if x.db, err = badger.Open(storeOptions(dir).WithReadOnly(true)); err != nil {
+		return nil, fault.Inputf("opening the index in %s: %w", dir, err)
+	}
+	for by := range x.views {
+		x.views[by] = sync.OnceValues(func() (*view, error) { return x.loadView(sse.By(by)) })
+	}
+	return x, nil
+}
+
+// Info returns how the index was made and what it holds.
+func (x *Index) Info() Info { return x.info }
+
+// Build returns the ID of the build that the index is part of.
+func (x *Index) Build() string { return x.build.Manifest.ID }
+
+// Close waits for reads in progress, and releases the files and the build.
+func (x *Index) Close() error {
+	x.open.Lock()
+	defer x.open.Unlock()
+	if x.db == nil {
+		return nil
+	}
+	err := x.db.Close()
+	if x.db = nil; x.build != nil {
+		err = errors.Join(err, x.build.Close())
+	}
+	return err
+}
+
+// get calls use with a record's value, which is valid during the call.
+func (x *Index) get(key []byte, use func(value []byte) error) error {
+	x.open.RLock()
+	defer x.open.RUnlock()
+	if x.db == nil {
+		return ErrClosed
+	}
+	err := x.db.View(func(txn *badger.Txn) error {
+		item, err := txn.Get(key)
+		if err != nil {
+			return err
+		}
+		return item.Value(use)
+	})
+	if err != nil {
+		return damaged(x.dir, fmt.Errorf("record %q: %w", key, err))
+	}
+	return nil
+}
+
+// Verify reads the whole of the index's own folder, a build's Folder, and returns what it holds. It
+// checks the files, the counts, and that each sentence is in its place on the ring.
+func Verify(ctx context.Context, dir string) (Info, error) {
+	x, err := openFolder(dir)
+	if err != nil {
+		return Info{}, err
+	}
+	return x.info, errors.Join(x.verify(ctx), x.Close())
+}

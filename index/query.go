@@ -1,0 +1,158 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/nearest"
+	"github.com/phrasemill/phrasemill/parse"
+	"github.com/phrasemill/phrasemill/parse/english"
+	"github.com/phrasemill/phrasemill/sse"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// The default and the limits of a query.
+const (
+	DefaultK     = 5
+	MaxK         = 10000
+	MaxKeyTokens = 4000
+)
+
+// ErrQuery is wrapped by each error that is the fault of a query, and not of the index.
+var ErrQuery = errors.New("unusable query")
+
+func unusable(format string, args ...any) error {
+	return fault.Inputf("%w: %s", ErrQuery, fmt.Sprintf(format, args...))
+}
+
+// Query asks for exemplars. It has either a Sentence or a Tree.
+//
+// The guards of the index's rule apply to the sentence, or to the tree's words. A tree without words
+// has none.
+type Query struct {
+	Sentence   string
+	Tree       string // in Penn brackets, with or without words
+	By         sse.By
+	K          int      // how many keys; DefaultK if 0
+	PerKey     int      // the most sentences from each key; 1 if 0
+	MaxOverlap *float64 // if set, the guarded rule with this limit replaces the index's rule
+}
+
+// Answer holds the exemplars for a query, nearest first.
+type Answer struct {
+	Key     string   `json:"key"` // the query's
+	Results []Result `json:"results"`
+}
+
+// Result is an exemplar.
+type Result struct {
+	Sentence string  `json:"sentence"`
+	Key      string  `json:"key"`
+	Distance float64 `json:"distance"`
+}
+
+// Check returns an error if the query's settings are out of range. It ignores the sentence and tree.
+func (q Query) Check() error {
+	switch {
+	case q.By != sse.Truncated && q.By != sse.POS:
+		return unusable("there is no kind of key with the number %d", q.By)
+	case q.K < 0 || q.PerKey < 0 || q.K > MaxK || q.PerKey > MaxK || max(q.K, 1)*q.PerKey > MaxK:
+		return unusable("ask for 1 to %d results", MaxK)
+	case q.MaxOverlap != nil && (*q.MaxOverlap < 0 || *q.MaxOverlap > 1 || math.IsNaN(*q.MaxOverlap)):
+		return unusable("the greatest overlap is from 0 to 1, not %v", *q.MaxOverlap)
+	}
+	return nil
+}
+
+func (o Options) parser() (parse.Parser, error) {
+	if o.Parser != nil {
+		return o.Parser, nil
+	}
+	return nil, errors.New("no parser was given")
+}
+
+// Query returns sentences from the nearest keys that have an eligible one. The search is exact.
+func (x *Index) Query(ctx context.Context, q Query) (Answer, error) {
+	if err := errors.Join(q.Check(), ctx.Err()); err != nil {
+		return Answer{}, err
+	}
+	row, err := x.resolve(ctx, q)
+	if err != nil {
+		return Answer{}, err
+	}
+	v, err := x.views[q.By]()
+	if err != nil {
+		return Answer{}, err
+	}
+	if len(v.keys) == 0 && x.info.Sentences > 0 {
+		return Answer{}, unusable("the index has no trees: ask by POS")
+	}
+	rule := x.info.Rule
+	if q.MaxOverlap != nil {
+		rule.Paper, rule.MaxOverlap = false, *q.MaxOverlap
+	}
+	if q.K == 0 {
+		q.K = DefaultK
+	}
+	results, err := newSearch(x, v, rule, row).run(ctx, q.K, max(q.PerKey, 1))
+	return Answer{Key: row.Key, Results: results}, err
+}
+
+// resolve returns the query's key, and the sentence that the guards apply to.
+func (x *Index) resolve(ctx context.Context, q Query) (row sse.Row, err error) {
+	var tree *syntax.Tree
+	switch {
+	case !utf8.ValidString(q.Sentence) || !utf8.ValidString(q.Tree):
+		return row, unusable("it is not UTF-8 text")
+	case q.Sentence != "" && q.Tree != "":
+		return row, unusable("give a sentence or a tree, not both")
+	case q.Tree != "":
+		if tree, err = syntax.ParseTree(syntax.Clean(q.Tree)); err != nil {
+			return row, unusable("%v", err)
+		}
+		if tree = tree.Normalize(); tree == nil {
+			return row, unusable("the tree holds nothing but traces")
+		}
+		row.Tokens = tree.Words()
+		row.Target = strings.Join(row.Tokens, " ")
+	default:
+		row.Target = syntax.Clean(q.Sentence)
+		row.Tokens = syntax.Words(english.Tokenize(row.Target))
+		if tree, err = x.parse(ctx, row.Tokens); err != nil {
+			return row, err
+		}
+	}
+	if row.Key = tree.Truncated(); q.By == sse.POS {
+		row.Key = tree.POS()
+	}
+	switch length := nearest.Length(row.Key); {
+	case length == 0:
+		return row, unusable("the tree has no POS tags")
+	case length > MaxKeyTokens:
+		return row, unusable("its key has %d tokens, and the limit is %d", length, MaxKeyTokens)
+	}
+	return row, nil
+}
+
+func (x *Index) parse(ctx context.Context, words []string) (*syntax.Tree, error) {
+	switch {
+	case len(words) == 0:
+		return nil, unusable("the sentence is empty")
+	case len(words) > parse.MaxTokens:
+		return nil, unusable("the sentence has %d tokens, and the limit is %d", len(words), parse.MaxTokens)
+	}
+	parser, err := x.parser()
+	if err != nil {
+		return nil, err
+	}
+	trees, err := parser.Parse(ctx, [][]string{words})
+	if err != nil {
+		return nil, err
+	}
+	return trees[0], nil
+}

@@ -1,0 +1,157 @@
+package index
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"sync"
+
+	"github.com/phrasemill/phrasemill/internal/nearest"
+	"github.com/phrasemill/phrasemill/internal/ring"
+	"github.com/phrasemill/phrasemill/sse"
+)
+
+// view is what is kept in memory for one kind of key.
+type view struct {
+	by     sse.By
+	keys   []string
+	starts []int    // where each key's sentences start in the list, and where the last key's end
+	hashes []uint64 // of each page's first sentence
+	set    func() *nearest.Set
+}
+
+func (v *view) size() int { return v.starts[len(v.keys)] }
+
+func (x *Index) loadView(by sse.By) (*view, error) {
+	var parts []string
+	for len(parts) == 0 || len(parts[len(parts)-1]) == partSize {
+		err := x.get(recordKey(by, partRecord, len(parts)), func(value []byte) error {
+			parts = append(parts, string(value))
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	d := decoder{rest: strings.Join(parts, "")}
+	count := min(d.number(), len(d.rest))
+	v := &view{by: by, keys: make([]string, count), starts: make([]int, count+1)}
+	for i := range v.keys {
+		v.keys[i] = d.string()
+		v.starts[i+1] = v.starts[i] + d.number()
+	}
+	if d.err != nil || len(d.rest) != 8*((v.size()+pageSize-1)/pageSize) {
+		return nil, damaged(x.dir, fmt.Errorf("its list of %s keys is unreadable", by))
+	}
+	for d.rest != "" {
+		v.hashes = append(v.hashes, binary.BigEndian.Uint64([]byte(d.take(8))))
+	}
+	v.set = sync.OnceValue(func() *nearest.Set { return nearest.NewSet(v.keys) })
+	return v, nil
+}
+
+// cursor reads a view's list of sentences, and keeps the last page that it read.
+type cursor struct {
+	x      *Index
+	v      *view
+	number int // of the page, plus one
+	page   [pageSize]stored
+}
+
+func (c *cursor) at(position int) (stored, error) {
+	if number := position / pageSize; c.number != number+1 {
+		c.number = 0
+		err := c.x.get(recordKey(c.v.by, pageRecord, number), func(value []byte) error {
+			d := decoder{rest: string(value)}
+			for i := range min(pageSize, c.v.size()-number*pageSize) {
+				c.page[i] = d.sentence()
+			}
+			return d.err
+		})
+		if err != nil {
+			return stored{}, err
+		}
+		c.number = number + 1
+	}
+	return c.page[position%pageSize], nil
+}
+
+// Entries yields each sentence once, with its tokens in lower case. It stops after an error.
+func (x *Index) Entries() iter.Seq2[sse.Entry, error] {
+	return func(yield func(sse.Entry, error) bool) {
+		if err := x.walk(sse.POS, func(e sse.Entry) bool { return yield(e, nil) }); err != nil {
+			yield(sse.Entry{}, err)
+		}
+	}
+}
+
+// walk calls visit for each sentence of a list, in order, until it returns false.
+func (x *Index) walk(by sse.By, visit func(sse.Entry) bool) error {
+	v, err := x.views[by]()
+	if err != nil {
+		return err
+	}
+	other, err := x.views[otherKind(by)]()
+	if err != nil {
+		return err
+	}
+	c := cursor{x: x, v: v}
+	for key := range v.keys {
+		for position := v.starts[key]; position < v.starts[key+1]; position++ {
+			s, err := c.at(position)
+			if err != nil {
+				return err
+			}
+			words, err := s.appendWords(make([]string, 0, len(s.tokens)))
+			if err != nil || s.other > len(other.keys) {
+				return damaged(x.dir, fmt.Errorf("the record of %q is unreadable", s.text))
+			}
+			var keys [2]string
+			if keys[by] = v.keys[key]; s.other > 0 {
+				keys[other.by] = other.keys[s.other-1]
+			}
+			if !visit(sse.Entry{Text: s.text, Tokens: words, Truncated: keys[sse.Truncated], POS: keys[sse.POS]}) {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+func (x *Index) verify(ctx context.Context) error {
+	// Sums over the sentences that have both keys tell whether the two lists hold the same ones.
+	var sums [2]uint64
+	for kind, keys := range [2]int{sse.Truncated: x.info.TruncatedKeys, sse.POS: x.info.POSKeys} {
+		by := sse.By(kind)
+		v, err := x.views[by]()
+		if err != nil {
+			return err
+		}
+		if len(v.keys) != keys || (by == sse.POS && v.size() != x.info.Sentences) {
+			return damaged(x.dir, fmt.Errorf("it holds %d sentences under %d %s keys, which is not what %s says", v.size(), len(v.keys), by, headerName))
+		}
+		var problem error
+		position, lastKey, lastHash := 0, "", uint64(0)
+		err = x.walk(by, func(e sse.Entry) bool {
+			key, hash := keyOf(&e, by), ring.Hash(e.Text, x.info.Rule.Seed)
+			if (key == lastKey && hash < lastHash) || (position%pageSize == 0 && hash != v.hashes[position/pageSize]) {
+				problem = damaged(x.dir, fmt.Errorf("the sentence %q is out of its place", e.Text))
+			}
+			if e.Truncated != "" {
+				sums[by] += ring.Hash(e.POS, ring.Hash(e.Truncated, hash))
+			}
+			position, lastKey, lastHash = position+1, key, hash
+			return problem == nil && (position%pageSize != 0 || ctx.Err() == nil)
+		})
+		if err := errors.Join(err, problem, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	if sums[sse.Truncated] != sums[sse.POS] {
+		return damaged(x.dir, errors.New("it holds other sentences by truncated LCT than by POS"))
+	}
+	return nil
+}
