@@ -4,12 +4,25 @@ package parse
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
 // MaxTokens is the length of the longest sentence that is parsed.
 const MaxTokens = 250
+
+// CheckLength returns why a sentence of n tokens cannot be parsed, or nil if it can.
+func CheckLength(n int) error {
+	switch {
+	case n == 0:
+		return errors.New("the sentence has no tokens")
+	case n > MaxTokens:
+		return fmt.Errorf("the sentence has %d tokens, over the limit of %d", n, MaxTokens)
+	}
+	return nil
+}
 
 // Parser gives sentences their trees. It is safe for concurrent use.
 type Parser interface {

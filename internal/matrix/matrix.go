@@ -132,3 +132,15 @@ func (m Matrix) addProduct(a []float32, rows, depth, rowStep, step int, b *Packe
 		}
 	}
 }
+
+// Fused reports whether products round once for each multiply-add. They do everywhere but on x86
+// processors without AVX2 and FMA, whose results may differ in the last bits.
+func Fused() bool {
+	// The square is 1 + 2⁻¹¹ + 2⁻²⁴, and rounding it loses the last term.
+	a, b, c := New(1, 1), New(1, Lanes), New(1, Lanes)
+	a.Data[0], b.Data[0], c.Data[0] = 1+0x1p-12, 1+0x1p-12, -1-0x1p-11
+	var packed Packed
+	packed.Pack(b)
+	c.AddProduct(a, &packed)
+	return c.Data[0] != 0
+}

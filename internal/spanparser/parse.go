@@ -8,6 +8,9 @@ import (
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
+// Revision goes up whenever the same model would give other trees, so that caches are not reused.
+const Revision = 1
+
 // A batch is large enough to use each weight for many words, and small enough for the cache.
 const (
 	batchSentences = 36
