@@ -2,11 +2,14 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	_ "embed"
 	"encoding/json"
 	"fmt"
 	"html/template"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -20,7 +23,7 @@ var pageText string
 // WriteHTML writes the page, which loads nothing and has no script.
 func (f *Figures) WriteHTML(w io.Writer) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"n": thousands, "percent": percent, "plot": newPlot, "fates": fates, "settings": settings,
+		"n": thousands, "rows": rowCount, "percent": percent, "plot": newPlot, "fates": fates, "settings": settings,
 		"short": short, "synonyms": synonymsByWord, "join": strings.Join,
 		"distance": func(d float32) string { return short(float64(d)) },
 		"bytes":    func(n int64) string { return humanize.Bytes(uint64(n)) },
@@ -43,6 +46,13 @@ type ranking struct {
 }
 
 func thousands(n int64) string { return humanize.Comma(n) }
+
+func rowCount(n int64) string {
+	if n == 1 {
+		return "1 row"
+	}
+	return thousands(n) + " rows"
+}
 
 // percent rounds nothing but none to 0% and nothing but all to 100%.
 func percent(part, whole int64) string {
@@ -82,23 +92,39 @@ func fates(m *shard.Manifest) []fate {
 	return all
 }
 
-// settings returns each setting as compact JSON.
+// settings returns each setting as one would type it.
 func settings(object json.RawMessage) (map[string]string, error) {
-	var fields map[string]json.RawMessage
+	var fields map[string]any
 	if len(object) > 0 {
-		if err := json.Unmarshal(object, &fields); err != nil {
+		decoder := json.NewDecoder(bytes.NewReader(object))
+		decoder.UseNumber() // A seed may have more digits than a float holds.
+		if err := decoder.Decode(&fields); err != nil {
 			return nil, fmt.Errorf("the manifest's settings: %w", err)
 		}
 	}
 	texts := map[string]string{}
 	for name, value := range fields {
-		text, err := json.Marshal(value)
-		if err != nil {
-			return nil, err
-		}
-		texts[name] = string(text)
+		texts[name] = typed(value)
 	}
 	return texts, nil
+}
+
+func typed(value any) string {
+	var parts []string
+	switch value := value.(type) {
+	case nil:
+	case []any:
+		for _, item := range value {
+			parts = append(parts, typed(item))
+		}
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			parts = append(parts, name+"="+typed(value[name]))
+		}
+	default:
+		return fmt.Sprint(value)
+	}
+	return strings.Join(parts, ", ")
 }
 
 type wordSynonyms struct {

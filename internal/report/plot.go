@@ -61,7 +61,7 @@ func newPlot(title, axis string, h Histogram) plot {
 			height := tenths(max(1, float64(count)/top*plotHeight))
 			p.Bars = append(p.Bars, bar{
 				X: tenths(plotLeft + (float64(i)+0.1)*slot), Y: tenths(plotBottom - height), Width: tenths(0.8 * slot), Height: height,
-				Label: fmt.Sprintf("%s: %s rows", label, thousands(count)),
+				Label: label + ": " + rowCount(count),
 			})
 		}
 	}
