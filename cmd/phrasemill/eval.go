@@ -1,0 +1,189 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/metrics"
+	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/internal/progress"
+)
+
+func init() { commands = append(commands, evalCommand) }
+
+// maxBootstrap is far more samples than two decimals need.
+const maxBootstrap = 1_000_000
+
+type evalFlags struct {
+	files                    evalFiles
+	names                    []string
+	profile, lang, thesaurus string
+	config                   metrics.Config
+	bert                     metrics.BERTConfig
+	parser                   *parserFlags
+	runtime                  *ort.Options
+
+	perRow, byLength    bool
+	lengthStep, samples int
+	seed                uint64
+}
+
+func evalCommand() *cobra.Command {
+	var f evalFlags
+	var names []string
+	for _, m := range metrics.All {
+		names = append(names, m.Name)
+	}
+	cmd := &cobra.Command{
+		Use:   "eval --hyp FILE --ref FILE",
+		Short: "Score paraphrases against references",
+		Long: `Score a model's outputs. All files have one row a line, and one of them may be - for standard input.
+
+Without --metrics, eval gives each score that the files allow, but for bertscore, which needs a
+download, and synonyms and unknown, which are for KEPN. "--metrics all" adds those. The metrics are:
+
+  ` + strings.Join(names[:9], " ") + "\n  " + strings.Join(names[9:], " ") + `
+
+The paper profile is the recipe behind the published tables of ParaNMT-small and QQP-Pos. The
+standard profile has the defaults of sacrebleu and rouge-score.`,
+		Example: `  phrasemill eval --hyp output.txt --ref test.ref --src test.src
+  phrasemill eval --hyp output.txt --ref test.ref --metrics bleu,rouge --profile standard --json
+  phrasemill eval --hyp output.txt --ref test.ref --src test.src --by-length`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+	}
+	f.files.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringSliceVar(&f.names, "metrics", nil, "`LIST` of metrics, or all")
+	flags.StringVar(&f.profile, "profile", "paper", "paper or standard")
+	flags.StringVar(&f.lang, "lang", "", "en or zh (default: by the letters of the references)")
+	flags.BoolVar(&f.perRow, "per-row", false, "add the scores of each row")
+	flags.BoolVar(&f.byLength, "by-length", false, "add scores by the length of the source")
+	flags.IntVar(&f.lengthStep, "length-step", 5, "`TOKENS` in each range of --by-length")
+	flags.IntVar(&f.samples, "bootstrap", 1000, "`SAMPLES` for the 95% confidence intervals; 0 for no intervals")
+	flags.Uint64Var(&f.seed, "seed", 1, "seed of the bootstrap")
+	flags.IntVar(&f.config.TreeDepth, "tree-depth", 0, "compare only the top `LEVELS` of trees, with ROOT as the first")
+	flags.StringVar(&f.thesaurus, "thesaurus", "", "`FILE` in which to look up the sources' synonyms (default: WordNet)")
+	flags.StringSliceVar(&f.config.Unknown, "unknown-tokens", []string{"<unk>", "[UNK]"}, "`LIST` of spellings of the unknown word")
+	flags.StringVar(&f.bert.Model, "bertscore-model", "",
+		"folder or Hugging Face `NAME` (default FacebookAI/roberta-large; for Chinese google-bert/bert-base-chinese)")
+	flags.IntVar(&f.bert.Layer, "bertscore-layer", 0, "`LAYER` of the model (default: the bert-score package's)")
+	flags.BoolVar(&f.bert.PrefixSpace, "bertscore-prefix-space", false, "put a space before each text, as bert-score does on transformers 4")
+	flags.IntVar(&f.config.Workers, "workers", 0, "cores to use (default: all)")
+	f.parser, f.runtime = addParserFlags(cmd), runtimeFlags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("synonyms", "thesaurus")
+	return cmd
+}
+
+func (f *evalFlags) check() error {
+	switch {
+	case f.profile != "paper" && f.profile != "standard":
+		return fault.Inputf("unknown profile %q: choose paper or standard", f.profile)
+	case f.lang != "" && f.lang != "en" && f.lang != "zh":
+		return fault.Inputf("unknown language %q: choose en or zh", f.lang)
+	case f.byLength && f.files.source == "":
+		return fault.Inputf("--by-length needs the sources: add --src FILE")
+	case f.lengthStep < 1:
+		return fault.Inputf("--length-step must be 1 or more")
+	case f.samples < 0 || f.samples > maxBootstrap:
+		return fault.Inputf("--bootstrap must be from 0 to %d", maxBootstrap)
+	case f.config.TreeDepth < 0 || f.config.Workers < 0:
+		return fault.Inputf("--tree-depth and --workers cannot be negative")
+	}
+	return f.runtime.Check()
+}
+
+func (f *evalFlags) run(cmd *cobra.Command) error {
+	if err := f.check(); err != nil {
+		return err
+	}
+	ctx, log := cmd.Context(), progress.New(cmd.ErrOrStderr())
+	rows, err := f.files.read(cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	script := scriptOf(rows)
+	f.config.Standard, f.config.Log = f.profile == "standard", log
+	f.config.Chinese = f.lang == "zh" || (f.lang == "" && script == "Han")
+	chosen, err := f.choose(f.lang == "en" || (f.lang == "" && script == "Latin"))
+	if err != nil {
+		return err
+	}
+	needs := metrics.Needs(chosen)
+	if needs&metrics.Model != 0 {
+		f.bert.Chinese, f.bert.Runtime = f.config.Chinese, *f.runtime
+		f.bert.Runtime.Log = log
+		if f.config.BERT, err = metrics.OpenBERT(ctx, f.bert); err != nil {
+			return err
+		}
+		defer func() { _ = f.config.BERT.Close() }()
+	}
+	if err := f.analyse(ctx, rows, needs); err != nil {
+		return err
+	}
+	result, err := metrics.Score(ctx, rows, chosen, f.config)
+	if err != nil {
+		return err
+	}
+	if bert := f.config.BERT; bert != nil && bert.Cut() > 0 {
+		log.Printf("warning: BERTScore read only the start of %d texts that are too long for its model", bert.Cut())
+	}
+	summary, err := f.summarise(ctx, rows, chosen, result)
+	if err != nil {
+		return err
+	}
+	return summary.print(cmd)
+}
+
+// choose returns the metrics to give. Trees and synonyms can be made for English text only.
+func (f *evalFlags) choose(english bool) ([]*metrics.Metric, error) {
+	files := &f.files
+	inputs := []struct {
+		need metrics.Need
+		have bool
+		flag string
+	}{
+		{metrics.Source, files.source != "", "--src FILE"},
+		{metrics.Exemplar, files.exemplar != "", "--exemplar FILE"},
+		{metrics.ExemplarTree, files.exemplar != "" || files.exemplarTrees != "", "--exemplar FILE or --exemplar-trees FILE"},
+		{metrics.Keywords, files.keywords != "", "--keywords FILE"},
+		{metrics.OutputTree, english || files.outputTrees != "", "English text (--lang en) or --hyp-trees FILE"},
+		{metrics.ReferenceTree, english || files.referenceTrees != "", "English text (--lang en) or --ref-trees FILE"},
+		{metrics.ExemplarTree, english || files.exemplarTrees != "", "English text (--lang en) or --exemplar-trees FILE"},
+		{metrics.Synonyms, english || files.synonyms != "", "English text (--lang en) or --synonyms FILE"},
+	}
+	lacks := func(m *metrics.Metric) string {
+		for _, input := range inputs {
+			if m.Needs&input.need != 0 && !input.have {
+				return input.flag
+			}
+		}
+		return ""
+	}
+	var names []string
+	for _, name := range f.names {
+		if name = strings.TrimSpace(name); name != "all" {
+			names = append(names, name)
+		}
+	}
+	named, err := metrics.Named(names...)
+	if err != nil {
+		return nil, err
+	}
+	all, forKEPN := len(names) < len(f.names), files.synonyms != "" || f.thesaurus != ""
+	optional := map[string]bool{"bertscore": f.bert == metrics.BERTConfig{}, "synonyms": !forKEPN, "unknown": !forKEPN}
+	var chosen []*metrics.Metric
+	for _, m := range metrics.All {
+		switch flag := lacks(m); {
+		case slices.Contains(named, m) && flag != "":
+			return nil, fault.Inputf("the metric %s needs %s", m.Name, flag)
+		case slices.Contains(named, m), flag == "" && (all || (len(f.names) == 0 && !optional[m.Name])):
+			chosen = append(chosen, m)
+		}
+	}
+	return chosen, nil
+}

@@ -1,0 +1,69 @@
+package metrics
+
+import "math"
+
+// The counts of BLEU (Papineni et al., 2002) are the other text's length and, for each order, the
+// output's n-grams and how many of them match.
+const (
+	bleuOrders = 4
+	bleuWidth  = 1 + 2*bleuOrders
+)
+
+// iBLEUWeight is the α of Sun and Zhou (2012), as the GCPG paper sets it.
+const iBLEUWeight = 0.7
+
+type bleuStyle struct {
+	smooth         bool // the k-th order without a match counts as 1/2^k of one (Chen and Cherry, 2014)
+	effectiveOrder bool // orders that the output is too short for are left out
+}
+
+func bleuMetric(name, title string, needs Need, against side) *Metric {
+	count := func(row *scoredRow, counts []float64) { countBLEU(row, against, counts) }
+	return &Metric{name, title, needs, bleuWidth, count, bleu, signBLEU}
+}
+
+func countBLEU(row *scoredRow, against side, counts []float64) {
+	tokens, other := row.bleuTokens(output), row.bleuTokens(against)
+	counts[0] = float64(len(other))
+	for n := 1; n <= bleuOrders; n++ {
+		counts[n] = float64(max(0, len(tokens)-n+1))
+		counts[bleuOrders+n] = float64(overlap(tokens, other, n))
+	}
+}
+
+func bleu(sums []float64, style bleuStyle) float64 {
+	if sums[bleuOrders+1] == 0 {
+		return 0
+	}
+	logs, orders, credit := 0.0, 0.0, 1.0
+	for n := 1; n <= bleuOrders; n++ {
+		total, matches := sums[n], sums[bleuOrders+n]
+		if total == 0 && style.effectiveOrder {
+			break
+		}
+		if matches == 0 {
+			if total == 0 || !style.smooth {
+				return 0
+			}
+			credit /= 2
+			matches = credit
+		}
+		logs += math.Log(matches / total)
+		orders++
+	}
+	brevity := min(0, 1-sums[0]/sums[1])
+	return 100 * math.Exp(brevity+logs/orders)
+}
+
+func countIBLEU(row *scoredRow, counts []float64) {
+	countBLEU(row, reference, counts)
+	countBLEU(row, source, counts[bleuWidth:])
+}
+
+func iBLEU(sums []float64, style bleuStyle) float64 {
+	return iBLEUWeight*bleu(sums, style) - (1-iBLEUWeight)*bleu(sums[bleuWidth:], style)
+}
+
+func signBLEU(c *Config) string {
+	return "bleu:" + either(c.Standard, "cased,"+either(c.Chinese, "zh", "13a")+",smooth-exp", "lower,white-space,unsmoothed")
+}

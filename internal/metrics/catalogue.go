@@ -1,0 +1,135 @@
+package metrics
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+)
+
+// Need is a set of things that a metric reads, beyond outputs and references.
+type Need uint
+
+// The fields of Row that metrics need, and Config.BERT.
+const (
+	Source Need = 1 << iota
+	Exemplar
+	OutputTree
+	ReferenceTree
+	ExemplarTree
+	Keywords
+	Synonyms
+	Model
+)
+
+// Metric is one score.
+type Metric struct {
+	Name  string // in flags and JSON
+	Title string // in tables
+	Needs Need
+
+	width   int
+	count   func(row *scoredRow, counts []float64)
+	formula func(sums []float64, style bleuStyle) float64
+	sign    func(*Config) string // its part of the signature
+}
+
+// All lists the metrics in the order in which they are printed.
+var All = []*Metric{
+	bleuMetric("bleu", "BLEU", 0, reference),
+	bleuMetric("bleu_source", "BLEU against the source", Source, source),
+	bleuMetric("bleu_exemplar", "BLEU against the exemplar", Exemplar, exemplar),
+	{"ibleu", "iBLEU", Source, 2 * bleuWidth, countIBLEU, iBLEU, signBLEU},
+	mean("rouge1", "ROUGE-1", 0, rougeN(1), signROUGE),
+	mean("rouge2", "ROUGE-2", 0, rougeN(2), signROUGE),
+	mean("rougeL", "ROUGE-L", 0, rougeL, signROUGE),
+	mean("meteor", "METEOR", 0, rowMETEOR, signMETEOR),
+	mean("bertscore", "BERTScore", Model, rowBERTScore, signBERTScore),
+	mean("ted", "TED", OutputTree|ReferenceTree, tedToReference, signTrees),
+	mean("ted_exemplar", "TED to the exemplar", OutputTree|ExemplarTree, tedToExemplar, signTrees),
+	mean("template_distance", "Distance to the exemplar's template", OutputTree|ExemplarTree, templateDistance, signTrees),
+	share("keywords", "Keywords used, %", Keywords, countKeywords, nil),
+	novel(1), novel(2), novel(3), novel(4),
+	mean("synonyms", "Synonyms used", Source|Synonyms, synonymsUsed, signSynonyms),
+	mean("unknown", "Unknown words", 0, unknownWords, signUnknown),
+}
+
+func ratio(sums []float64, _ bleuStyle) float64 {
+	if sums[1] == 0 {
+		return math.NaN()
+	}
+	return sums[0] / sums[1]
+}
+
+// mean returns the metric that averages a value over rows.
+func mean(name, title string, needs Need, value func(*scoredRow) float64, sign func(*Config) string) *Metric {
+	count := func(row *scoredRow, counts []float64) { counts[0], counts[1] = value(row), 1 }
+	return &Metric{name, title, needs, 2, count, ratio, sign}
+}
+
+// share returns the metric that gives, in per cent, how many of all wanted things were found.
+func share(name, title string, needs Need, tally func(*scoredRow) (found, wanted int), sign func(*Config) string) *Metric {
+	count := func(row *scoredRow, counts []float64) {
+		found, wanted := tally(row)
+		counts[0], counts[1] = 100*float64(found), float64(wanted)
+	}
+	return &Metric{name, title, needs, 2, count, ratio, sign}
+}
+
+// Named returns the metrics with the given names, in any letter case, in the order of All. The
+// names "rouge" and "novel" stand for their families.
+func Named(names ...string) ([]*Metric, error) {
+	var known []string
+	for _, m := range All {
+		known = append(known, m.Name)
+	}
+	chosen := map[*Metric]bool{}
+	for _, name := range names {
+		found := false
+		for _, m := range All {
+			if strings.EqualFold(name, m.Name) || strings.EqualFold(name, strings.TrimRight(m.Name, "1234L")) {
+				chosen[m], found = true, true
+			}
+		}
+		if !found {
+			return nil, fault.Inputf("unknown metric %q: choose from %s", name, strings.Join(known, ", "))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(All), func(m *Metric) bool { return !chosen[m] }), nil
+}
+
+// Needs returns what any of the metrics needs.
+func Needs(metrics []*Metric) (needs Need) {
+	for _, m := range metrics {
+		needs |= m.Needs
+	}
+	return needs
+}
+
+// version changes whenever the same input and settings would score otherwise.
+const version = 1
+
+// Signature names all settings that bear on the scores. Scores with equal signatures can be compared.
+func (r *Result) Signature() string {
+	c := &r.config
+	parts := []string{
+		fmt.Sprintf("phrasemill-metrics:%d", version),
+		"profile:" + either(c.Standard, "standard", "paper"),
+		"lang:" + either(c.Chinese, "zh", "en"),
+	}
+	for _, m := range r.metrics {
+		if m.sign != nil && !slices.Contains(parts, m.sign(c)) {
+			parts = append(parts, m.sign(c))
+		}
+	}
+	return strings.Join(parts, "|")
+}
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -1,0 +1,119 @@
+package metrics
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/nearest"
+	"github.com/phrasemill/phrasemill/parse/english"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// words cuts text as it is cut when keywords and synonyms are chosen, in lower case.
+func (c *Config) words(text string) []string {
+	words := syntax.Words(english.Tokenize(c.spaceChinese(syntax.Clean(text))))
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	return words
+}
+
+// forms returns the ways in which a text's words may hold a listed word or phrase: cut as a text,
+// or as it stands, since a token such as "U.S." or "'s" is cut otherwise without its sentence.
+func (c *Config) forms(phrase string) [][]string {
+	return [][]string{c.words(phrase), strings.Fields(strings.ToLower(syntax.Clean(phrase)))}
+}
+
+// prefixLength returns the length of the longest form that words start with, or 0.
+func prefixLength(words []string, forms [][]string) (longest int) {
+	for _, form := range forms {
+		if len(form) <= len(words) && slices.Equal(words[:len(form)], form) {
+			longest = max(longest, len(form))
+		}
+	}
+	return longest
+}
+
+func holds(words []string, forms [][]string) bool {
+	for i := range words {
+		if prefixLength(words[i:], forms) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func countKeywords(row *scoredRow) (found, wanted int) {
+	words := row.config.words(row.Output)
+	for _, keyword := range row.Keywords {
+		if holds(words, row.config.forms(keyword)) {
+			found++
+		}
+	}
+	return found, len(row.Keywords)
+}
+
+// synonymsUsed is the N_s of Lin et al. (2020). A phrase counts as one word.
+func synonymsUsed(row *scoredRow) (used float64) {
+	sourceWords := row.config.words(row.Source)
+	var listed [][]string
+	for _, synonym := range row.Synonyms {
+		if forms := row.config.forms(synonym); !holds(sourceWords, forms) {
+			listed = append(listed, forms...)
+		}
+	}
+	for words := row.config.words(row.Output); len(words) > 0; {
+		length := prefixLength(words, listed)
+		if words = words[max(length, 1):]; length > 0 {
+			used++
+		}
+	}
+	return used
+}
+
+func signSynonyms(c *Config) string { return "synonyms:" + c.Thesaurus }
+
+// unknownWords is the N_o of Lin et al. (2020). A token in brackets counts even where it touches
+// its neighbours, as in Chinese; one such as UNK only as a word of its own.
+func unknownWords(row *scoredRow) (count float64) {
+	text := row.Output
+	for _, token := range row.config.Unknown {
+		if strings.ContainsFunc(token, func(r rune) bool { return !inWord(r) }) {
+			count += float64(strings.Count(text, token))
+			text = strings.ReplaceAll(text, token, " ")
+		}
+	}
+	for word := range strings.FieldsFuncSeq(row.config.spaceChinese(text), func(r rune) bool { return !inWord(r) }) {
+		if slices.Contains(row.config.Unknown, word) {
+			count++
+		}
+	}
+	return count
+}
+
+func signUnknown(c *Config) string { return "unknown:" + strings.Join(c.Unknown, ",") }
+
+// templateDistance is the distance by which exemplars are chosen, between truncated LCTs.
+func templateDistance(row *scoredRow) (distance float64) {
+	template := nearest.NewSet([]string{row.config.cut(row.ExemplarTree).Truncated()})
+	template.Search(row.config.cut(row.OutputTree).Truncated(), nearest.Farthest, func(_ int, d nearest.Distance) nearest.Distance {
+		distance = 100 * float64(d.Edits) / float64(d.Length)
+		return d
+	})
+	return distance
+}
+
+// novel returns the recall of the reference's distinct n-grams that the source lacks (Dou et al., 2021).
+func novel(n int) *Metric {
+	tally := func(row *scoredRow) (found, wanted int) {
+		inSource, inOutput := ngrams(row.bleuTokens(source), n), ngrams(row.bleuTokens(output), n)
+		for gram := range ngrams(row.bleuTokens(reference), n) {
+			if inSource[gram] == 0 {
+				found, wanted = found+min(inOutput[gram], 1), wanted+1
+			}
+		}
+		return found, wanted
+	}
+	return share(fmt.Sprintf("novel%d", n), fmt.Sprintf("Recall of novel %d-grams", n), Source, tally, signBLEU)
+}

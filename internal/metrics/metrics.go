@@ -1,0 +1,147 @@
+// Package metrics scores paraphrases against references, as the papers on controllable
+// paraphrasing do or as sacrebleu and rouge-score do.
+//
+// Every metric is a few counts for each row and a formula over their sums. So one pass over the
+// text gives the score of the corpus, of any group of rows, and of each bootstrap sample.
+package metrics
+
+import (
+	"context"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/phrasemill/phrasemill/internal/progress"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// Row is a model's output with all that it is compared to. A metric reads only what it Needs.
+type Row struct {
+	Output, Reference, Source, Exemplar string
+
+	// The trees are normalised. That of an empty line may be nil.
+	OutputTree, ReferenceTree, ExemplarTree *syntax.Tree
+
+	Keywords []string // that the output was asked to use
+	Synonyms []string // of the source's words
+}
+
+// Config holds the settings of a scoring. The zero value is the papers' recipe for English.
+type Config struct {
+	Standard  bool     // the defaults of sacrebleu and rouge-score
+	Chinese   bool     // the text is Chinese, so its punctuation stands alone too
+	TreeDepth int      // trees are cut to this many levels; 0 for all
+	Unknown   []string // the spellings of the unknown-word token
+
+	BERT *BERTScorer
+
+	// Trees and Thesaurus tell the signature where the rows' trees and synonyms came from.
+	Trees, Thesaurus string
+
+	Workers int // one for each core if not set
+	Log     *progress.Log
+}
+
+// Scores holds a value for each metric that was asked for. It is NaN where there was nothing to
+// measure, such as the share of keywords where none was requested.
+type Scores []float64
+
+// Result holds the counts of each row.
+type Result struct {
+	metrics []*Metric
+	config  Config
+	rows    int
+	width   int
+	counts  []float64 // by row, then by metric
+}
+
+// blockRows is the unit of parallel work. It bounds the memory that BERTScore's states take.
+const blockRows = 128
+
+// Score counts what the metrics need in each row. The result is the same at any number of workers.
+func Score(ctx context.Context, rows []Row, metrics []*Metric, config Config) (*Result, error) {
+	r := &Result{metrics: metrics, config: config, rows: len(rows)}
+	for _, m := range metrics {
+		r.width += m.width
+	}
+	r.counts = make([]float64, r.rows*r.width)
+	withBERT := Needs(metrics)&Model != 0
+	var task *progress.Task
+	if withBERT {
+		task = config.Log.Start("scoring", "rows", int64(len(rows)))
+		defer task.Done()
+	}
+	err := config.parallel(ctx, (len(rows)+blockRows-1)/blockRows, func(ctx context.Context, n int) error {
+		first := n * blockRows
+		block := make([]scoredRow, min(blockRows, len(rows)-first))
+		for i := range block {
+			block[i] = scoredRow{Row: &rows[first+i], config: &r.config}
+		}
+		if withBERT {
+			if err := config.BERT.score(ctx, block); err != nil {
+				return err
+			}
+		}
+		for i := 0; i < len(block) && ctx.Err() == nil; i++ {
+			counts := r.row(first + i)
+			for _, m := range metrics {
+				m.count(&block[i], counts[:m.width])
+				counts = counts[m.width:]
+			}
+		}
+		task.Add(len(block))
+		return nil
+	})
+	return r, err
+}
+
+func (c *Config) parallel(ctx context.Context, jobs int, do func(ctx context.Context, job int) error) error {
+	group, inner := errgroup.WithContext(ctx)
+	if group.SetLimit(runtime.GOMAXPROCS(0)); c.Workers > 0 {
+		group.SetLimit(c.Workers)
+	}
+	for job := 0; job < jobs && inner.Err() == nil; job++ {
+		group.Go(func() error { return do(inner, job) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+func (r *Result) row(i int) []float64 { return r.counts[i*r.width:][:r.width] }
+
+func (r *Result) add(sums []float64, row int) {
+	for j, count := range r.row(row) {
+		sums[j] += count
+	}
+}
+
+func (r *Result) scores(sums []float64, sentence bool) Scores {
+	scores := make(Scores, len(r.metrics))
+	style := bleuStyle{smooth: r.config.Standard || sentence, effectiveOrder: sentence}
+	for i, m := range r.metrics {
+		scores[i], sums = m.formula(sums[:m.width], style), sums[m.width:]
+	}
+	return scores
+}
+
+// Corpus returns the scores of all rows together.
+func (r *Result) Corpus() Scores {
+	return r.Group(func(int) bool { return true })
+}
+
+// Group returns the scores of the chosen rows, taken as a corpus.
+func (r *Result) Group(chosen func(row int) bool) Scores {
+	sums := make([]float64, r.width)
+	for i := range r.rows {
+		if chosen(i) {
+			r.add(sums, i)
+		}
+	}
+	return r.scores(sums, false)
+}
+
+// Row returns the scores of one row. Its BLEU is smoothed as sacrebleu's sentence BLEU is, in both
+// profiles, since most single sentences would otherwise score 0.
+func (r *Result) Row(i int) Scores { return r.scores(r.row(i), true) }

@@ -1,0 +1,152 @@
+package metrics
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// side names one of a row's texts.
+type side int
+
+const (
+	output side = iota
+	reference
+	source
+	exemplar
+	sides
+)
+
+// scoredRow is a row with what several metrics derive from it.
+type scoredRow struct {
+	*Row
+	config      *Config
+	bleu, rouge [sides][]string
+	bertScore   float64
+}
+
+func (r *scoredRow) text(s side) string {
+	return [sides]string{r.Output, r.Reference, r.Source, r.Exemplar}[s]
+}
+
+func (r *scoredRow) bleuTokens(s side) []string {
+	if r.bleu[s] == nil {
+		r.bleu[s] = r.config.bleuTokens(r.text(s))
+	}
+	return r.bleu[s]
+}
+
+func (r *scoredRow) rougeTokens(s side) []string {
+	if r.rouge[s] == nil {
+		r.rouge[s] = r.config.rougeTokens(r.text(s))
+	}
+	return r.rouge[s]
+}
+
+// Length returns the number of a text's tokens between white space, with each Chinese character
+// as one.
+func (c *Config) Length(text string) int { return len(strings.Fields(c.spaceChinese(text))) }
+
+// chineseMarks is what sacrebleu's tokenizer for Chinese sets apart, besides ideographs.
+var chineseMarks = &unicode.RangeTable{R16: []unicode.Range16{
+	{Lo: 0x2001, Hi: 0x2a6d, Stride: 1},
+	{Lo: 0x2e80, Hi: 0x2fdf, Stride: 1},
+	{Lo: 0x2ff0, Hi: 0x303f, Stride: 1},
+	{Lo: 0x3100, Hi: 0x312f, Stride: 1},
+	{Lo: 0x31a0, Hi: 0x31ef, Stride: 1},
+	{Lo: 0x3200, Hi: 0x33ff, Stride: 1},
+	{Lo: 0xfe10, Hi: 0xfe1f, Stride: 1},
+	{Lo: 0xfe30, Hi: 0xfe4f, Stride: 1},
+	{Lo: 0xff00, Hi: 0xffef, Stride: 1},
+}}
+
+// spaceChinese makes a token of each Chinese character.
+func (c *Config) spaceChinese(text string) string {
+	return setApart(text, func(r rune) bool {
+		return r > 0x2000 && (unicode.Is(unicode.Han, r) || (c.Chinese && unicode.Is(chineseMarks, r)))
+	})
+}
+
+// setApart puts a space on both sides of each character that stands alone.
+func setApart(text string, alone func(rune) bool) string {
+	if !strings.ContainsFunc(text, alone) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text {
+		if alone(r) {
+			b.WriteString(" " + string(r) + " ")
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// inWord tells letters and digits. Marks count, since many scripts write vowels with them.
+func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+
+// rule is a replacement of all matches of a pattern.
+type rule struct {
+	trigger     string // the pattern cannot match without one of these characters
+	pattern     *regexp.Regexp
+	replacement string
+}
+
+func rewrite(text string, rules []rule) string {
+	for _, r := range rules {
+		if strings.ContainsAny(text, r.trigger) {
+			text = r.pattern.ReplaceAllString(text, r.replacement)
+		}
+	}
+	return text
+}
+
+// numberRules set stops, commas and hyphens apart, except inside numbers, as NIST's mteval-v13a does.
+var numberRules = []rule{
+	{".,", regexp.MustCompile(`(\D)([.,])`), "$1 $2 "},
+	{".,", regexp.MustCompile(`([.,])(\D)`), " $1 $2"},
+	{"-", regexp.MustCompile(`(\d)-`), "$1 - "},
+}
+
+var entities = [][2]string{{"<skipped>", ""}, {"&quot;", `"`}, {"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}}
+
+func (c *Config) bleuTokens(text string) []string {
+	switch {
+	case !c.Standard:
+		return strings.Fields(c.spaceChinese(strings.ToLower(text)))
+	case c.Chinese:
+		text = strings.TrimSpace(text)
+	default:
+		for _, entity := range entities {
+			text = strings.ReplaceAll(text, entity[0], entity[1])
+		}
+		text = " " + text + " "
+	}
+	text = setApart(c.spaceChinese(text), func(r rune) bool {
+		return r <= '~' && (unicode.IsPunct(r) || unicode.IsSymbol(r)) && !strings.ContainsRune("',-.", r)
+	})
+	return strings.Fields(rewrite(text, numberRules))
+}
+
+// ngram holds up to four tokens. None is empty, so n-grams of different orders never coincide.
+type ngram [4]string
+
+func ngrams(tokens []string, n int) map[ngram]int {
+	counts := make(map[ngram]int, len(tokens))
+	for ; len(tokens) >= n; tokens = tokens[1:] {
+		var gram ngram
+		copy(gram[:], tokens[:n])
+		counts[gram]++
+	}
+	return counts
+}
+
+// overlap counts the n-grams that two texts share, each no more often than either has it.
+func overlap(a, b []string, n int) (shared int) {
+	inB := ngrams(b, n)
+	for gram, count := range ngrams(a, n) {
+		shared += min(count, inB[gram])
+	}
+	return shared
+}
