@@ -54,16 +54,16 @@ func (a *aligner) align() error {
 	if len(a.leaves) == 0 {
 		return errNoWords
 	}
-	for i, l := range a.leaves {
+	for i := range a.leaves {
 		if err := a.place(i); err != nil {
 			return err
-		}
-		if len(l.pieces) > MaxTokens {
-			return errTooLong
 		}
 	}
 	last := a.leaves[len(a.leaves)-1]
 	for a.takeMark(last) {
+	}
+	if len(last.pieces) > MaxTokens {
+		return errTooLong
 	}
 	if a.at < len(a.text) {
 		return fmt.Errorf("the tree ends before the text does, at %.30q", a.text[a.at:])

@@ -55,7 +55,7 @@ var probes = []string{
 	"The complex houses married and single soldiers and their families .",
 	"how much rain did the well-known town get in 1990 compared to last year ?",
 	"Visiting relatives who book flights late can upset more people than you think .",
-	"Prices fell 3 % to $ 40 a share after the board said it would cut costs , sell plants and borrow .",
+	"Prices fell ( by 3 % ) to $ 40 a share after the board said it would cut costs , sell plants and borrow .",
 }
 
 // New checks that the server parses, which also makes it load its models. A server does not tell

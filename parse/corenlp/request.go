@@ -6,11 +6,11 @@ import (
 	"unicode"
 )
 
-// treebankSpelling respells what CoreNLP's own tokenizer would, and its models therefore expect.
-var treebankSpelling = strings.NewReplacer(
-	"(", "-LRB-", ")", "-RRB-", "-lrb-", "-LRB-", "-rrb-", "-RRB-",
-	"[", "-LRB-", "]", "-RRB-", "-lsb-", "-LRB-", "-rsb-", "-RRB-",
-	"{", "-LRB-", "}", "-RRB-", "-lcb-", "-LRB-", "-rcb-", "-RRB-",
+// modelSpelling writes marks as the models of CoreNLP 4 know them. They take -LRB- for a word, and
+// *NL* is its tokenizer's sign for a new line.
+var modelSpelling = strings.NewReplacer(
+	"-LRB-", "(", "-RRB-", ")", "-LSB-", "[", "-RSB-", "]", "-LCB-", "{", "-RCB-", "}",
+	"-lrb-", "(", "-rrb-", ")", "-lsb-", "[", "-rsb-", "]", "-lcb-", "{", "-rcb-", "}", "*NL*", "NL",
 	"“", "``", "”", "''", "‘", "`", "’", "'", "´", "'", "…", "...", "—", "--", "–", "--",
 )
 
@@ -23,9 +23,8 @@ func request(sentences [][]string) string {
 			if i > 0 {
 				text.WriteByte(' ')
 			}
-			word = treebankSpelling.Replace(word)
 			word = strings.ToValidUTF8(word[:min(len(word), maxWordBytes)], "")
-			text.WriteString(cmp.Or(strings.Map(visible, word), "*"))
+			text.WriteString(cmp.Or(modelSpelling.Replace(strings.Map(visible, word)), "*"))
 		}
 		text.WriteByte('\n')
 	}

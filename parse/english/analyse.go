@@ -59,7 +59,7 @@ func analyse(token *syntax.Token, lexicon *wordnet.Table) {
 		token.Lemma, token.Class, token.Stop = word, syntax.Punctuation, false
 		return
 	}
-	if strings.Contains(word, "’") || strings.Contains(word, "´") {
+	if strings.ContainsAny(word, "’´‘`") {
 		word = apostrophes.Replace(word)
 	}
 	token.Class = wordnet.ClassOf(token.Tag)
@@ -78,4 +78,4 @@ func analyse(token *syntax.Token, lexicon *wordnet.Table) {
 	}
 }
 
-var apostrophes = strings.NewReplacer("’", "'", "´", "'")
+var apostrophes = strings.NewReplacer("’", "'", "´", "'", "‘", "'", "`", "'")

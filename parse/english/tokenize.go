@@ -188,6 +188,11 @@ func fixedLength(s string, startsField bool) int {
 		return end + nextSize
 	case isApostrophe(next):
 		return 0 // a quoted word, such as 's'
+	case mark == '‘' || mark == '`':
+		// These mostly open a quotation, so only a clitic counts.
+		if elisions[word] && len(word) <= 2 {
+			return end
+		}
 	case elisions[word], startsField && isShortYear(word):
 		return end
 	}

@@ -47,7 +47,8 @@ func isWordRune(r rune) bool {
 	return unicode.In(r, unicode.L, unicode.N, unicode.M, unicode.Cf)
 }
 
-func isApostrophe(r rune) bool { return r == '\'' || r == '’' || r == '´' }
+// isApostrophe counts the marks that people type for one.
+func isApostrophe(r rune) bool { return r == '\'' || r == '’' || r == '´' || r == '‘' || r == '`' }
 
 func endsInWord(s string) bool {
 	r, _ := utf8.DecodeLastRuneInString(s)
@@ -130,7 +131,7 @@ func joins(part string, joiner rune, rest string) bool {
 		return false
 	}
 	switch joiner {
-	case '-', '‐', '‑', '/', '@', '\'', '’', '´':
+	case '-', '‐', '‑', '/', '@', '\'', '’', '´', '‘', '`':
 		return true
 	case '&':
 		return len(part) <= 2

@@ -1,0 +1,70 @@
+//go:build corenlp
+
+package corenlp
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/phrasemill/phrasemill/internal/sharedtest"
+	"github.com/phrasemill/phrasemill/parse/english"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// TestRealServer is run by scripts/test-corenlp.sh.
+func TestRealServer(t *testing.T) {
+	address := os.Getenv("PHRASEMILL_CORENLP_URL")
+	p := open(t, Config{URL: address})
+	run := func(t *testing.T, p *Parser, sentences ...[]string) []*syntax.Tree {
+		t.Helper()
+		trees, err := p.Parse(t.Context(), sentences)
+		if err != nil {
+			t.Fatal(err)
+		}
+		checkLeaves(t, sentences, trees)
+		return trees
+	}
+
+	t.Run("known trees", func(t *testing.T) {
+		for text, want := range map[string]string{
+			"She reads a book .":                 "(ROOT (S (NP (PRP)) (VP (VBZ) (NP (DT) (NN))) (.)))",
+			"She does n’t go to Paris .":         "(ROOT (S (NP (PRP)) (VP (VBZ) (RB) (VP (VB) (PP (TO) (NP (NNP))))) (.)))",
+			"The dog -lrb- a poodle ) barked .":  "(ROOT (S (NP (NP (DT) (NN)) (-LRB-) (NP (DT) (NN)) (-RRB-)) (VP (VBD)) (.)))",
+			`She wrote a " well-known " story .`: "(ROOT (S (NP (PRP)) (VP (VBD) (NP (DT) (``) (JJ) ('') (NN))) (.)))",
+		} {
+			if got := run(t, p, strings.Fields(text))[0].LCT(); got != want {
+				t.Errorf("%s\n got %s\nwant %s", text, got, want)
+			}
+		}
+	})
+	t.Run("awkward tokens", func(t *testing.T) { run(t, p, awkward...) })
+	t.Run("no parse", func(t *testing.T) {
+		short := open(t, Config{URL: address + "?parse.maxlen=3"})
+		if got, want := run(t, short, strings.Fields("She reads a book ."))[0].LCT(), "(ROOT (X (PRP) (VBZ) (DT) (NN) (.)))"; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	})
+	t.Run("real questions", func(t *testing.T) {
+		data, err := os.ReadFile(sharedtest.Path(t, "formats/quora/quora_duplicate_questions.first1000.tsv"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var sentences [][]string
+		for _, line := range strings.Split(string(data), "\n")[1:101] {
+			sentences = append(sentences, syntax.Words(english.Tokenize(strings.Split(line, "\t")[3])))
+		}
+		trees := run(t, p, sentences...)
+		for i := 0; i < len(trees); i += 25 {
+			if alone := run(t, p, sentences[i])[0]; alone.String() != trees[i].String() {
+				t.Errorf("alone %s, in a batch %s", alone, trees[i])
+			}
+		}
+	})
+	t.Run("missing model", func(t *testing.T) {
+		_, err := New(t.Context(), Config{URL: address, Model: "no-such-model.ser.gz"})
+		if err == nil || !strings.Contains(err.Error(), "no-such-model.ser.gz") {
+			t.Errorf("got %v, want the server's message", err)
+		}
+	})
+}
