@@ -134,5 +134,11 @@ func zipFiles(ctx context.Context, files []*alignedFile, rows int) records {
 				return
 			}
 		}
+		for i, f := range files {
+			if l, _, ok := next[i](); ok && f.side != nil {
+				yield(record{}, fault.Inputf("%s:%d: the tree has no sentence in %s", f.Name, l.number, f.side.Name))
+				return
+			}
+		}
 	}
 }

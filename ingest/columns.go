@@ -104,6 +104,16 @@ func findName(header []string, name string) []int {
 	return loose
 }
 
+// within returns the spec without the roles beyond the pair whose names a table lacks.
+func (s columnSpec) within(l *layout) columnSpec {
+	for r := exemplar; r < roles; r++ {
+		if s.names[r] != "-" && findName(l.header, s.names[r]) == nil {
+			s.names[r] = ""
+		}
+	}
+	return s
+}
+
 // apply returns the columns that the spec gives in a table. Roles that a spec by name leaves out
 // keep the columns that the header gives them.
 func (s columnSpec) apply(file string, l *layout, own columns) (columns, error) {

@@ -107,6 +107,10 @@ func (c *Corpus) findDialect(ctx context.Context, t *textFile) (best dialect, sa
 		d := base
 		d.delimiter = delimiter
 		rows, err := sampleOf(d.cutter(t).records(t.lines(ctx)))
+		if sample != nil && (err != nil || len(rows) == 0) {
+			// A limit that only a worse delimiter runs into says nothing of the file.
+			continue
+		}
 		if err != nil || len(rows) == 0 {
 			return d, nil, err
 		}

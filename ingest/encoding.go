@@ -82,7 +82,9 @@ func declaredCharset(head []byte, name string) (charset, error) {
 			return marked.set, nil
 		}
 	}
-	if set, err := namedCharset(name); err != nil || set.name != "" {
+	set, err := namedCharset(name)
+	// Text in a wide encoding has zero bytes, in its delimiters and line ends if nowhere else.
+	if err != nil || (set.name != "" && (!set.wide || bytes.IndexByte(head, 0) >= 0)) {
 		return set, err
 	}
 	return unmarkedUTF16(head), nil
@@ -123,13 +125,24 @@ func (s charset) converter() func(string) (text string, garbled bool) {
 	}
 	decoder, western := s.encoding.NewDecoder(), s.name == westernSet.name
 	return func(raw string) (string, bool) {
-		// Rows may have been appended in UTF-8. Short GBK can pass for its two-byte forms.
-		if s.guessed && utf8.ValidString(raw) && (western || strings.IndexFunc(raw, func(r rune) bool { return r >= 0x800 }) >= 0) {
+		// Rows may have been appended in UTF-8.
+		if utf8.ValidString(raw) && (western || surelyUTF8(raw)) {
 			return raw, false
 		}
 		text, err := decoder.String(raw)
 		return text, err != nil || strings.Contains(text, "\ufffd") || (s.guessed && western && !looksWestern(raw))
 	}
+}
+
+// surelyUTF8 reports whether valid UTF-8 has a character of three bytes or more, or an accent in a
+// Latin word. Short text in other encodings can pass for the other two-byte forms.
+func surelyUTF8(text string) bool {
+	for i, r := range text {
+		if r >= 0x800 || (0xc0 <= r && r < 0x180 && i > 0 && 'a' <= text[i-1] && text[i-1] <= 'z') {
+			return true
+		}
+	}
+	return false
 }
 
 // survey is what one pass over a text file found.
@@ -155,11 +168,14 @@ func (t *textFile) survey(raw lines) (survey, error) {
 		}
 		s.filled, s.last = s.filled+1, l.number
 		s.hasQuote = s.hasQuote || strings.Contains(l.text, `"`)
-		if t.charset.name == "" {
+		if !t.charset.wide && t.charset != utf8Set {
 			guess.add(l)
 		}
 	}
 	if t.charset.name != "" {
+		if guess.invalid == 0 && guess.valid > 2 {
+			s.note, t.charset = "read as utf-8, which every line is, and not as "+t.charset.name, utf8Set
+		}
 		if t.charset.encoding != nil {
 			s.note = "read as " + t.charset.name
 		}

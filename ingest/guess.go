@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -39,11 +40,14 @@ func (g *encodingGuess) add(l line) {
 }
 
 func isASCII(text string) bool {
-	var all byte
-	for i := range len(text) {
-		all |= text[i]
+	var all uint64
+	for ; len(text) >= 8; text = text[8:] {
+		all |= binary.LittleEndian.Uint64([]byte(text[:8]))
 	}
-	return all < utf8.RuneSelf
+	for i := range len(text) {
+		all |= uint64(text[i])
+	}
+	return all&0x8080808080808080 == 0
 }
 
 func (g *encodingGuess) addGBK(raw string) {

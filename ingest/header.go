@@ -33,10 +33,10 @@ var (
 	// exemplar in some releases.
 	otherNames = [roles][]string{
 		source: strings.Fields(`source src sourcetext sourcesentence srctext input inputtext original
-			originaltext originalsentence text sentence question 原句 原文`),
+			originaltext originalsentence originalquestion text sentence question 原句 原文`),
 		target: strings.Fields(`target tgt trg targettext targetsentence tgttext ref reference output
 			outputtext paraphrase paraphrased paraphrasedtext paraphrasetext paraphrasedsentence para
-			rewrite 复述 改写`),
+			paraphrasedquestion rephrased rewritten rewrite 复述 改写`),
 		exemplar:   strings.Fields(`exemplar exemplartext exemplarsentence`),
 		label:      strings.Fields(`label isduplicate isparaphrase labels goldlabel duplicate 标签`),
 		score:      strings.Fields(`score similarity similarityscore parascore paraphrasescore relatednessscore sim`),

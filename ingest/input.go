@@ -174,6 +174,10 @@ func (e *Expander) aligned(ctx context.Context, arg string) ([]File, error) {
 		if path == "" {
 			continue
 		}
+		// A shell leaves a ~ alone in the middle of an argument.
+		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+			path = filepath.Join(home, path[2:])
+		}
 		file, err := e.file(ctx, path)
 		if err != nil && strings.Contains(path, "=") {
 			err = fmt.Errorf("%w (the roles are %s)", err, roleList)

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,29 +19,9 @@ const (
 
 	// flattenDepth is how far into nested values columns are looked for.
 	flattenDepth = 3
+	// A longer name is data, and gets no column.
+	maxNameBytes = 500
 )
-
-var (
-	arrayStart  = regexp.MustCompile(`^\s*\[\s*(\{\s*("|\}\s*[,\]])|\[\s*("|\d+\s*,|\[\s*\[)|\]\s*$)`)
-	objectStart = regexp.MustCompile(`^\s*\{\s*"[^"\n]*"\s*:`)
-	// An object whose first line stops after an opening bracket or a comma is indented over lines.
-	indentedStart = regexp.MustCompile(`^\s*\{([ \t]*[\r\n]|[^\n]*[\[{,][ \t\r]*\n[ \t]+["{\[])`)
-)
-
-// jsonFormat tells the two JSON formats from each other and from tables, where it is empty.
-func (t *textFile) jsonFormat() string {
-	first, _, _ := strings.Cut(strings.TrimSpace(t.head), "\n")
-	switch extension := t.extension(); {
-	case arrayStart.MatchString(t.head), objectStart.MatchString(t.head) && indentedStart.MatchString(t.head):
-		return formatJSON
-	case objectStart.MatchString(t.head), strings.HasPrefix(first, `["`) && json.Valid([]byte(first)),
-		extension == ".jsonl", extension == ".ndjson":
-		return formatJSONLines
-	case extension == ".json":
-		return formatJSON
-	}
-	return ""
-}
 
 // jsonTable turns JSON values into records. An object's members are its cells, and nested ones
 // have dotted names. A row that is an array has its cells by position.
@@ -52,12 +34,20 @@ type jsonTable struct {
 }
 
 func (c *Corpus) openJSON(ctx context.Context, t *textFile, format string) error {
-	c.about.Format = format
 	values := t.rawLines
-	if format == formatJSON {
-		values = t.jsonValues
+	wrapper := c.wrapperOf(t.head)
+	if wrapper != "" {
+		format = formatJSON
+		c.notef("the rows are read from the list %.50s", strings.ToValidUTF8(wrapper, "\ufffd"))
+	}
+	if c.about.Format = format; format == formatJSON {
+		values = func(ctx context.Context) lines { return t.jsonValues(ctx, wrapper) }
 	}
 	found, err := c.surveyText(t, values(ctx))
+	byColumn := wrapper == "" && found.filled <= 1 && columnStart.MatchString(t.head)
+	if err != nil && byColumn {
+		err = fmt.Errorf("%w; %s", err, byColumnAdvice)
+	}
 	if err != nil || found.filled == 0 {
 		return err
 	}
@@ -70,13 +60,12 @@ func (c *Corpus) openJSON(ctx context.Context, t *textFile, format string) error
 	}
 	c.records = func(ctx context.Context) records { return table.records(t.decode(values(ctx))) }
 	// A label that only late rows have must not be missed, so every row is asked for its names.
-	var firstBad record
-	for r, err := range c.records(ctx) {
+	for l, err := range t.decode(values(ctx)) {
+		if err == nil && !isBlank(l.text) && !table.knowsAll(l.text) {
+			_, err = table.record(l)
+		}
 		if err != nil {
 			return err
-		}
-		if r.problem != "" && firstBad.line == 0 {
-			firstBad = r
 		}
 	}
 	table.learning = false
@@ -84,14 +73,21 @@ func (c *Corpus) openJSON(ctx context.Context, t *textFile, format string) error
 	switch {
 	case err != nil:
 		return err
-	case table.positional && len(sample) > 0:
+	case len(sample) == 0:
+		c.records = nil
+	case table.positional:
 		c.layout, err = c.findLayout(sample)
 		// In an array on one line, line numbers cannot tell the header from the rows.
 		c.records, c.layout.line = withoutHeader(c.records, sample, c.layout), 0
 	case table.names == nil:
-		return fault.Inputf("%s:%d: %s", t.Name, max(firstBad.line, 1), cmp.Or(firstBad.problem, "the objects are empty"))
+		return fault.Inputf("%s:%d: %s", t.Name, sample[0].line, cmp.Or(sample[0].problem, "the objects are empty"))
 	default:
 		c.layout, err = c.namedLayout(table.names, sample)
+		if byColumn && err != nil {
+			err = fmt.Errorf("%w; or %s", err, byColumnAdvice)
+		} else if byColumn && slices.Contains(sample[0].notText, c.layout.columns[source]) {
+			err = fault.Inputf("%s: %s", t.Name, byColumnAdvice)
+		}
 	}
 	return err
 }
@@ -138,13 +134,18 @@ func (j *jsonTable) records(values lines) records {
 func (j *jsonTable) record(l line) (record, error) {
 	r := record{line: l.number, raw: l.text, cells: make([]string, len(j.names))}
 	value := strings.TrimSpace(l.text)
-	if _, depth := valueEnd(value); depth > maxNesting {
+	if nestedTooDeep(value) {
 		return r, tooDeep(j.text.File, l.number)
+	}
+	valid := json.Valid([]byte(value))
+	if !valid {
+		value = mended(value)
+		valid = json.Valid([]byte(value))
 	}
 	switch {
 	case l.garbled:
 		r.problem = j.text.garbledReason()
-	case !json.Valid([]byte(value)):
+	case !valid:
 		r.problem = "the row is not valid JSON: " + json.Unmarshal([]byte(value), new(json.RawMessage)).Error()
 	case j.positional && value[0] == '[':
 		for _, item := range members(value) {
@@ -159,6 +160,33 @@ func (j *jsonTable) record(l line) (record, error) {
 		return r, tooWide(j.text.File, l.number)
 	}
 	return r, nil
+}
+
+var stringOrNaN = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+// mended returns a value without a comma after it, and with null for the NaN and Infinity that
+// Python writes.
+func mended(value string) string {
+	return stringOrNaN.ReplaceAllStringFunc(strings.TrimSuffix(value, ","), func(token string) string {
+		if token[0] == '"' {
+			return token
+		}
+		return "null"
+	})
+}
+
+// knowsAll reports whether a row is a flat object whose names have their columns already.
+func (j *jsonTable) knowsAll(text string) bool {
+	if text[0] != '{' {
+		return false
+	}
+	for member := range slices.Chunk(members(text), 2) {
+		_, known := j.places[strings.ToLower(strings.Trim(member[0], `"`))]
+		if c := member[len(member)-1][0]; !known || c == '{' || c == '[' {
+			return false
+		}
+	}
+	return true
 }
 
 func tooDeep(file File, line int) error {
@@ -181,7 +209,7 @@ func (j *jsonTable) flatten(r *record, prefix, value string, depth int) {
 		key := strings.ToLower(name)
 		place, known := j.places[key]
 		// Nested names may be data, such as a count for each word, so they never reach the limit.
-		if !known && j.learning && (depth == 0 || len(j.names) < 256) {
+		if !known && j.learning && len(name) <= maxNameBytes && (depth == 0 || len(j.names) < 256) {
 			place, known = len(j.names), true
 			j.places[key], j.names = place, append(j.names, strings.Clone(name))
 		}

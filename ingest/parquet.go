@@ -30,20 +30,31 @@ type parquetColumn struct {
 }
 
 type parquetTable struct {
-	file    File
-	names   []string
-	columns []parquetColumn
+	file     File
+	names    []string
+	columns  []parquetColumn
+	integers []int // the first few columns of whole numbers or truth values
 }
 
-func (c *Corpus) openParquet(_ context.Context, file File) error {
+func (c *Corpus) openParquet(ctx context.Context, file File) error {
 	c.about.Format = "parquet"
 	t := &parquetTable{file: file}
 	if err := t.with(t.readSchema); err != nil {
 		return err
 	}
+	// The names decide the roles. The sample only shows a label that has an unknown name.
+	var sample []record
 	var err error
-	c.layout, err = c.namedLayout(t.names, nil)
+	if t.integers != nil {
+		if sample, err = sampleOf(t.records(ctx, t.integers)); err != nil {
+			return err
+		}
+	}
+	c.layout, err = c.namedLayout(t.names, sample)
 	used := append(c.layout.columns[:roles:roles], c.layout.origin)
+	if c.options.MinScore == nil {
+		used[score] = absent
+	}
 	c.records = func(ctx context.Context) records { return t.records(ctx, used) }
 	return err
 }
@@ -82,10 +93,13 @@ func (t *parquetTable) with(use func(*pqfile.Reader) error) error {
 	if err == nil {
 		err = use(reader)
 	}
-	if err != nil {
-		return readError(t.file, err)
+	switch {
+	case err == nil:
+		return nil
+	case strings.Contains(err.Error(), "exceeds configured limit"):
+		return fault.Inputf("%s: a Parquet page is damaged or over the limit of %d MiB; write smaller pages or row groups", t.file.Name, maxParquetPage>>20)
 	}
-	return nil
+	return readError(t.file, err)
 }
 
 func (t *parquetTable) readSchema(reader *pqfile.Reader) error {
@@ -98,6 +112,10 @@ func (t *parquetTable) readSchema(reader *pqfile.Reader) error {
 		path := leaf.ColumnPath()
 		switch leaf.MaxRepetitionLevel() {
 		case 0:
+			whole := slices.Contains([]parquet.Type{parquet.Types.Boolean, parquet.Types.Int32, parquet.Types.Int64}, leaf.PhysicalType())
+			if _, decimal := leaf.LogicalType().(schema.DecimalLogicalType); whole && !decimal && len(t.integers) < 8 {
+				t.integers = append(t.integers, len(t.names))
+			}
 			t.names, t.columns = append(t.names, path.String()), append(t.columns, parquetColumn{i, absent})
 		case 1:
 			name := strings.TrimSuffix(strings.TrimSuffix(path.String(), ".list.element"), ".list.item")

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -113,14 +112,17 @@ func (l *layout) checkCells(r record) string {
 	if !l.keyed && len(r.cells) < l.width {
 		return fmt.Sprintf("the row has %d of the %d columns; a line break may have cut it", len(r.cells), l.width)
 	}
-	if n := filledWidth(r.cells); !l.keyed && n > l.width {
-		return fmt.Sprintf("the row has %d columns instead of %d; a field may hold the separator without quotes", n, l.width)
+	// Where the last column is often empty, a shifted row shows only in its length.
+	if !l.keyed && (filledWidth(r.cells) > l.width || (l.openEnd && len(r.cells) > l.written)) {
+		return fmt.Sprintf("the row has %d columns instead of %d; a field may hold the separator without quotes", len(r.cells), l.written)
 	}
 	for role, column := range l.columns {
 		switch cell := r.cell(column); {
 		case column == absent || role == score:
 		case slices.Contains(r.notText, column):
 			return fmt.Sprintf("the %s is not text: %.40s", roleNames[role], strings.ToValidUTF8(cell, "\ufffd"))
+		case cell == "#NAME?" || cell == "#REF!" || cell == "#VALUE!":
+			return fmt.Sprintf("the %s is a spreadsheet's error, %s; a cell that starts with =, + or - is taken for a formula", roleNames[role], cell)
 		case !utf8.ValidString(cell):
 			return fmt.Sprintf("the %s is not valid UTF-8", roleNames[role])
 		case strings.Contains(cell, "\x00"):
@@ -134,6 +136,8 @@ func (l *layout) checkCells(r record) string {
 func (c *Corpus) judge(r record) (Status, string) {
 	if column := c.layout.columns[label]; column != absent {
 		switch paraphrase, ok := parseLabel(r.cell(column)); {
+		case !ok && kindOfCell(r.cell(column)) <= fractions && !isBlank(r.cell(column)):
+			return Rejected, fmt.Sprintf("the label %.40q is not 1 or 0; if the column is a score, give it that role in --columns", r.cell(column))
 		case !ok:
 			return Rejected, fmt.Sprintf("the label %.40q is not 1, 0, true, false, yes or no", r.cell(column))
 		case !paraphrase:
@@ -149,66 +153,4 @@ func (c *Corpus) judge(r record) (Status, string) {
 		}
 	}
 	return Usable, ""
-}
-
-// markCutRows finds the other piece of a row that a line break cut in its first or last column.
-// That piece has all its columns, so only its wording can tell it from a whole row.
-func (l *layout) markCutRows(all records) records {
-	return func(yield func(record, error) bool) {
-		var held record
-		for r, err := range all {
-			if err != nil {
-				yield(r, err)
-				return
-			}
-			if held.line > l.line && r.line == held.line+1 {
-				const reason = "a line break seems to have cut the row; the rest is on line %d"
-				if l.isScrap(r) && l.lacksEnd(held, r.cells[0]) {
-					held.problem = fmt.Sprintf(reason, r.line)
-					r.problem = fmt.Sprintf(reason, held.line)
-				} else if l.isScrap(held) && held.problem == "" && l.lacksStart(r, held.cells[0]) {
-					r.problem = fmt.Sprintf(reason, held.line)
-				}
-			}
-			if held.line > 0 && !yield(held, nil) {
-				return
-			}
-			held = r
-		}
-		if held.line > 0 {
-			yield(held, nil)
-		}
-	}
-}
-
-func (l *layout) isScrap(r record) bool { return len(r.cells) < l.width && filledWidth(r.cells) == 1 }
-
-// sides returns the sentence in a column of a whole row, and the row's other sentence.
-func (l *layout) sides(r record, column int) (this, other string, ok bool) {
-	this, other = r.cell(l.columns[source]), r.cell(l.columns[target])
-	if column == l.columns[target] {
-		this, other = other, this
-	}
-	return this, other, len(r.cells) >= l.width && (column == l.columns[source] || column == l.columns[target])
-}
-
-func (l *layout) lacksEnd(r record, scrap string) bool {
-	last, other, ok := l.sides(r, l.width-1)
-	return ok && !endsSentence(last) &&
-		((endsSentence(other) && endsSentence(scrap)) || (startsWith(other, unicode.IsUpper) && startsWith(scrap, unicode.IsLower)))
-}
-
-func (l *layout) lacksStart(r record, scrap string) bool {
-	first, other, ok := l.sides(r, 0)
-	return ok && !endsSentence(scrap) && startsWith(first, unicode.IsLower) && startsWith(other, unicode.IsUpper)
-}
-
-func endsSentence(text string) bool {
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, ` "'”’)`))
-	return strings.ContainsRune(".?!…。？！", last)
-}
-
-func startsWith(text string, class func(rune) bool) bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(text))
-	return class(first)
 }

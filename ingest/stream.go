@@ -1,14 +1,17 @@
 package ingest
 
 import (
+	"archive/zip"
 	"bufio"
 	"bytes"
 	"compress/bzip2"
 	"context"
 	"errors"
 	"io"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -20,6 +23,7 @@ import (
 const (
 	headBytes     = 64 << 10
 	maxZstdWindow = 128 << 20 // what zstd --long uses
+	zipMagic      = "PK\x03\x04"
 )
 
 type cancellable struct {
@@ -65,7 +69,12 @@ func openStream(ctx context.Context, file File) (*stream, error) {
 		s.Reader, s.compression = decoder, "zstd"
 	case bzip2Magic.Match(magic):
 		s.Reader, s.compression = bzip2.NewReader(buffered), "bzip2"
-	case len(magic) < 4 && compressedName.MatchString(file.Name):
+	case bytes.HasPrefix(magic, []byte(zipMagic)):
+		if member := onlyMember(raw); member != nil {
+			s.compression = "zip"
+			s.Reader, err = member.Open()
+		}
+	case len(magic) < 4 && binaryName.MatchString(file.Name):
 		err = io.ErrUnexpectedEOF
 	}
 	if err != nil {
@@ -74,6 +83,21 @@ func openStream(ctx context.Context, file File) (*stream, error) {
 	}
 	s.Reader = cancellable{ctx, s.Reader}
 	return s, nil
+}
+
+// onlyMember returns the file of a zip archive that holds just one, as downloads often do.
+func onlyMember(raw openFile) *zip.File {
+	archive, err := zip.NewReader(raw, raw.Size())
+	if err != nil {
+		return nil
+	}
+	members := slices.DeleteFunc(archive.File, func(f *zip.File) bool {
+		return strings.HasSuffix(f.Name, "/") || strings.HasPrefix(path.Base(f.Name), ".")
+	})
+	if len(members) != 1 {
+		return nil
+	}
+	return members[0]
 }
 
 // readError words a failure to read or unpack a file.
@@ -106,7 +130,7 @@ func containerOf(head []byte) string {
 	switch {
 	case bytes.HasPrefix(head, []byte("PAR1")) && (len(head) == 4 || head[4] < '\t' || head[4] == 0x15 || bytes.IndexByte(head, 0) >= 0):
 		return "parquet"
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+	case bytes.HasPrefix(head, []byte(zipMagic)):
 		return "zip"
 	}
 	return ""
@@ -146,7 +170,10 @@ func refuseForeign(file File, head []byte) error {
 	return nil
 }
 
-var compressedName = regexp.MustCompile(`(?i)\.(gz|gzip|zst|zstd|bz2)$`)
+var (
+	compressedName = regexp.MustCompile(`(?i)\.(gz|gzip|zst|zstd|bz2|zip)$`)
+	binaryName     = regexp.MustCompile(compressedName.String() + `|\.(parquet|xlsx)$`)
+)
 
 // extension returns a file's extension in lower case, under that of its compression.
 func (f File) extension() string {

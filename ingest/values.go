@@ -5,14 +5,16 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // parseLabel reads whether a pair is a paraphrase.
 func parseLabel(cell string) (paraphrase, ok bool) {
 	switch strings.ToLower(strings.TrimSpace(cell)) {
-	case "1", "true", "yes", "t", "y", "paraphrase", "duplicate", "equivalent", "wahr", "vrai", "是":
+	case "1", "true", "yes", "t", "y", "paraphrase", "duplicate", "equivalent", "wahr", "vrai", "verdadero", "vero", "waar", "是":
 		return true, true
-	case "0", "false", "no", "f", "n", "not_paraphrase", "not_duplicate", "not_equivalent", "falsch", "faux", "否":
+	case "0", "false", "no", "f", "n", "not_paraphrase", "not_duplicate", "not_equivalent", "falsch", "faux", "falso", "onwaar", "否":
 		return false, true
 	}
 	n, ok := parseNumber(cell)
@@ -21,6 +23,9 @@ func parseLabel(cell string) (paraphrase, ok bool) {
 
 // parseNumber reads a finite number, with a decimal point or a decimal comma.
 func parseNumber(cell string) (float64, bool) {
+	if !isASCII(cell) {
+		cell = width.Narrow.String(cell)
+	}
 	n, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(cell), ",", ".", 1), 64)
 	return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
 }

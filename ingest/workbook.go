@@ -176,7 +176,7 @@ func (w *workbook) walk(ctx context.Context, part string, visit func(*xmlReader,
 	}
 	i := slices.IndexFunc(archive.File, func(f *zip.File) bool { return strings.EqualFold(f.Name, part) })
 	if i < 0 {
-		return fault.Inputf("%s: this zip archive is not an xlsx workbook, as it lacks %s; unpack it, or save it as xlsx", w.file.Name, part)
+		return fault.Inputf("%s: this zip archive holds neither one file nor an xlsx workbook, as it lacks %s; unpack it, or save it as xlsx", w.file.Name, part)
 	}
 	content, err := archive.File[i].Open()
 	if err != nil {
