@@ -14,7 +14,7 @@ linters:
     #   3  index, generate
     #   2  ingest, parse, keywords, synonyms, shard
     #   1  syntax, sse
-    # Each rule covers the files of a layer and of all below it, and denies the layer above.
+    # A numbered rule covers a layer and all below it, and denies the one above. .ci/check-layers tests the rules.
     depguard:
       rules:
         layer-1:
@@ -30,13 +30,22 @@ linters:
           deny:
             - pkg: github.com/phrasemill/phrasemill/index
             - pkg: github.com/phrasemill/phrasemill/generate
-        # The top layer's packages are for commands alone, so pipeline and train meet only in shards.
-        layers-3-and-4:
-          files: ["$all", "!${base-path}/{cmd,bench,examples}/**", "!$test"]
+        # Each package of layer 4 is for the commands alone, so pipeline and train meet only in shards.
+        pipeline:
+          files: ["$all", "!${base-path}/{pipeline,cmd,bench,examples}/**", "!$test"]
           deny:
-            - pkg: github.com/phrasemill/phrasemill/pipeline$
-            - pkg: github.com/phrasemill/phrasemill/train$
-            - pkg: github.com/phrasemill/phrasemill/internal/server$
+            - pkg: github.com/phrasemill/phrasemill/pipeline
+        train:
+          files: ["$all", "!${base-path}/{train,cmd,bench,examples}/**", "!$test"]
+          deny:
+            - pkg: github.com/phrasemill/phrasemill/train
+        server:
+          files: ["$all", "!${base-path}/{internal/server,cmd,bench,examples}/**", "!$test"]
+          deny:
+            - pkg: github.com/phrasemill/phrasemill/internal/server
+        commands:
+          files: ["$all", "!${base-path}/cmd/**", "!$test"]
+          deny:
             - pkg: github.com/phrasemill/phrasemill/cmd
 
 issues:
