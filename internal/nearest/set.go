@@ -1,79 +1,97 @@
 // Package nearest finds the keys of a set that are within a normalised Levenshtein distance of a
-// query.
+// query. It is exact.
+//
+// Keys are in buckets by length, sorted, and stored by position: one bit says whether a key has a given
+// token at a given place (grid.go). So each logical instruction works on the same cell of the edit matrices
+// of 256 keys (band.go). Above a bucket's keys are levels of summaries in the same form, each an eighth the
+// size of the one below, and a search goes down only where a summary is within its bound (search.go).
 package nearest
 
-import "iter"
-
-// tokens yields each opening bracket with its label, each closing bracket, and each other run of
-// characters between spaces. So it reads trees and POS sequences alike.
-func tokens(key string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for i := 0; i < len(key); {
-			start := i
-			if i++; key[start] == ' ' {
-				continue
-			}
-			for key[start] != ')' && i < len(key) && key[i] != ' ' && key[i] != '(' && key[i] != ')' {
-				i++
-			}
-			if !yield(key[start:i]) {
-				return
-			}
-		}
-	}
-}
+import (
+	"bytes"
+	"slices"
+	"sort"
+)
 
 // Set is a set of keys, numbered from 0. It is safe for concurrent use.
-type Set struct{ keys [][]string }
+type Set struct {
+	keys     []string
+	alphabet alphabet
+	class    []byte   // of each symbol
+	buckets  []bucket // by rising length
+}
 
-// NewSet returns the set of the keys, which are numbered in order.
+// bucket holds the keys of one length.
+type bucket struct {
+	length int
+	ids    []uint32 // the key in each lane
+	firsts []byte   // the classes of each block's first key
+	levels []grid   // the keys, then the summary of each level in turn
+}
+
+// maxTopBlocks is the most blocks at a bucket's top level. A summary of so few would save less than it costs.
+const maxTopBlocks = 2
+
+// NewSet returns the set of the keys, which it keeps, numbered in order. A key without tokens is never found.
 func NewSet(keys []string) *Set {
-	s := &Set{}
-	for _, key := range keys {
-		s.keys = append(s.keys, split(key))
+	s := &Set{keys: keys, alphabet: alphabet{symbols: map[string]uint32{}}}
+	var classes int
+	s.class, classes = s.alphabet.classify(keys)
+
+	type list struct {
+		ids  []uint32
+		keys []byte // as classes, one after another
+	}
+	var byLength []list
+	var symbols []uint32
+	for id, key := range keys {
+		symbols = s.alphabet.appendSymbols(symbols[:0], key, true)
+		s.class = append(s.class, make([]byte, len(s.alphabet.symbols)+1-len(s.class))...)
+		byLength = append(byLength, make([]list, max(0, len(symbols)+1-len(byLength)))...)
+		l := &byLength[len(symbols)]
+		l.ids, l.keys = append(l.ids, uint32(id)), s.appendClasses(l.keys, symbols)
+	}
+	for length, l := range byLength {
+		if length > 0 && len(l.ids) > 0 {
+			s.buckets = append(s.buckets, newBucket(l.ids, l.keys, length, classes))
+		}
 	}
 	return s
 }
 
-func split(key string) (all []string) {
-	for token := range tokens(key) {
-		all = append(all, token)
+func (s *Set) appendClasses(classes []byte, symbols []uint32) []byte {
+	for _, symbol := range symbols {
+		classes = append(classes, s.class[symbol])
 	}
-	return all
+	return classes
 }
 
-// Search calls visit for each key within the bound of the query. Each call returns the new bound.
-func (s *Set) Search(query string, bound Distance, visit func(key int, d Distance) Distance) {
-	q := split(query)
-	row := make([]int, len(q)+1)
-	for id, key := range s.keys {
-		length := int32(max(len(q), len(key), 1))
-		if (Distance{length - int32(min(len(q), len(key))), length}).Compare(bound) > 0 {
-			continue
-		}
-		for i := range row {
-			row[i] = i
-		}
-		for _, token := range key {
-			corner := row[0]
-			row[0]++
-			for i := range q {
-				if q[i] != token {
-					corner++
-				}
-				corner, row[i+1] = row[i+1], min(corner, row[i]+1, row[i+1]+1)
-			}
-		}
-		if d := (Distance{int32(row[len(q)]), length}); d.Compare(bound) <= 0 {
-			bound = visit(id, d)
-		}
+// newBucket sorts the keys, so that those of a group are alike and its summary is close to each.
+func newBucket(ids []uint32, keys []byte, length, classes int) bucket {
+	key := func(i uint32) []byte { return keys[int(i)*length:][:length] }
+	order := make([]uint32, len(ids))
+	for i := range order {
+		order[i] = uint32(i)
 	}
+	slices.SortFunc(order, func(i, j uint32) int { return bytes.Compare(key(i), key(j)) })
+
+	b, g := bucket{length: length, ids: make([]uint32, len(ids))}, newGrid(len(ids), length, classes)
+	for lane, i := range order {
+		if lane%blockLanes == 0 {
+			b.firsts = append(b.firsts, key(i)...)
+		}
+		b.ids[lane] = ids[i]
+		g.put(lane, key(i))
+	}
+	for b.levels = append(b.levels, g); g.blocks() > maxTopBlocks; b.levels = append(b.levels, g) {
+		g = g.summary()
+	}
+	return b
 }
 
-// Length returns the number of a key's tokens.
-func Length(key string) (n int) {
-	for range tokens(key) {
-		n++
-	}
-	return n
+// home returns the block into which the query would be sorted.
+func (b *bucket) home(query []byte) int {
+	return sort.Search(b.levels[0].blocks()-1, func(i int) bool {
+		return bytes.Compare(b.firsts[(i+1)*b.length:][:b.length], query) > 0
+	})
 }
