@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -19,13 +21,13 @@ import (
 // synonyms changes, or caches would keep the old ones.
 const rulesVersion = 1
 
-var (
+const (
 	// A sense after the first counts if it has this share of the word's uses.
-	minSenseShare = 0.15
+	minSenseShare = 0.1
 
-	// A synonym counts if a reader takes it in the wanted sense this often. "Machine" is among the
-	// words for a car, but seldom means one.
-	minMemberShare = 0.1
+	// Where a word has a sense this often in WordNet's tagged texts, a synonym that never has it
+	// there is a curiosity, as "cognize" is for "know".
+	wellAttested = 50
 )
 
 // WordNet returns the embedded WordNet 3.0.
@@ -34,6 +36,10 @@ func WordNet() Thesaurus { return embedded() }
 var embedded = sync.OnceValue(func() *wordNet { return &wordNet{table: wordnet.Embedded()} })
 
 func openWordNet(dir string) (Thesaurus, error) {
+	// Princeton's release keeps the database in a folder of its own.
+	if _, err := os.Stat(filepath.Join(dir, "dict", "data.noun")); err == nil {
+		dir = filepath.Join(dir, "dict")
+	}
 	table, err := wordnet.Build(dir)
 	if err != nil {
 		return nil, fault.Inputf("reading %s as a folder of WordNet's database files: %w", dir, err)
@@ -108,7 +114,7 @@ func (w *wordNet) choose(lemma string, class syntax.Class) []string {
 		members := w.table.Members(sense.Synset)
 		slices.SortStableFunc(members, func(a, b wordnet.Member) int { return cmp.Compare(b.Count, a.Count) })
 		for _, m := range members {
-			if m.Usage == wordnet.Plain && isWorthListing(m.Text, lemma) && w.share(strings.ToLower(m.Text), class, sense.Synset) >= minMemberShare {
+			if m.Usage == wordnet.Plain && isWorthListing(m.Text, lemma) && (m.Count > 0 || sense.Count < wellAttested) {
 				chosen = append(chosen, m.Text)
 			}
 		}
@@ -117,7 +123,7 @@ func (w *wordNet) choose(lemma string, class syntax.Class) []string {
 }
 
 // share estimates how often a word of a class has a sense. Few words were seen often in WordNet's
-// tagged texts, so the k-th sense gets 1/k² of a use on top. A phrase is taken to have one sense.
+// tagged texts, so the k-th sense gets 1/k² of a use on top.
 func (w *wordNet) share(word string, class syntax.Class, synset uint32) float64 {
 	var part, whole, rank float64
 	for sense := range w.table.Senses(word) {
@@ -129,19 +135,16 @@ func (w *wordNet) share(word string, class syntax.Class, synset uint32) float64 
 			}
 		}
 	}
-	if whole == 0 {
-		return 1
-	}
 	return part / whole
 }
 
-// isWorthListing refuses names, symbols, and the lemma itself within a phrase or respaced.
+// isWorthListing refuses names, symbols, phrases with a slot to fill, and the lemma respaced.
 func isWorthListing(member, lemma string) bool {
 	hasCapital := strings.ContainsFunc(member, unicode.IsUpper)
 	if len(member) < 2 || (hasCapital && member != strings.ToUpper(member)) || strings.ContainsAny(member, ".0123456789") {
 		return false
 	}
-	return syntax.Fold(member) != syntax.Fold(lemma)
+	return !strings.Contains(member, "one's") && !strings.Contains(member, "oneself") && syntax.Fold(member) != syntax.Fold(lemma)
 }
 
 // isAcronym reports whether the capitals of a token belong to the word, as those of TV do.

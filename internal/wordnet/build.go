@@ -12,8 +12,8 @@ import (
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
-// Build makes a table from a folder of WordNet's database files: data.*, index.*, *.exc and
-// cntlist.rev.
+// Build makes a table from a folder of WordNet's database files: data.*, index.*, *.exc and,
+// if it is there, cntlist.rev.
 func Build(dir string) (*Table, error) {
 	db, err := readSynsets(dir)
 	if err != nil {

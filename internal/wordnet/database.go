@@ -3,6 +3,7 @@ package wordnet
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -99,7 +100,7 @@ func readSynsets(dir string) (map[address]*synset, error) {
 		counts[positionMark.ReplaceAllString(fields[0], "")] = int(n)
 		return nil
 	})
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	for _, s := range db {

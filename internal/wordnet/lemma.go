@@ -76,8 +76,13 @@ func (t *Table) Lemma(word, tag string) string {
 		return lemma
 	}
 	for _, e := range endings {
-		if stem, ok := strings.CutSuffix(word, e.form); ok && len(stem)+len(e.base) > 1 {
-			consider(stem + e.base)
+		stem, ok := strings.CutSuffix(word, e.form)
+		if !ok || len(stem)+len(e.base) < 2 {
+			continue
+		}
+		// A rival must spell the word: "taped" is not of "tap", however common that is.
+		if base := stem + e.base; most < 0 || (t.Uses(base, class) > 2*most && t.Inflect(base, tag) == word) {
+			consider(base)
 		}
 	}
 	// Some nouns live in the plural: "physics" is not of "physic", nor "news" of "new".

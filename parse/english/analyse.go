@@ -21,6 +21,10 @@ func Analyse(text string, tokens []syntax.Token, tree *syntax.Tree) syntax.Sente
 		if i > 0 {
 			stopHalves(&tokens[i-1], &tokens[i])
 		}
+		// Some corpora cut at every apostrophe: "don ' t".
+		if i > 1 && tokens[i].Lemma == "t" && apostrophes.Replace(tokens[i-1].Text) == "'" && strings.HasSuffix(tokens[i-2].Lemma, "n") {
+			tokens[i-2].Stop = true
+		}
 	}
 	return syntax.Sentence{Text: text, Tokens: tokens, Tree: tree}
 }

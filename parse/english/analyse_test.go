@@ -16,6 +16,7 @@ func TestAnalyse(t *testing.T) {
 		{"Bigger mice ran quickly.", "JJR NNS VBD RB .", "big/adjective mouse/noun run/verb quickly/adverb ./mark"},
 		{"It’s Ann's", "PRP VBZ NNP POS", "it/stop be/stop ann/name 's/stop"},
 		{"I won't", "PRP MD RB", "i/stop will/stop not/stop"},
+		{"i don ’ t", "PRP VB '' NN", "i/stop don/stop ’/mark t/stop"},
 		{"AI in CA", "NN IN NNP", "ai/noun in/stop ca/name"},
 		{"gonna win", "VBG TO VB", "gon/stop na/stop win/verb"},
 		{"-lrb- 12 india -RRB- 😀", "NN NN NN VBZ NN", "-lrb-/mark 12/number india/name -rrb-/mark 😀/mark"},
