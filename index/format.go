@@ -5,9 +5,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/dgraph-io/badger/v4"
-	"github.com/dgraph-io/badger/v4/options"
-
 	"github.com/phrasemill/phrasemill/sse"
 )
 
@@ -16,6 +13,7 @@ import (
 //
 //	kind 'p' number -> page:  sentence...         pageSize of them, but for the last
 //	kind 'q' number -> part:  bytes               partSize of them, but for the last, which has fewer
+//	"info"          -> Info, in JSON
 //
 //	sentence   text:string  other:uvarint  tokens:string
 //	directory  count:uvarint  (key:string  sentences:uvarint)...  hash:uint64...
@@ -28,24 +26,24 @@ import (
 const (
 	pageRecord = 'p'
 	partRecord = 'q'
+	infoRecord = "info"
 
 	pageSize = 16
-	partSize = 256 << 10 // below Badger's value threshold, so that there is no value log
+	partSize = 256 << 10
 )
 
 func recordKey(by sse.By, record byte, number int) []byte {
 	return binary.BigEndian.AppendUint32([]byte{byte(by), record}, uint32(number))
 }
 
-// storeOptions are for a store that is written once, in order. Without compression Badger reads
-// straight from the mapped files, and needs no cache.
-func storeOptions(dir string) badger.Options {
-	return badger.DefaultOptions(dir).WithLogger(nil).WithMetricsEnabled(false).
-		WithCompression(options.None).WithBlockCacheSize(0).WithBloomFalsePositive(0).
-		WithMemTableSize(8 << 20).WithValueThreshold(1 << 20).WithValueLogFileSize(2 << 20).
-		WithBaseTableSize(256 << 10).WithNumCompactors(0).
-		WithDetectConflicts(false).WithBypassLockGuard(true)
+func keyOf(e *sse.Entry, by sse.By) string {
+	if by == sse.POS {
+		return e.POS
+	}
+	return e.Truncated
 }
+
+func otherKind(by sse.By) sse.By { return sse.POS - by }
 
 func appendString[T string | []byte](b []byte, s T) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(s))), s...)

@@ -22,7 +22,7 @@ const headerName = "index.json"
 // header is the content of index.json. It is written last, so a folder without it is no index.
 type header struct {
 	Version int `json:"format_version"`
-	Info
+	Info        // a copy of the store's record, for people and scripts
 	// Badger panics on some damaged tables, on goroutines of its own, so each file is checked before
 	// Badger sees it. CRC-32C runs at the speed of reading.
 	Files map[string]uint32 `json:"crc32c"`
@@ -71,39 +71,12 @@ func checksum(path string) (uint32, error) {
 	if err != nil {
 		return 0, err
 	}
-	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	sum := crc32.New(castagnoli)
 	_, err = io.Copy(sum, f)
 	return sum.Sum32(), errors.Join(err, f.Close())
 }
 
-// seal lists the files that Badger left in dir, and writes the header.
-func seal(dir string, info Info) error {
-	files, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	folder, err := os.Stat(dir)
-	if err != nil {
-		return err
-	}
-	h := header{Version: FormatVersion, Info: info, Files: map[string]uint32{}}
-	for _, file := range files {
-		path := filepath.Join(dir, file.Name())
-		// A reader needs only the tables and their list. The other files are empty, or hold random bytes.
-		if filepath.Ext(path) != ".sst" && file.Name() != "MANIFEST" {
-			if err := os.Remove(path); err != nil {
-				return err
-			}
-			continue
-		}
-		// Badger keeps some files to their owner. The folder's mode has the umask applied.
-		if err := os.Chmod(path, folder.Mode().Perm()&0o666); err != nil {
-			return err
-		}
-		if h.Files[file.Name()], err = checksum(path); err != nil {
-			return err
-		}
-	}
+func (h header) write(dir string) error {
 	data, err := json.MarshalIndent(h, "", "  ")
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ package index
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -72,8 +73,18 @@ func openFolder(dir string) (*Index, error) {
 		return nil, err
 	}
 	x := &Index{dir: dir, info: h.Info}
-	if x.db, err = badger.Open(storeOptions(dir).WithReadOnly(true)); err != nil {
+	if x.db, err = openStore(dir); err != nil {
 		return nil, fault.Inputf("opening the index in %s: %w", dir, err)
+	}
+	err = x.get([]byte(infoRecord), func(value []byte) error {
+		var stored Info
+		if json.Unmarshal(value, &stored) != nil || stored != h.Info {
+			return fmt.Errorf("it differs from %s", headerName)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, errors.Join(err, x.Close())
 	}
 	for by := range x.views {
 		x.views[by] = sync.OnceValues(func() (*view, error) { return x.loadView(sse.By(by)) })

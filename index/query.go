@@ -73,7 +73,7 @@ func (o Options) parser() (parse.Parser, error) {
 	if o.Parser != nil {
 		return o.Parser, nil
 	}
-	return nil, errors.New("no parser was given")
+	return english.NewParser()
 }
 
 // Query returns sentences from the nearest keys that have an eligible one. The search is exact.

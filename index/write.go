@@ -3,34 +3,28 @@ package index
 import (
 	"context"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-
-	"github.com/dgraph-io/badger/v4"
-	"github.com/dgraph-io/badger/v4/pb"
-	"github.com/dgraph-io/ristretto/v2/z"
 
 	"github.com/phrasemill/phrasemill/internal/ring"
 	"github.com/phrasemill/phrasemill/sse"
 )
 
 // Write stores the dictionary in dir, a build's Folder, which must be absent or empty. parser is the
-// fingerprint of the parser that made the keys. Every sentence needs a POS key. The files get the
-// modes that the umask allows. The caller syncs them, and removes the folder after an error.
+// fingerprint of the parser that made the keys. Every sentence needs a POS key.
+//
+// The same sentences, added in the same order, give the same bytes. The files get the modes that the umask
+// allows. The caller syncs them, and removes the folder after an error.
 func Write(ctx context.Context, dir string, d *sse.Dictionary, parser string) error {
-	info := Info{Parser: parser, Rule: d.Rule(), Sentences: d.Len(), TruncatedKeys: d.NumKeys(sse.Truncated), POSKeys: d.NumKeys(sse.POS)}
-	err := writeStore(ctx, dir, d)
-	if err == nil {
-		err = seal(dir, info)
-	}
-	if err != nil {
+	if err := write(ctx, dir, d, parser); err != nil {
 		return fmt.Errorf("writing the index in %s: %w", dir, err)
 	}
 	return nil
 }
 
-func writeStore(ctx context.Context, dir string, d *sse.Dictionary) (err error) {
+func write(ctx context.Context, dir string, d *sse.Dictionary, parser string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
@@ -39,107 +33,78 @@ func writeStore(ctx context.Context, dir string, d *sse.Dictionary) (err error) 
 	} else if len(files) > 0 {
 		return errors.New("the folder is not empty")
 	}
-	db, err := badger.Open(storeOptions(dir))
-	if err != nil {
-		return err
-	}
-	w := &writer{stream: db.NewStreamWriter(), buffer: z.NewBuffer(2*partSize, "index")}
-	defer func() { err = errors.Join(err, w.buffer.Release(), db.Close()) }()
-	if err := w.stream.Prepare(); err != nil {
-		w.stream.Cancel()
-		return err
-	}
+	w := &storeWriter{dir: dir, sums: map[string]uint32{}}
+	defer w.release()
 	for _, by := range []sse.By{sse.Truncated, sse.POS} {
-		if err := w.writeView(ctx, d, by); err != nil {
-			w.stream.Cancel()
+		if err := writeList(ctx, w, d, by); err != nil {
 			return err
 		}
 	}
-	return w.stream.Flush()
-}
-
-type writer struct {
-	stream *badger.StreamWriter
-	buffer *z.Buffer
-}
-
-// put adds a record. Keys must come in order.
-func (w *writer) put(key, value []byte) error {
-	badger.KVToBuffer(&pb.KV{Key: key, Value: value, Version: 1}, w.buffer)
-	if w.buffer.LenNoPadding() < partSize {
-		return nil
+	info := Info{Parser: parser, Rule: d.Rule(), Sentences: d.Len(), TruncatedKeys: d.NumKeys(sse.Truncated), POSKeys: d.NumKeys(sse.POS)}
+	record, err := json.Marshal(info)
+	if err != nil {
+		return err
 	}
-	return w.flush()
-}
-
-func (w *writer) flush() error {
-	defer w.buffer.Reset()
-	return w.stream.Write(w.buffer)
-}
-
-func keyOf(e *sse.Entry, by sse.By) string {
-	if by == sse.POS {
-		return e.POS
+	if err := w.put([]byte(infoRecord), record); err != nil {
+		return err
 	}
-	return e.Truncated
+	if err := w.finish(); err != nil {
+		return err
+	}
+	return header{Version: FormatVersion, Info: info, Files: w.sums}.write(dir)
 }
 
-func otherKind(by sse.By) sse.By { return sse.POS - by }
-
-func (w *writer) writeView(ctx context.Context, d *sse.Dictionary, by sse.By) error {
-	others := make(map[string]int, d.NumKeys(otherKind(by)))
-	last := ""
-	for e := range d.Entries(otherKind(by)) {
-		if key := keyOf(&e, otherKind(by)); key != last {
-			others[key], last = len(others)+1, key
+// keyNumbers returns one more than the number of each key of a kind.
+func keyNumbers(d *sse.Dictionary, by sse.By) map[string]int {
+	numbers, last := make(map[string]int, d.NumKeys(by)), ""
+	for e := range d.Entries(by) {
+		if key := keyOf(&e, by); key != last {
+			numbers[key], last = len(numbers)+1, key
 		}
 	}
+	return numbers
+}
 
-	var keys []string
-	var counts []int
-	var page, tokens, hashes []byte
-	n := 0
+// writeList writes the pages and the directory for one kind of key.
+func writeList(ctx context.Context, w *storeWriter, d *sse.Dictionary, by sse.By) error {
+	others := keyNumbers(d, otherKind(by))
+	v := view{starts: []int{0}}
+	var page, tokens []byte
 	endPage := func() error {
-		err := errors.Join(ctx.Err(), w.put(recordKey(by, pageRecord, (n-1)/pageSize), page))
+		if len(page) == 0 {
+			return nil
+		}
+		err := errors.Join(ctx.Err(), w.put(recordKey(by, pageRecord, len(v.hashes)-1), page))
 		page = page[:0]
 		return err
 	}
 	for e := range d.Entries(by) {
-		if key := keyOf(&e, by); len(keys) == 0 || key != keys[len(keys)-1] {
-			keys, counts = append(keys, key), append(counts, 0)
+		if v.size()%pageSize == 0 {
+			if err := endPage(); err != nil {
+				return err
+			}
+			v.hashes = append(v.hashes, ring.Hash(e.Text, d.Rule().Seed))
 		}
-		counts[len(keys)-1]++
-		if n%pageSize == 0 {
-			hashes = binary.BigEndian.AppendUint64(hashes, ring.Hash(e.Text, d.Rule().Seed))
+		if key := keyOf(&e, by); len(v.keys) == 0 || key != v.keys[len(v.keys)-1] {
+			v.starts, v.keys = append(v.starts, v.size()), append(v.keys, key)
 		}
+		v.starts[len(v.keys)]++
 		tokens = appendTokens(tokens[:0], e.Text, e.Tokens)
 		page = appendString(page, e.Text)
 		page = binary.AppendUvarint(page, uint64(others[keyOf(&e, otherKind(by))]))
 		page = appendString(page, tokens)
-		if n++; n%pageSize == 0 {
-			if err := endPage(); err != nil {
-				return err
-			}
-		}
 	}
-	if len(page) > 0 {
-		if err := endPage(); err != nil {
-			return err
-		}
+	if err := endPage(); err != nil {
+		return err
 	}
-	if by == sse.POS && n < d.Len() {
-		return fmt.Errorf("%d sentences have no POS key", d.Len()-n)
+	if by == sse.POS && v.size() < d.Len() {
+		return fmt.Errorf("%d sentences have no POS key", d.Len()-v.size())
 	}
-
-	directory := binary.AppendUvarint(nil, uint64(len(keys)))
-	for i, key := range keys {
-		directory = binary.AppendUvarint(appendString(directory, key), uint64(counts[i]))
-	}
-	directory = append(directory, hashes...)
+	directory := v.encode()
 	for at := 0; at <= len(directory); at += partSize {
 		if err := w.put(recordKey(by, partRecord, at/partSize), directory[at:min(at+partSize, len(directory))]); err != nil {
 			return err
 		}
 	}
-	return w.flush()
+	return nil
 }

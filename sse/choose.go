@@ -26,13 +26,17 @@ func (d *Dictionary) Update(by By, rows []Row, earlier []Match) []Match {
 		panic("sse: Update needs one earlier match for each row")
 	}
 	matches := slices.Clone(earlier)
-	order := make([]int, 0, len(rows))
+	order, lengths := make([]int, len(rows)), make([]int, len(rows))
 	for i := range rows {
-		if rows[i].Key != "" {
-			order = append(order, i)
-		}
+		order[i], lengths[i] = i, nearest.Length(rows[i].Key)
 	}
-	slices.SortFunc(order, func(i, j int) int { return strings.Compare(rows[i].Key, rows[j].Key) })
+	// Keys of one length that start alike read the same parts of the set, which then stay in the cache.
+	slices.SortFunc(order, func(i, j int) int {
+		if lengths[i] != lengths[j] {
+			return lengths[i] - lengths[j]
+		}
+		return strings.Compare(rows[i].Key, rows[j].Key)
+	})
 	var group []choice
 	for n, i := range order {
 		group = append(group, choice{guard: d.newGuard(&rows[i]), best: &matches[i]})

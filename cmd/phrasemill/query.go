@@ -10,6 +10,8 @@ import (
 
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/progress"
+	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/sse"
 )
 
@@ -78,6 +80,11 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer func() { _ = x.Close() }()
+	if !f.tree {
+		if err := warnOfOtherParser(cmd, x.Info().Parser); err != nil {
+			return err
+		}
+	}
 	ask := func(ctx context.Context, text string) (index.Answer, error) {
 		q := settings
 		if f.tree {
@@ -109,6 +116,15 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		return replies, nil
 	})
+}
+
+func warnOfOtherParser(cmd *cobra.Command, builtWith string) error {
+	parser, err := english.NewParser()
+	if err == nil && parser.Fingerprint() != builtWith {
+		progress.New(cmd.ErrOrStderr()).Printf("warning: the index has trees from %s, and sentences are parsed by %s, "+
+			"so their keys may differ; give trees with --tree, or prepare the corpus again", builtWith, parser.Fingerprint())
+	}
+	return err
 }
 
 func printAnswer(cmd *cobra.Command, answer index.Answer) error {

@@ -1,0 +1,91 @@
+package index
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/dgraph-io/badger/v4/options"
+	"github.com/dgraph-io/badger/v4/pb"
+	"github.com/dgraph-io/badger/v4/table"
+	"github.com/dgraph-io/badger/v4/y"
+	"google.golang.org/protobuf/proto"
+)
+
+const (
+	tableSize = 4 << 20
+	blockSize = 4 << 10
+	lastLevel = 6
+	// manifestMagic starts a Badger manifest: its mark, no version of our own, and Badger's version 8.
+	manifestMagic = "Bdgr\x00\x00\x00\x08"
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// openStore opens a store for reading. Without compression Badger reads straight from the mapped files,
+// and needs no cache. A store never changes, so it needs no lock either.
+func openStore(dir string) (*badger.DB, error) {
+	return badger.Open(badger.DefaultOptions(dir).WithReadOnly(true).WithBypassLockGuard(true).
+		WithLogger(nil).WithMetricsEnabled(false).WithDetectConflicts(false).WithNumCompactors(0).
+		WithCompression(options.None).WithBlockCacheSize(0).WithMaxLevels(lastLevel + 1))
+}
+
+// storeWriter makes a Badger store from records that come in order, with Badger's table builder. Badger's
+// own writers go through mapped files, so on a full disk they end the process with SIGBUS, and their files
+// differ from run to run.
+type storeWriter struct {
+	dir     string
+	table   *table.Builder
+	changes pb.ManifestChangeSet
+	sums    map[string]uint32 // of the files written
+}
+
+func (w *storeWriter) put(key, value []byte) error {
+	if w.table == nil {
+		w.table = table.NewTableBuilder(table.Options{TableSize: tableSize, BlockSize: blockSize})
+	}
+	w.table.Add(y.KeyWithTs(key, 1), y.ValueStruct{Value: value}, 0)
+	if w.table.ReachedCapacity() {
+		return w.endTable()
+	}
+	return nil
+}
+
+func (w *storeWriter) endTable() error {
+	if w.table == nil {
+		return nil
+	}
+	defer w.release()
+	id := uint64(len(w.changes.Changes) + 1)
+	w.changes.Changes = append(w.changes.Changes, &pb.ManifestChange{Id: id, Op: pb.ManifestChange_CREATE, Level: lastLevel})
+	return w.save(table.IDToFilename(id), w.table.Finish())
+}
+
+// release frees the table in progress.
+func (w *storeWriter) release() {
+	if w.table != nil {
+		w.table.Close()
+		w.table = nil
+	}
+}
+
+func (w *storeWriter) finish() error {
+	if err := w.endTable(); err != nil {
+		return err
+	}
+	changes, err := proto.MarshalOptions{Deterministic: true}.Marshal(&w.changes)
+	if err != nil {
+		return fmt.Errorf("listing the tables: %w", err)
+	}
+	manifest := binary.BigEndian.AppendUint32([]byte(manifestMagic), uint32(len(changes)))
+	manifest = binary.BigEndian.AppendUint32(manifest, crc32.Checksum(changes, castagnoli))
+	return w.save(badger.ManifestFilename, append(manifest, changes...))
+}
+
+func (w *storeWriter) save(name string, data []byte) error {
+	w.sums[name] = crc32.Checksum(data, castagnoli)
+	return os.WriteFile(filepath.Join(w.dir, name), data, 0o666)
+}
