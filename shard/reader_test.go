@@ -95,17 +95,19 @@ func TestAppendingToARowLeavesTheNextAlone(t *testing.T) {
 	}
 }
 
-// FuzzRead gives wrong bytes a right hash, as the manifest of a faulty writer would.
+// FuzzRead gives malformed batches a right hash, as the manifest of a faulty writer would. The schema
+// stays whole, since Arrow allocates by the counts in it before any check of this package can run.
 func FuzzRead(f *testing.F) {
 	data, random := shardtest.Encode(f, shardtest.Rows(f, 2)), rand.New(rand.NewPCG(1, 2))
-	for range 100 {
-		changed := slices.Clone(data)
-		changed[random.IntN(len(data))] ^= 1 << random.IntN(8)
-		f.Add(changed)
+	start := len(shardtest.Encode(f, nil)) - 8
+	for range 200 {
+		batches := slices.Clone(data[start:])
+		batches[random.IntN(len(batches))] ^= 1 << random.IntN(8)
+		f.Add(batches)
 	}
 	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, data []byte) {
-		rows, err := collect(shard.Read(dir, save(t, dir, data, 2)))
+	f.Fuzz(func(t *testing.T, batches []byte) {
+		rows, err := collect(shard.Read(dir, save(t, dir, slices.Concat(data[:start], batches), 2)))
 		if err != nil {
 			wantInputError(t, err, "is damaged")
 		} else if len(rows) != 2 {

@@ -50,7 +50,8 @@ func saying(t *testing.T, text string) *Figures {
 		Rejections: []shard.Rejection{{File: text, Split: shard.Train, Reason: shard.ReasonRejected, Detail: text, Text: text}},
 	}, 0)
 	m, byName := f.Manifest, map[string]string{text: text}
-	m.ID, m.Version, m.Fingerprints = text, text, shard.Fingerprints{Parser: text, Thesaurus: text, Models: byName}
+	m.ID, m.Previous, m.Version, m.Warnings = text, text, text, list
+	m.Fingerprints = shard.Fingerprints{Program: text, Parser: text, Thesaurus: text, Models: byName}
 	m.Inputs = []shard.Input{{Split: text, Files: []shard.File{{Path: text}}, Detected: byName}}
 	m.Settings, _ = json.Marshal(map[string]any{text: []any{text, byName}})
 	return f
@@ -88,11 +89,12 @@ func TestPageTellsWhereTheRowsWent(t *testing.T) {
 	f := measure(t, shardtest.Build{Train: shardtest.Rows(t, 1)}, 0)
 	f.Manifest.Counts = shard.Counts{Read: 2000, Rejected: 1, NotParaphrase: 20, Leaked: 300, Identical: 4, Duplicate: 50, Kept: 1625}
 	f.Manifest.TestCounts = shard.Counts{Read: 18, Rejected: 2, NotParaphrase: 7, Kept: 9}
+	f.Manifest.Warnings = []string{"the corpus shrank"}
 	_, text := readPage(t, f)
 	want := "train test read 2,000 100% 18 rejected could not be used 1 <0.1% 2 not_paraphrase marked as no paraphrase 20 1.0% 7 " +
 		"leaked shares a sentence with dev or test 300 15.0% 0 identical both sides are the same 4 0.2% 0 " +
 		"duplicate repeats an earlier pair 50 2.5% 0 kept in the shards 1,625 81.2% 9"
-	if !strings.Contains(text, want) {
+	if !strings.Contains(text, want) || !strings.Contains(text, "Warning: the corpus shrank") {
 		t.Errorf("the page says %s\nwant %s", text, want)
 	}
 	if err := f.WriteHTML(&shardtest.Disk{Room: 5000}); !errors.Is(err, syscall.ENOSPC) {
