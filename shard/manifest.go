@@ -27,6 +27,7 @@ type Manifest struct {
 	FormatVersion int             `json:"format_version"`
 	ID            string          `json:"id"` // the name of the build's folder
 	Created       time.Time       `json:"created"`
+	Previous      string          `json:"previous,omitempty"` // the ID of the build that this one replaced
 	Version       string          `json:"phrasemill_version"`
 	Settings      json.RawMessage `json:"settings"` // a JSON object
 	Inputs        []Input         `json:"inputs"`
@@ -37,6 +38,7 @@ type Manifest struct {
 	DevCounts     Counts          `json:"dev_counts,omitzero"`
 	TestCounts    Counts          `json:"test_counts,omitzero"`
 	Index         IndexSize       `json:"index"`
+	Warnings      []string        `json:"warnings,omitempty"`
 }
 
 // Input is one corpus file, or one set of line-aligned files.
@@ -48,6 +50,7 @@ type Input struct {
 
 // Fingerprints name the resources that a build was made with.
 type Fingerprints struct {
+	Program   string            `json:"program,omitempty"`
 	Parser    string            `json:"parser"`
 	Thesaurus string            `json:"thesaurus"`
 	Models    map[string]string `json:"models,omitempty"` // by their use, such as keybert
