@@ -50,6 +50,8 @@ func Open(ctx context.Context, config Config) (*Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Loading copies the weights twice more, so first give back the copy that the graph was made of.
+	debug.FreeOSMemory()
 	if e.session, err = ort.NewSession(ctx, graph, config.Runtime); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -43,13 +44,15 @@ func (c *Config) rougeTokens(text string) []string {
 }
 
 // rougeStem returns a word's base form from WordNet's lists of exceptions, or else its stem by the
-// algorithm of Porter (1980).
+// algorithm of Porter (1980). The order of the classes is py-rouge's: "best" becomes "well".
 func rougeStem(word string) string {
 	if utf8.RuneCountInString(word) <= 3 {
 		return word
 	}
-	for _, class := range []syntax.Class{syntax.Adjective, syntax.Verb, syntax.Noun, syntax.Adverb} {
-		if bases := wordnet.Embedded().Exceptions(word, class); len(bases) > 0 {
+	for _, class := range []syntax.Class{syntax.Adverb, syntax.Verb, syntax.Adjective, syntax.Noun} {
+		if bases := wordnet.Embedded().Exceptions(word, class); slices.Contains(bases, word) {
+			return word
+		} else if len(bases) > 0 {
 			return bases[0]
 		}
 	}

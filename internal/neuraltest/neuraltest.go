@@ -1,4 +1,5 @@
-// Package neuraltest decides what a test does when the runtime or a model cannot be had.
+// Package neuraltest gives tests the runtime, models and recorded reference results, and decides
+// what a test does when the runtime or a model cannot be had.
 package neuraltest
 
 import (

@@ -42,11 +42,23 @@ func isPunctuation(r rune) bool {
 	if r < utf8.RuneSelf {
 		return unicode.IsPunct(r) || unicode.IsSymbol(r)
 	}
-	return unicode.IsPunct(r) && unicode.Is(unicode8, r)
+	return inClass(r, unicode.P)
 }
 
-func isAccent(r rune) bool {
-	return unicode.Is(unicode.Mn, r) && unicode.Is(unicode8, r)
+func isAccent(r rune) bool { return inClass(r, unicode.Mn) }
+
+// formerClasses has the class in Unicode 8 of the characters that have since entered or left
+// punctuation or the non-spacing marks.
+var formerClasses = map[rune]*unicode.RangeTable{
+	0x166d: unicode.P, 0x1734: unicode.Mn, 0x1885: unicode.Lo, 0x1886: unicode.Lo,
+	0xa9bd: unicode.Mc, 0x111c9: unicode.P, 0x1171e: unicode.Mn,
+}
+
+func inClass(r rune, class *unicode.RangeTable) bool {
+	if former, changed := formerClasses[r]; changed {
+		return former == class
+	}
+	return unicode.Is(class, r) && unicode.Is(unicode8, r)
 }
 
 func stripAccents(text string) string {
