@@ -1,0 +1,118 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/inspect"
+	"github.com/phrasemill/phrasemill/internal/outdir"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+func init() { commands = append(commands, diffCommand) }
+
+func diffCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "diff DIR [OLD NEW]",
+		Short: "Compare two builds: their inputs, settings, counts and rows",
+		Long: `Compare the current build with the one that it replaced, or OLD with NEW. Each is the ID of a build in
+DIR, "current", or the path of another output folder or build. Rows are matched by their IDs.`,
+		Example: "  phrasemill diff out\n  phrasemill diff out 20261201T020000.000Z current",
+		Args:    cobra.RangeArgs(1, 3),
+		RunE:    diff,
+	}
+}
+
+func diff(cmd *cobra.Command, args []string) error {
+	dir, names := args[0], append(args[1:], "", "")
+	if len(args) == 2 {
+		return fault.Inputf("diff takes both OLD and NEW, or neither")
+	}
+	after, err := openNamedBuild(dir, names[1])
+	if err != nil {
+		return err
+	}
+	defer func() { _ = after.Close() }()
+	if len(args) == 1 {
+		if after.Manifest.Previous == "" {
+			return fault.Inputf("build %s is the first in %s, so there is none to compare it with", after.Manifest.ID, dir)
+		}
+		dir, names[0] = filepath.Dir(filepath.Dir(after.Dir)), after.Manifest.Previous
+	}
+	before, err := openNamedBuild(dir, names[0])
+	if err != nil {
+		return err
+	}
+	defer func() { _ = before.Close() }()
+	d, err := inspect.Diff(cmd.Context(), before, after)
+	if err != nil {
+		return err
+	}
+	if wantsJSON(cmd) {
+		return printJSON(cmd.OutOrStdout(), d)
+	}
+	var p page
+	p.linef("From build %s to build %s", d.Old, d.New)
+	for _, change := range d.Changes {
+		p.linef("  %s", change)
+	}
+	for _, split := range d.Splits {
+		p.splitDiff(split)
+	}
+	return p.print(cmd)
+}
+
+func openNamedBuild(dir, name string) (*shard.Build, error) {
+	ids, err := outdir.Dir(dir).Builds()
+	switch {
+	case name == "" || name == "current":
+		return shard.Open(dir)
+	case err != nil:
+		return nil, fault.Inputf("%w", err)
+	case slices.Contains(ids, name):
+		return shard.Open(outdir.Dir(dir).Build(name))
+	}
+	if _, err := os.Stat(name); err != nil {
+		return nil, fault.Inputf("%s has no build %s; it has: %s", dir, name, strings.Join(ids, ", "))
+	}
+	return shard.Open(name)
+}
+
+func (p *page) splitDiff(s inspect.SplitDiff) {
+	p.linef("")
+	p.linef("%s: %d added, %d removed, %d changed, %d unchanged", s.Split, s.Added, s.Removed, s.Changed, s.Unchanged)
+	before, after := s.OldCounts, s.NewCounts
+	for _, c := range []struct {
+		name          string
+		before, after int64
+	}{
+		{"read", before.Read, after.Read},
+		{shard.ReasonRejected, before.Rejected, after.Rejected},
+		{shard.ReasonNotParaphrase, before.NotParaphrase, after.NotParaphrase},
+		{shard.ReasonLeaked, before.Leaked, after.Leaked},
+		{shard.ReasonIdentical, before.Identical, after.Identical},
+		{shard.ReasonDuplicate, before.Duplicate, after.Duplicate},
+		{"kept", before.Kept, after.Kept},
+	} {
+		if c.before != c.after {
+			p.linef("  %-15s %d to %d (%+d)", c.name, c.before, c.after, c.after-c.before)
+		}
+	}
+	for _, column := range slices.Sorted(maps.Keys(s.Columns)) {
+		p.linef("  %s changed in %s", column, plural(s.Columns[column], "row"))
+	}
+	for _, sample := range s.Samples {
+		detail := fmt.Sprintf("%s | %s", sample.Source, sample.Target)
+		if sample.Columns != nil {
+			detail = strings.Join(sample.Columns, ", ")
+		}
+		p.linef("  %-8s %s  %s", sample.Kind, sample.ID, detail)
+	}
+}

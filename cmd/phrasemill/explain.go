@@ -1,0 +1,121 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/phrasemill/phrasemill/internal/inspect"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+func init() { commands = append(commands, explainCommand) }
+
+func explainCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "explain DIR ID",
+		Short: "Show where a row came from, and how its conditions were chosen",
+		Long: `Show one row: its file and line, its trees, why it got its exemplars, and the scores of its keywords.
+ID is the row's id column, or enough of its start. DIR is an output folder or the folder of one build.`,
+		Example: `  phrasemill explain out 3fa94c1e`,
+		Args:    cobra.ExactArgs(2),
+		RunE:    explain,
+	}
+}
+
+func explain(cmd *cobra.Command, args []string) error {
+	build, err := shard.Open(args[0])
+	if err != nil {
+		return err
+	}
+	defer func() { _ = build.Close() }()
+	e, err := inspect.Explain(cmd.Context(), build, args[1])
+	if err != nil {
+		return err
+	}
+	if wantsJSON(cmd) {
+		return printJSON(cmd.OutOrStdout(), e)
+	}
+	var p page
+	p.linef("Row %s of the %s split, from %s:%d", e.Row.ID, e.Split, e.File, e.Line)
+	p.field("source", e.Row.Source)
+	p.field("", e.Row.SourceTree)
+	p.field("target", e.Row.Target)
+	p.field("", e.Row.TargetTree)
+	p.field("template", fmt.Sprintf("%s (from the %s)", e.Row.Template, e.Row.ConditionsFrom))
+	for _, choice := range e.Exemplars {
+		p.exemplarChoice(choice)
+	}
+	p.keywordScores(e.Keywords)
+	p.synonyms(&e.Row)
+	return p.print(cmd)
+}
+
+func (p *page) field(name, value string) { p.linef("  %-11s %s", name, value) }
+
+func (p *page) heading(text string) {
+	p.linef("")
+	p.linef("%s", text)
+}
+
+func (p *page) exemplarChoice(c inspect.ExemplarChoice) {
+	p.heading("Exemplar by " + map[string]string{"truncated": "truncated LCT", "pos": "POS sequence"}[c.By])
+	p.field("target key", c.TargetKey)
+	if c.Exemplar != "" {
+		p.field("its key", c.Key)
+		p.field("exemplar", c.Exemplar)
+		p.field("distance", fmt.Sprintf("%.3f", c.Distance))
+	}
+	if c.Overlap != nil {
+		p.field("overlap", fmt.Sprintf("%.2f", *c.Overlap))
+	}
+	p.field("why", c.Why)
+	for _, r := range c.Refusals {
+		p.field("refused", fmt.Sprintf("%.3f  %s  (%s)", r.Distance, r.Sentence, r.Why))
+	}
+	if more := c.Refused - len(c.Refusals); more > 0 {
+		p.field("", fmt.Sprintf("and %d more", more))
+	}
+}
+
+func (p *page) keywordScores(methods []inspect.MethodScores) {
+	if len(methods) > 0 {
+		p.heading("Keywords, with the candidates that lost in brackets")
+	}
+	for _, m := range methods {
+		var words []string
+		for _, w := range m.Words {
+			if w.Score != nil {
+				w.Word += fmt.Sprintf(" %.3f", *w.Score)
+			}
+			if !w.Chosen {
+				w.Word = "[" + w.Word + "]"
+			}
+			words = append(words, w.Word)
+		}
+		if words == nil {
+			words = []string{"none: the target has no content word that the source lacks"}
+		}
+		if p.field(m.Method, strings.Join(words, ", ")); m.Note != "" {
+			p.field("", m.Note)
+		}
+	}
+}
+
+func (p *page) synonyms(row *shard.Row) {
+	if len(row.Synonyms) > 0 {
+		p.heading("Synonyms")
+	}
+	for position, token := range row.SourceTokens {
+		var own []string
+		for i, synonym := range row.Synonyms {
+			if int(row.SynonymPositions[i]) == position {
+				own = append(own, synonym)
+			}
+		}
+		if own != nil {
+			p.field(token, strings.Join(own, ", "))
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/phrasemill/phrasemill/pipeline"
+)
+
+func init() { commands = append(commands, gcCommand) }
+
+func gcCommand() *cobra.Command {
+	var config pipeline.PruneConfig
+	cmd := &cobra.Command{
+		Use:   "gc DIR",
+		Short: "Remove old builds and unused cache files",
+		Long: `Remove all but the newest builds of an output folder, and the cache files that the next run has no use
+for. The current build is always kept, and so is one that a reader has open.`,
+		Example: "  phrasemill gc out\n  phrasemill gc out --keep 7 --dry-run",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return gc(cmd, args[0], config) },
+	}
+	cmd.Flags().IntVar(&config.Keep, "keep", 3, "builds to keep, the current one among them")
+	cmd.Flags().BoolVar(&config.DryRun, "dry-run", false, "remove nothing, and show what would be")
+	return cmd
+}
+
+func gc(cmd *cobra.Command, dir string, config pipeline.PruneConfig) error {
+	pruned, err := pipeline.Prune(dir, config)
+	if err != nil {
+		return err
+	}
+	if wantsJSON(cmd) {
+		return printJSON(cmd.OutOrStdout(), pruned)
+	}
+	var p page
+	verb := map[bool]string{false: "Removed", true: "Would remove"}[config.DryRun]
+	for _, id := range pruned.Removed {
+		p.linef("%s build %s.", verb, id)
+	}
+	for _, id := range pruned.InUse {
+		p.linef("Spared build %s, which a reader has open.", id)
+	}
+	p.linef("%s %s and %s, %s in all. Kept %s.", verb, plural(len(pruned.Removed), "build"), plural(pruned.CacheFiles, "cache file"),
+		humanize.IBytes(uint64(pruned.Bytes)), plural(len(pruned.Kept)+len(pruned.InUse), "build"))
+	return p.print(cmd)
+}

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/keywords"
+	"github.com/phrasemill/phrasemill/pipeline"
+	"github.com/phrasemill/phrasemill/synonyms"
+)
+
+func init() { commands = append(commands, prepareCommand) }
+
+type prepareFlags struct {
+	config                 pipeline.Config
+	parser                 *parserFlags
+	runtime                *ort.Options
+	sse, thesaurus, source string
+	minScore               float64
+	dryRun                 bool
+}
+
+func prepareCommand() *cobra.Command {
+	f := prepareFlags{config: pipeline.DefaultConfig()}
+	cmd := &cobra.Command{
+		Use:   "prepare INPUT... -o DIR",
+		Short: "Turn paraphrase corpora into training shards and an exemplar index",
+		Long: `Read pairs of sentences, screen and parse them, choose exemplars, keywords and synonyms, and publish
+the result as DIR/current. A rerun reuses whatever has not changed.
+
+An INPUT is a TSV, CSV, JSON, JSON Lines, Parquet or xlsx file, plain, gzip or zstd; a glob; - for
+standard input; or line-aligned files, as source=a.src,target=a.ref.
+
+Exit status: 0 done; 1 failed; 2 wrong usage or unreadable input; 3 a quality gate failed. On 1 to 3
+nothing is published.`,
+		Example: `  phrasemill prepare pairs.tsv -o out
+  phrasemill prepare 'daily/*.jsonl.gz' --dev dev.tsv --test test.tsv -o out
+  phrasemill prepare para-nmt-50m.txt --columns source,target,score --min-score 0.6 -o out
+  phrasemill prepare --config nightly.toml --dry-run`,
+		RunE: f.run,
+	}
+	cmd.Flags().SortFlags = false
+	f.addInputFlags(cmd)
+	f.addContentFlags(cmd)
+	f.addGateFlags(cmd)
+	f.parser, f.runtime = addParserFlags(cmd), runtimeFlags(cmd)
+	return cmd
+}
+
+func (f *prepareFlags) addInputFlags(cmd *cobra.Command) {
+	flags, c := cmd.Flags(), &f.config
+	flags.StringVarP(&c.Output, "output", "o", "", "the output folder `DIR`")
+	flags.StringArrayVar(&c.Dev, "dev", nil, "an `INPUT` of the development split; may be repeated")
+	flags.StringArrayVar(&c.Test, "test", nil, "an `INPUT` of the test split; may be repeated")
+	flags.StringVar(&f.source, "config", "", "read settings from this TOML `FILE`; flags overrule it")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "show how the inputs are read and which stages would run")
+	flags.IntVar(&c.Workers, "workers", 0, "cores to use (default: all)")
+	flags.StringVar(&c.Reading.Columns, "columns", "", "roles of the columns, as a `SPEC` like source,-,target or source=q1,target=q2")
+	flags.Float64Var(&f.minScore, "min-score", 0, "leave out pairs whose score column is below this")
+	flags.StringVar(&c.Reading.Encoding, "encoding", "", "`name` of the text's encoding (default: detected)")
+	flags.StringVar(&c.Reading.Delimiter, "delimiter", "", "`character` between fields, or tab (default: detected)")
+	flags.StringVar(&c.Reading.Quoting, "quoting", "", "`csv` if quotes enclose fields, none if they are text (default: detected)")
+	flags.StringVar(&c.Reading.Sheet, "sheet", "", "`name` of the sheet to read in a workbook")
+	flags.StringVar(&c.Lang, "lang", "", "`language` of the corpus: en")
+}
+
+func (f *prepareFlags) addContentFlags(cmd *cobra.Command) {
+	flags, c := cmd.Flags(), &f.config
+	flags.StringSliceVar(&c.Keywords, "keywords", c.Keywords, "a `LIST` of tfidf, textrank and keybert, or none")
+	flags.StringVar(&c.KeyBERT.Model, "keybert-model", keywords.DefaultKeyBERTModel, "a folder or Hugging Face `NAME`")
+	flags.Float64Var(&c.KeyBERT.Diversity, "keybert-mmr", 0, "diversity of KeyBERT's keywords by MMR, from 0 (off) to 1")
+	flags.StringVar(&f.thesaurus, "thesaurus", "", "a WordNet folder, or a TSV `FILE` of words and synonyms (default: WordNet 3.0)")
+	flags.IntVar(&c.MaxSynonyms, "max-synonyms", c.MaxSynonyms, "synonym pairs for one row")
+	flags.StringVar(&f.sse, "sse", "guarded", "`rule` for exemplars: guarded, or paper for no guards against copying")
+	flags.Float64Var(&c.Rule.MaxOverlap, "max-overlap", c.Rule.MaxOverlap, "most Jaccard overlap of an exemplar's tokens with the target's")
+	flags.Uint64Var(&c.Rule.Seed, "seed", c.Rule.Seed, "picks among exemplars at the same distance")
+	flags.IntVar(&c.ShardRows, "shard-rows", c.ShardRows, "rows in a shard")
+}
+
+func (f *prepareFlags) addGateFlags(cmd *cobra.Command) {
+	flags, c := cmd.Flags(), &f.config
+	flags.StringVar(&c.Leaks, "leaks", c.Leaks, "`action` on training pairs that share a sentence with dev or test: drop, keep or fail")
+	flags.Float64Var(&c.MaxRejectedShare, "max-rejected", c.MaxRejectedShare, "fail if more than this `share` of a split, and more than --max-rejected-rows, is rejected")
+	flags.IntVar(&c.MaxRejectedRows, "max-rejected-rows", c.MaxRejectedRows, "rejected rows that never fail a run")
+	flags.Float64Var(&c.MaxShrink, "max-shrink", c.MaxShrink, "fail if the training rows fell by more than this `share` since the last build; 1 is off")
+}
+
+func (f *prepareFlags) run(cmd *cobra.Command, args []string) error {
+	config, err := f.resolve(cmd, args)
+	if err != nil {
+		return err
+	}
+	if config.Workers > 0 {
+		// This holds the garbage collector and Badger to the same cores.
+		runtime.GOMAXPROCS(min(config.Workers, runtime.NumCPU()))
+	}
+	if f.dryRun {
+		config.Log = nil
+		outlook, err := pipeline.Plan(cmd.Context(), config)
+		if err != nil {
+			return err
+		}
+		return printOutlook(cmd, outlook)
+	}
+	result, err := pipeline.Prepare(cmd.Context(), config)
+	if err != nil {
+		return err
+	}
+	// The build is published by now, which any status but 0 would deny.
+	if err := printResult(cmd, result); err != nil {
+		cmd.PrintErrf("phrasemill: warning: the build is published, but its summary could not be written: %v\n", err)
+	}
+	return nil
+}
+
+// resolve returns the settings of the flags and the config file together.
+func (f *prepareFlags) resolve(cmd *cobra.Command, args []string) (config pipeline.Config, err error) {
+	if f.source != "" {
+		if args, err = applyConfigFile(cmd.Flags(), f.source, args); err != nil {
+			return config, err
+		}
+	}
+	config = f.config
+	config.Train, config.Stdin, config.Log = args, cmd.InOrStdin(), cmd.ErrOrStderr()
+	config.KeyBERT.Device, config.KeyBERT.Library = f.runtime.Device, f.runtime.Library
+	for i, method := range config.Keywords {
+		config.Keywords[i] = strings.TrimSpace(method)
+	}
+	if slices.Equal(config.Keywords, []string{"none"}) {
+		config.Keywords = nil
+	}
+	if cmd.Flags().Changed("min-score") {
+		config.Reading.MinScore = &f.minScore
+	}
+	for _, name := range []string{"keybert-model", "keybert-mmr"} {
+		if cmd.Flags().Changed(name) && !slices.Contains(config.Keywords, "keybert") {
+			return config, fault.Inputf("--%s needs keybert among --keywords", name)
+		}
+	}
+	if config.Rule.Paper = f.sse == "paper"; !config.Rule.Paper && f.sse != "guarded" {
+		return config, fault.Inputf("--sse is %q; it takes guarded, paper", f.sse)
+	}
+	if f.thesaurus != "" {
+		if config.Thesaurus, err = synonyms.Open(f.thesaurus); err != nil {
+			return config, err
+		}
+	}
+	config.Parser, err = f.parser.open(cmd.Context())
+	return config, err
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/phrasemill/phrasemill/internal/inspect"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+func init() { commands = append(commands, verifyCommand) }
+
+func verifyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "verify DIR",
+		Short: "Check a build's hashes, row counts and index",
+		Long: `Read the whole of a build and compare it with its manifest. DIR is an output folder or the folder of
+one build. The exit status is 1 if the build is not whole, and 2 if there is none that can be opened.`,
+		Example: "  phrasemill verify out\n  phrasemill verify out/builds/20261224T020000.000Z",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return verify(cmd, args[0]) },
+	}
+}
+
+func verify(cmd *cobra.Command, dir string) error {
+	build, err := shard.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = build.Close() }()
+	problems := inspect.Verify(cmd.Context(), build)
+	if err := cmd.Context().Err(); err != nil {
+		return err
+	}
+	m := build.Manifest
+	if len(problems) > 0 {
+		var list strings.Builder
+		for _, problem := range problems {
+			list.WriteString("\n  " + problem.Error())
+		}
+		return fmt.Errorf("build %s is not whole:%s", m.ID, list.String())
+	}
+	rows, files := m.Counts.Kept+m.DevCounts.Kept+m.TestCounts.Kept, len(m.Shards)+len(m.Files)
+	if wantsJSON(cmd) {
+		return printJSON(cmd.OutOrStdout(), map[string]any{"build": m.ID, "ok": true, "files": files, "rows": rows, "index": m.Index})
+	}
+	var p page
+	p.linef("Build %s is whole: %s, %s, and %s in the index.", m.ID, plural(files, "file"), plural(rows, "row"), plural(m.Index.Sentences, "sentence"))
+	return p.print(cmd)
+}

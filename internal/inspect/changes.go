@@ -1,0 +1,96 @@
+package inspect
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// maxInputChanges keeps the list short where a glob names thousands of files.
+const maxInputChanges = 10
+
+// Changes returns, in words, how the making of two builds differs: program, resources, settings and
+// input. If it returns none, their shards are the same.
+func Changes(before, after *shard.Manifest) []string {
+	changes := changed(fingerprints(before), fingerprints(after), "the %s changed from %s to %s")
+	changes = append(changes, changed(settings(before), settings(after), "the setting %s changed from %s to %s")...)
+	return append(changes, inputChanges(before, after)...)
+}
+
+func changed(before, after map[string]string, format string) (changes []string) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if before[name] != after[name] {
+			changes = append(changes, fmt.Sprintf(format, name, cmp.Or(before[name], "none"), cmp.Or(after[name], "none")))
+		}
+	}
+	return changes
+}
+
+func fingerprints(m *shard.Manifest) map[string]string {
+	f := m.Fingerprints
+	all := map[string]string{"program": f.Program, "parser": f.Parser, "thesaurus": f.Thesaurus}
+	for use, model := range f.Models {
+		all[use+" model"] = model
+	}
+	return all
+}
+
+func settings(m *shard.Manifest) map[string]string {
+	var values map[string]json.RawMessage
+	// Settings that are no JSON object compare as none at all.
+	_ = json.Unmarshal(m.Settings, &values)
+	all := map[string]string{}
+	for name, value := range values {
+		var compact bytes.Buffer
+		if json.Compact(&compact, value) == nil {
+			all[name] = compact.String()
+		}
+	}
+	return all
+}
+
+type inputFile struct {
+	split string
+	shard.File
+}
+
+func inputFiles(m *shard.Manifest) (files []inputFile, byPath map[[2]string]shard.File) {
+	byPath = map[[2]string]shard.File{}
+	for _, in := range m.Inputs {
+		for _, file := range in.Files {
+			files, byPath[[2]string{in.Split, file.Path}] = append(files, inputFile{in.Split, file}), file
+		}
+	}
+	return files, byPath
+}
+
+func inputChanges(before, after *shard.Manifest) (changes []string) {
+	oldFiles, oldByPath := inputFiles(before)
+	newFiles, newByPath := inputFiles(after)
+	for _, f := range newFiles {
+		if old, ok := oldByPath[[2]string{f.split, f.Path}]; !ok {
+			changes = append(changes, fmt.Sprintf("the %s input %s is new", f.split, f.Path))
+		} else if old != f.File {
+			changes = append(changes, fmt.Sprintf("the %s input %s changed, from %d to %d bytes", f.split, f.Path, old.Size, f.Size))
+		}
+	}
+	for _, f := range oldFiles {
+		if _, ok := newByPath[[2]string{f.split, f.Path}]; !ok {
+			changes = append(changes, fmt.Sprintf("the %s input %s is gone", f.split, f.Path))
+		}
+	}
+	if len(changes) == 0 && !slices.Equal(oldFiles, newFiles) {
+		return []string{"the order or the repeats of the inputs changed"}
+	}
+	if more := len(changes) - maxInputChanges; more > 1 {
+		changes = append(changes[:maxInputChanges], fmt.Sprintf("%d more inputs changed", more))
+	}
+	return changes
+}

@@ -1,0 +1,160 @@
+package inspect
+
+import (
+	"context"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+const maxSamples = 3
+
+// Difference is how one build differs from an earlier one.
+type Difference struct {
+	Old     string      `json:"old"`
+	New     string      `json:"new"`
+	Changes []string    `json:"changes"` // in how they were made
+	Splits  []SplitDiff `json:"splits"`
+}
+
+// SplitDiff compares the rows of a split, matched by their IDs.
+type SplitDiff struct {
+	Split     string         `json:"split"`
+	OldCounts shard.Counts   `json:"old_counts"`
+	NewCounts shard.Counts   `json:"new_counts"`
+	Added     int            `json:"added"`
+	Removed   int            `json:"removed"`
+	Changed   int            `json:"changed"`
+	Unchanged int            `json:"unchanged"`
+	Columns   map[string]int `json:"changed_columns"` // the rows in which each differs
+	Samples   []Sample       `json:"samples"`         // the first few rows of each kind
+}
+
+// Sample is a row that differs.
+type Sample struct {
+	Kind    string   `json:"kind"` // added, removed or changed
+	ID      string   `json:"id"`
+	Source  string   `json:"source"`
+	Target  string   `json:"target"`
+	Columns []string `json:"columns,omitempty"`
+}
+
+// Diff compares two builds. It holds a hash of each cell of the old one, and none of its text.
+func Diff(ctx context.Context, before, after *shard.Build) (*Difference, error) {
+	d := &Difference{Old: before.Manifest.ID, New: after.Manifest.ID, Changes: append([]string{}, Changes(before.Manifest, after.Manifest)...)}
+	for _, split := range splits {
+		s := SplitDiff{Split: split, Columns: map[string]int{}, Samples: []Sample{}}
+		s.OldCounts, s.NewCounts = countsBySplit(before.Manifest)[split], countsBySplit(after.Manifest)[split]
+		if s.OldCounts.Read+s.NewCounts.Read == 0 {
+			continue
+		}
+		if err := s.compare(ctx, before, after); err != nil {
+			return nil, err
+		}
+		d.Splits = append(d.Splits, s)
+	}
+	return d, nil
+}
+
+func eachRow(ctx context.Context, build *shard.Build, split string, use func(*shard.Row)) error {
+	for row, err := range build.Rows(split) {
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err != nil {
+			return err
+		}
+		use(&row)
+	}
+	return nil
+}
+
+func (s *SplitDiff) compare(ctx context.Context, before, after *shard.Build) error {
+	// A held-out split may repeat a row, so an ID may have several.
+	unmatched := map[string][][]uint64{}
+	err := eachRow(ctx, before, s.Split, func(row *shard.Row) {
+		unmatched[strings.Clone(row.ID)] = append(unmatched[row.ID], hashCells(row))
+		s.Removed++
+	})
+	if err != nil {
+		return err
+	}
+	err = eachRow(ctx, after, s.Split, func(row *shard.Row) {
+		old := unmatched[row.ID]
+		if len(old) == 0 {
+			s.Added++
+			s.sample("added", row, nil)
+			return
+		}
+		unmatched[strings.Clone(row.ID)] = old[1:]
+		s.Removed--
+		s.compareCells(row, old[0])
+	})
+	if err != nil || s.Removed == 0 {
+		return err
+	}
+	return eachRow(ctx, before, s.Split, func(row *shard.Row) {
+		if old := unmatched[row.ID]; len(old) > 0 {
+			unmatched[strings.Clone(row.ID)] = old[1:]
+			s.sample("removed", row, nil)
+		}
+	})
+}
+
+func (s *SplitDiff) compareCells(row *shard.Row, old []uint64) {
+	var columns []string
+	for i, hash := range hashCells(row) {
+		if hash != old[i] {
+			name := reflect.TypeFor[shard.Row]().Field(i).Tag.Get("json")
+			columns = append(columns, name)
+			s.Columns[name]++
+		}
+	}
+	if columns == nil {
+		s.Unchanged++
+		return
+	}
+	s.Changed++
+	s.sample("changed", row, columns)
+}
+
+func (s *SplitDiff) sample(kind string, row *shard.Row, columns []string) {
+	others := slices.DeleteFunc(slices.Clone(s.Samples), func(sample Sample) bool { return sample.Kind == kind })
+	if len(s.Samples)-len(others) < maxSamples {
+		s.Samples = append(s.Samples, Sample{kind, strings.Clone(row.ID), strings.Clone(row.Source), strings.Clone(row.Target), columns})
+	}
+}
+
+// hashCells returns a hash of each column of a row.
+func hashCells(row *shard.Row) []uint64 {
+	fields := reflect.ValueOf(row).Elem()
+	hashes := make([]uint64, fields.NumField())
+	for i := range hashes {
+		hashes[i] = hashValue(fields.Field(i), 0)
+	}
+	return hashes
+}
+
+func hashValue(v reflect.Value, seed uint64) uint64 {
+	switch {
+	case v.Kind() == reflect.String:
+		return xxh3.HashStringSeed(v.String(), seed)
+	case v.CanInt():
+		seed ^= uint64(v.Int())
+	case v.CanFloat():
+		seed ^= math.Float64bits(v.Float())
+	case v.Kind() == reflect.Slice && !v.IsNil():
+		seed++
+		for i := range v.Len() {
+			seed = hashValue(v.Index(i), seed)
+		}
+	case !v.IsZero():
+		seed++
+	}
+	return xxh3.HashStringSeed("", seed)
+}

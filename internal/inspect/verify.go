@@ -1,0 +1,120 @@
+// Package inspect answers questions about published builds: whether one is whole, how a row came to
+// be, and how two differ.
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// Verify reads the whole of a build, and returns all that is wrong with it.
+func Verify(ctx context.Context, build *shard.Build) []error {
+	problems := slices.Concat(CheckCounts(build.Manifest), CheckFiles(ctx, build))
+	if len(problems) > 0 {
+		// The checks below would only repeat these.
+		return problems
+	}
+	return slices.Concat(checkRows(ctx, build), checkRejections(build), CheckIndex(ctx, build))
+}
+
+func countsBySplit(m *shard.Manifest) map[string]shard.Counts {
+	return map[string]shard.Counts{shard.Train: m.Counts, shard.Dev: m.DevCounts, shard.Test: m.TestCounts}
+}
+
+var splits = []string{shard.Train, shard.Dev, shard.Test}
+
+// CheckCounts checks that a manifest accounts for every row that was read.
+func CheckCounts(m *shard.Manifest) (problems []error) {
+	rows := map[string]int64{}
+	for _, s := range m.Shards {
+		rows[s.Split] += s.Rows
+	}
+	for _, split := range splits {
+		c := countsBySplit(m)[split]
+		if sum := c.Rejected + c.NotParaphrase + c.Leaked + c.Identical + c.Duplicate + c.Kept; sum != c.Read {
+			problems = append(problems, fmt.Errorf("%s: the %s counts add up to %d, and %d rows were read", shard.ManifestName, split, sum, c.Read))
+		}
+		if rows[split] != c.Kept {
+			problems = append(problems, fmt.Errorf("%s: the %s shards have %d rows, and %d were kept", shard.ManifestName, split, rows[split], c.Kept))
+		}
+	}
+	return problems
+}
+
+// CheckFiles checks the hash of every file. It also finds shards that the manifest does not list,
+// which a trainer's glob would pick up.
+func CheckFiles(ctx context.Context, build *shard.Build) (problems []error) {
+	files := slices.Clone(build.Manifest.Files)
+	for _, s := range build.Manifest.Shards {
+		files = append(files, s.File)
+	}
+	listed := map[string]bool{}
+	for _, file := range files {
+		if err := ctx.Err(); err != nil {
+			return []error{err}
+		}
+		listed[file.Path] = true
+		if err := build.Check(file); err != nil {
+			problems = append(problems, err)
+		}
+	}
+	// The pattern is valid, and a folder that cannot be read has failed above.
+	found, _ := fs.Glob(os.DirFS(build.Dir), "*.arrow")
+	for _, name := range found {
+		if !listed[name] {
+			problems = append(problems, fmt.Errorf("%s is not in the manifest", filepath.Join(build.Dir, name)))
+		}
+	}
+	return problems
+}
+
+// CheckIndex reads the whole index and compares it with the manifest.
+func CheckIndex(ctx context.Context, build *shard.Build) []error {
+	info, err := index.Verify(ctx, filepath.Join(build.Dir, index.Folder))
+	if err != nil {
+		return []error{err}
+	}
+	size := shard.IndexSize{Sentences: int64(info.Sentences), TruncatedKeys: int64(info.TruncatedKeys), POSKeys: int64(info.POSKeys)}
+	if size != build.Manifest.Index {
+		return []error{fmt.Errorf("the index holds %+v, and the manifest says %+v", size, build.Manifest.Index)}
+	}
+	return nil
+}
+
+// checkRows decodes every shard, which also counts its rows.
+func checkRows(ctx context.Context, build *shard.Build) (problems []error) {
+	for _, s := range build.Manifest.Shards {
+		for _, err := range shard.Read(build.Dir, s) {
+			if err != nil {
+				problems = append(problems, err)
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return []error{err}
+		}
+	}
+	return problems
+}
+
+func checkRejections(build *shard.Build) (problems []error) {
+	listed := map[string]int64{}
+	for row, err := range build.Rejections() {
+		if err != nil {
+			return []error{err}
+		}
+		listed[row.Split]++
+	}
+	for _, split := range splits {
+		if c := countsBySplit(build.Manifest)[split]; listed[split] != c.Read-c.Kept {
+			problems = append(problems, fmt.Errorf("%s lists %d %s rows, and %d were left out", shard.RejectedName, listed[split], split, c.Read-c.Kept))
+		}
+	}
+	return problems
+}

@@ -1,0 +1,71 @@
+// Package origins records the file and line of each kept row. They are kept out of the shards, whose
+// bytes must not change when a file is renamed or a row moves.
+package origins
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Name is the file of a build that holds the origins, as one JSON run a line. Its format belongs to
+// the build's version.
+const Name = "origins.jsonl"
+
+// run is consecutive rows of a split that come from consecutive lines.
+type run struct {
+	Split string `json:"split"`
+	File  string `json:"file"`
+	Line  int    `json:"line"` // of the first
+	Rows  int    `json:"rows"`
+}
+
+// Writer takes the origins of each split's rows in order.
+type Writer struct {
+	encoder *json.Encoder
+	open    run
+}
+
+// NewWriter returns a Writer to w.
+func NewWriter(w io.Writer) *Writer { return &Writer{encoder: json.NewEncoder(w)} }
+
+// Add records the next row.
+func (w *Writer) Add(split, file string, line int) error {
+	if r := &w.open; r.Split == split && r.File == file && r.Line+r.Rows == line {
+		r.Rows++
+		return nil
+	}
+	err := w.Flush()
+	w.open = run{split, file, line, 1}
+	return err
+}
+
+// Flush writes what Add holds back.
+func (w *Writer) Flush() error {
+	last := w.open
+	if w.open = (run{}); last.Rows == 0 {
+		return nil
+	}
+	return w.encoder.Encode(last)
+}
+
+// Find returns the origin of a split's row, counted from 0.
+func Find(r io.Reader, split string, row int) (file string, line int, err error) {
+	decoder := json.NewDecoder(r)
+	for left := row; ; {
+		var next run
+		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {
+			return "", 0, fmt.Errorf("%s lacks row %d of the %s split", Name, row+1, split)
+		} else if err != nil {
+			return "", 0, fmt.Errorf("%s: %w", Name, err)
+		}
+		if next.Split != split {
+			continue
+		}
+		if left < next.Rows {
+			return next.File, next.Line + left, nil
+		}
+		left -= next.Rows
+	}
+}

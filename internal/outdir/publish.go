@@ -1,0 +1,76 @@
+package outdir
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+// Draft is a build that is being written. Readers do not see it.
+type Draft struct {
+	ID   string
+	Path string
+	dir  Dir
+	sync func(path string) error
+}
+
+// Begin makes the empty folder of a new build. The caller holds the lock.
+func (d Dir) Begin(now time.Time) (*Draft, error) {
+	id, err := d.nextID(now)
+	if err != nil {
+		return nil, err
+	}
+	draft := &Draft{ID: id, Path: d.Build(unfinished + id), dir: d, sync: syncPath}
+	return draft, os.MkdirAll(draft.Path, 0o777)
+}
+
+// Discard removes the draft, unless it has been published. Sweep removes whatever it cannot.
+func (b *Draft) Discard() { _ = os.RemoveAll(b.Path) }
+
+// Publish makes the draft the current build. Each step is on disk before the next one refers to it,
+// so after a crash the link leads to the old build or to the whole of the new one.
+func (b *Draft) Publish() error {
+	final, link := b.dir.Build(b.ID), b.dir.join(unfinished+"current")
+	err := filepath.WalkDir(b.Path, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		return b.sync(path)
+	})
+	if err == nil {
+		err = os.Rename(b.Path, final)
+	}
+	if err != nil {
+		return fmt.Errorf("publishing the build: %w", err)
+	}
+	err = errors.Join(b.sync(filepath.Dir(final)), b.sync(string(b.dir)), os.RemoveAll(link))
+	if err == nil {
+		err = os.Symlink(filepath.Join("builds", b.ID), link)
+	}
+	if err == nil {
+		err = os.Rename(link, b.dir.join("current"))
+	}
+	if err != nil {
+		return fmt.Errorf("publishing the build: %w", errors.Join(err, os.Rename(final, b.Path)))
+	}
+	// Readers have the new build by now, so a failure here cannot be reported as "nothing published".
+	// At worst a power cut brings back the old link.
+	_ = b.sync(string(b.dir))
+	return nil
+}
+
+func syncPath(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	// Some network file systems cannot sync a folder.
+	if err = file.Sync(); errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		err = nil
+	}
+	return errors.Join(err, file.Close())
+}

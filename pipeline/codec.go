@@ -1,0 +1,38 @@
+package pipeline
+
+import "encoding/binary"
+
+// Artifacts are unsigned varints, and strings after their lengths. Only the program that wrote an
+// artifact reads it, and only after its checksum has held, so decoding checks nothing.
+
+type encoder []byte
+
+func (e *encoder) number(n int) { *e = binary.AppendUvarint(*e, uint64(n)) }
+
+func (e *encoder) text(s string) {
+	e.number(len(s))
+	*e = append(*e, s...)
+}
+
+// decoder is the rest of an artifact. The strings that it returns share its memory.
+type decoder string
+
+func (d *decoder) more() bool { return len(*d) > 0 }
+
+func (d *decoder) number() int {
+	n := 0
+	for shift := 0; ; shift += 7 {
+		b := (*d)[0]
+		*d = (*d)[1:]
+		if n |= int(b&0x7f) << shift; b < 0x80 {
+			return n
+		}
+	}
+}
+
+func (d *decoder) text() string {
+	n := d.number()
+	s := string((*d)[:n])
+	*d = (*d)[n:]
+	return s
+}

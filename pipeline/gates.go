@@ -1,0 +1,99 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+func gateError(format string, args ...any) error {
+	return fault.Gatef("%w, so nothing was published: %s", ErrGate, fmt.Sprintf(format, args...))
+}
+
+// checkGates applies the gates to the screened rows. If one fails, the list of the rows that were
+// left out is saved where the user can read it.
+func (r *run) checkGates() error {
+	err := cmp.Or(r.checkLeaks(), r.checkRejected(&r.manifest, r.draft.Path), r.checkKept(), r.checkShrinking())
+	if err == nil {
+		return nil
+	}
+	saved := r.dir.FailedRows()
+	saveErr := os.MkdirAll(filepath.Dir(saved), 0o777)
+	if saveErr == nil {
+		saveErr = os.Rename(filepath.Join(r.draft.Path, shard.RejectedName), saved)
+	}
+	if saveErr != nil {
+		return errors.Join(err, saveErr)
+	}
+	return fmt.Errorf("%w\nThe rows that were left out are in %s", err, saved)
+}
+
+// forgetFailure removes the list that a failed run saved, which a good run makes misleading.
+func (r *run) forgetFailure() {
+	if os.Remove(r.dir.FailedRows()) == nil {
+		_ = os.Remove(filepath.Dir(r.dir.FailedRows()))
+	}
+}
+
+func (r *run) checkLeaks() error {
+	if n := r.manifest.Counts.Leaked; n > 0 && r.Leaks == leaksFail {
+		return gateError("%d training pairs leak: they share a sentence with the dev or test split (--leaks fail)%s",
+			n, firstLeftOut(&r.manifest, r.draft.Path, shard.Train, shard.ReasonLeaked))
+	}
+	return nil
+}
+
+var splits = []string{shard.Train, shard.Dev, shard.Test}
+
+func (r *run) checkRejected(m *shard.Manifest, dir string) error {
+	for _, split := range splits {
+		c := countsOf(m, split)
+		if share := float64(c.Rejected) / float64(c.Read); c.Rejected > int64(r.MaxRejectedRows) && share > r.MaxRejectedShare {
+			return gateError("%d of %d %s rows (%.1f%%) were rejected, which is over both --max-rejected %g and --max-rejected-rows %d%s",
+				c.Rejected, c.Read, split, 100*share, r.MaxRejectedShare, r.MaxRejectedRows, firstLeftOut(m, dir, split, shard.ReasonRejected))
+		}
+	}
+	return nil
+}
+
+// checkKept covers the held-out splits too: an empty one would switch off the screening for leaks.
+func (r *run) checkKept() error {
+	for _, split := range splits {
+		c := countsOf(&r.manifest, split)
+		if c.Kept == 0 && slices.ContainsFunc(r.inputs, func(in input) bool { return in.split == split }) {
+			return gateError("no %s row was kept, of %d read%s", split, c.Read, firstLeftOut(&r.manifest, r.draft.Path, split, ""))
+		}
+	}
+	return nil
+}
+
+func (r *run) checkShrinking() error {
+	if r.current == nil {
+		return nil
+	}
+	check := func(what string, before, now int64) error {
+		if share := float64(before-now) / float64(before); share > r.MaxShrink {
+			return gateError("the corpus shrank: the training rows %s fell from %d in build %s to %d, by %.1f%%, which is over --max-shrink %g",
+				what, before, r.current.ID, now, 100*share, r.MaxShrink)
+		}
+		return nil
+	}
+	before, now := r.current.Counts, r.manifest.Counts
+	return cmp.Or(check("read", before.Read, now.Read), check("kept", before.Kept, now.Kept))
+}
+
+// firstLeftOut describes a split's first row that was left out for a reason, or for any if that is "".
+func firstLeftOut(m *shard.Manifest, dir, split, reason string) string {
+	for row, err := range (&shard.Build{Dir: dir, Manifest: m}).Rejections() {
+		if err == nil && row.Split == split && (reason == "" || row.Reason == reason) {
+			return fmt.Sprintf("; the first is %s:%d: %s", row.File, row.Line, row.Detail)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,143 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/phrasemill/phrasemill/ingest"
+	"github.com/phrasemill/phrasemill/internal/cache"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// A chunk ends after a pair whose hash is a multiple of chunkModulus, so an inserted, edited or
+// removed row moves few boundaries. Chunks average minChunkRows + chunkModulus rows.
+const (
+	minChunkRows  = 128
+	chunkModulus  = 512
+	maxChunkRows  = 2048
+	maxChunkBytes = 8 << 20
+)
+
+// ingest reads all inputs into the spool. Whatever makes an input unreadable shows here, before any
+// costly work.
+func (r *run) ingest(ctx context.Context) error {
+	if err := r.detect(ctx); err != nil {
+		return err
+	}
+	for _, in := range r.manifest.Inputs {
+		r.log.Printf("%s: %s", in.Files[0].Path, summarize(in.Detected))
+	}
+	return r.cut(ctx, r.spool)
+}
+
+func summarize(detected map[string]string) string {
+	var parts []string
+	for _, name := range []string{"format", "compression", "encoding", "columns", "notes"} {
+		if detected[name] != "" {
+			parts = append(parts, detected[name])
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// cut writes the inputs' rows to spool as chunks.
+func (r *run) cut(ctx context.Context, spool io.Writer) error {
+	task := r.log.Start("ingest", "rows", 0)
+	c := cutter{run: r, spool: spool}
+	for i, in := range r.inputs {
+		var usable, chinese int
+		c.split = in.split
+		for row, err := range in.corpus.Rows(ctx) {
+			if err == nil {
+				err = c.add(i, &row)
+			}
+			if err != nil {
+				return err
+			}
+			if row.Status == ingest.Usable && r.Lang == "" {
+				if usable++; mostlyHan(row.Source) {
+					chinese++
+				}
+			}
+			task.Add(1)
+		}
+		if 2*chinese > usable {
+			r.warnf("%s is mostly Chinese, and was parsed as English: its trees, exemplars and keywords mean little", validName(in.Name))
+		}
+		if i+1 == len(r.inputs) || r.inputs[i+1].split != in.split {
+			if err := c.endChunk(); err != nil {
+				return err
+			}
+		}
+	}
+	task.Done()
+	return nil
+}
+
+func mostlyHan(text string) bool {
+	balance := 0
+	for _, r := range text {
+		if r >= 0x2e80 && unicode.Is(unicode.Han, r) {
+			balance += 2
+		} else if unicode.IsLetter(r) {
+			balance--
+		}
+	}
+	return balance > 0
+}
+
+// warnf keeps a warning for the manifest and the summary.
+func (r *run) warnf(format string, args ...any) {
+	r.manifest.Warnings = append(r.manifest.Warnings, fmt.Sprintf(format, args...))
+}
+
+type cutter struct {
+	run           *run
+	spool         io.Writer
+	written       int64
+	split         string
+	rows          int
+	pairs, places encoder
+}
+
+func (c *cutter) add(input int, row *ingest.Row) error {
+	at, boundary := place{input: input, line: row.Line}, false
+	switch row.Status {
+	case ingest.Rejected:
+		at.reason, at.detail, at.text = shard.ReasonRejected, row.Reason, row.Text
+	case ingest.NotParaphrase:
+		at.reason, at.detail, at.text = shard.ReasonNotParaphrase, row.Reason, row.Source+"\t"+row.Target
+	case ingest.Usable:
+		start := len(c.pairs)
+		pair{row.Source, row.Target, row.Exemplar, row.SourceTree, row.TargetTree}.encode(&c.pairs)
+		c.rows++
+		boundary = c.rows == maxChunkRows || (c.rows >= minChunkRows && xxh3.Hash(c.pairs[start:])%chunkModulus == 0)
+	}
+	at.encode(&c.places)
+	if boundary || max(len(c.pairs), len(c.places)) >= maxChunkBytes {
+		return c.endChunk()
+	}
+	return nil
+}
+
+func (c *cutter) endChunk() error {
+	if len(c.places) == 0 {
+		return nil
+	}
+	r, digest := c.run, cache.KeyOf(string(c.pairs))
+	done := &chunk{split: c.split, rows: c.rows, parseKey: r.key("parse", r.manifest.Fingerprints.Parser, digest.String())}
+	done.pairs = extent{c.written, int64(len(c.pairs))}
+	done.places = extent{c.written + done.pairs.size, int64(len(c.places))}
+	n, err := c.spool.Write(append(c.pairs, c.places...))
+	if err != nil {
+		return fmt.Errorf("copying the input to the cache's disk: %w", err)
+	}
+	r.chunks = append(r.chunks, done)
+	c.written, c.rows, c.pairs, c.places = c.written+int64(n), 0, c.pairs[:0], c.places[:0]
+	return nil
+}

@@ -1,0 +1,105 @@
+package pipeline
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/ingest"
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// input is a corpus of one split. Its place among a run's inputs is its place in the manifest.
+type input struct {
+	ingest.Input
+	split  string
+	corpus *ingest.Corpus // once it is detected
+}
+
+// findInputs expands the inputs and hashes their files. The held-out splits come first, since the
+// training rows are screened against them.
+func (r *run) findInputs(ctx context.Context, expander *ingest.Expander) error {
+	for _, split := range []struct {
+		name string
+		args []string
+	}{{shard.Dev, r.Dev}, {shard.Test, r.Test}, {shard.Train, r.Train}} {
+		found, err := expander.Expand(ctx, split.args...)
+		if err != nil {
+			return err
+		}
+		for _, in := range found {
+			entry := shard.Input{Split: split.name}
+			for _, file := range in.Files {
+				sum, err := hashInput(file)
+				if err = firstOf(ctx, err); err != nil {
+					return err
+				}
+				entry.Files = append(entry.Files, shard.File{Path: validName(file.Name), Size: file.Size, SHA256: sum})
+			}
+			r.inputs, r.manifest.Inputs = append(r.inputs, input{Input: in, split: split.name}), append(r.manifest.Inputs, entry)
+		}
+	}
+	return nil
+}
+
+// validName returns a file's name as JSON can hold it.
+func validName(name string) string { return strings.ToValidUTF8(name, "\ufffd") }
+
+// firstOf prefers an interruption to the error that it may have caused.
+func firstOf(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+func hashInput(file ingest.File) (string, error) {
+	content, err := file.Open()
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = content.Close() }()
+	h := sha256.New()
+	if _, err := io.Copy(h, content); err != nil {
+		return "", fault.Inputf("%s: %w", file.Name, err)
+	}
+	return hex.EncodeToString(h.Sum(nil)), nil
+}
+
+// detect finds out how each input is written, so that a wrong column stops the run before any work.
+func (r *run) detect(ctx context.Context) error {
+	for i := range r.inputs {
+		in, options := &r.inputs[i], r.Reading
+		options.HeldOut = in.split != shard.Train
+		corpus, err := ingest.Open(ctx, in.Input, options)
+		if err != nil {
+			return err
+		}
+		in.corpus, r.manifest.Inputs[i].Detected = corpus, detected(corpus.Description())
+	}
+	return nil
+}
+
+func detected(about ingest.Description) map[string]string {
+	var columns []string
+	for _, c := range about.Columns {
+		if c.Name == "" {
+			c.Name = fmt.Sprint(c.Number)
+		}
+		columns = append(columns, c.Role+"="+c.Name)
+	}
+	all := map[string]string{
+		"format": about.Format, "compression": about.Compression, "encoding": about.Encoding, "delimiter": about.Delimiter,
+		"quoting": about.Quoting, "sheet": about.Sheet, "columns": strings.Join(columns, ","), "notes": strings.Join(about.Notes, "; "),
+	}
+	for name, value := range all {
+		if value == "" {
+			delete(all, name)
+		}
+	}
+	return all
+}

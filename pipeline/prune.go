@@ -1,0 +1,103 @@
+package pipeline
+
+import (
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/phrasemill/phrasemill/internal/cache"
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/outdir"
+)
+
+// PruneConfig says what Prune removes.
+type PruneConfig struct {
+	Keep   int  // builds, the current one among them; at least 1
+	DryRun bool // remove nothing, and report what would be
+}
+
+// Pruned says what Prune did. Builds are given by their IDs, oldest first.
+type Pruned struct {
+	Removed    []string `json:"removed"`
+	Kept       []string `json:"kept"`
+	InUse      []string `json:"in_use"` // old, but spared because a reader has them open
+	CacheFiles int      `json:"cache_files_removed"`
+	Bytes      int64    `json:"bytes_freed"`
+}
+
+// Prune removes an output folder's old builds, and the cache files that the next run has no use for.
+// It spares the current build and any that a reader has open. Like Prepare, it fails at once if
+// another run has the folder.
+func Prune(output string, config PruneConfig) (*Pruned, error) {
+	dir := outdir.Dir(output)
+	if err := atLeast("--keep", config.Keep, 1); err != nil {
+		return nil, err
+	}
+	if err := dir.Check(); err != nil {
+		return nil, err
+	}
+	if !dir.Exists() {
+		return nil, fault.Inputf("%s is not an output folder of 'phrasemill prepare'", output)
+	}
+	unlock, err := dir.Lock("gc")
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if !config.DryRun {
+		if err := dir.Sweep(); err != nil {
+			return nil, err
+		}
+	}
+	p := &Pruned{Removed: []string{}, Kept: []string{}, InUse: []string{}}
+	return p, errors.Join(p.pruneBuilds(dir, config), p.pruneCache(dir.Cache(), config.DryRun))
+}
+
+func (p *Pruned) pruneBuilds(dir outdir.Dir, config PruneConfig) error {
+	ids, err := dir.Builds()
+	current, open := dir.Current(), dir.InUse()
+	others := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == current })
+	old := others[:max(0, len(ids)-config.Keep)]
+	for _, id := range ids {
+		if !slices.Contains(old, id) {
+			p.Kept = append(p.Kept, id)
+			continue
+		}
+		size, removed := dir.Size(id), false
+		if !open[id] {
+			var removeErr error
+			if removed, removeErr = dir.Remove(id, config.DryRun); removeErr != nil {
+				err = errors.Join(err, removeErr)
+				continue
+			}
+		}
+		if removed {
+			p.Removed, p.Bytes = append(p.Removed, id), p.Bytes+size
+		} else {
+			p.InUse = append(p.InUse, id)
+		}
+	}
+	return err
+}
+
+// pruneCache keeps the artifacts of the last run, and those written since by runs that did not get
+// as far, which the next one resumes from.
+func (p *Pruned) pruneCache(store cache.Store, dryRun bool) error {
+	last := loadRecord(store)
+	recorded, _ := store.Written(recordKey)
+	used := map[cache.Key]bool{}
+	for _, key := range slices.Concat(last.Parses, last.Others, []cache.Key{recordKey, last.Dictionary}) {
+		used[key] = true
+	}
+	files, err := store.Files()
+	for _, file := range files {
+		if used[file.Key] || file.Written.After(recorded) {
+			continue
+		}
+		if !dryRun {
+			err = errors.Join(err, os.RemoveAll(file.Path))
+		}
+		p.CacheFiles, p.Bytes = p.CacheFiles+1, p.Bytes+file.Size
+	}
+	return err
+}

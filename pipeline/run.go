@@ -1,0 +1,177 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/phrasemill/phrasemill/ingest"
+	"github.com/phrasemill/phrasemill/internal/cache"
+	"github.com/phrasemill/phrasemill/internal/outdir"
+	"github.com/phrasemill/phrasemill/internal/progress"
+	"github.com/phrasemill/phrasemill/keywords"
+	"github.com/phrasemill/phrasemill/parse/english"
+	"github.com/phrasemill/phrasemill/shard"
+	"github.com/phrasemill/phrasemill/sse"
+	"github.com/phrasemill/phrasemill/synonyms"
+)
+
+// run is the state of one call to Prepare or Plan. Each group of fields is set by the step that it
+// names.
+type run struct {
+	Config
+	workers int
+	dir     outdir.Dir
+	cache   cache.Store
+	log     *progress.Log
+	tally   tally
+	closers []func()
+
+	// open
+	keyBERT  *keywords.KeyBERT
+	inputs   []input
+	manifest shard.Manifest  // of the new build; later stages add to it
+	current  *shard.Manifest // nil if there is none that can be read
+	reasons  []string        // why the current build will not do
+	last     record
+
+	// begin
+	draft *outdir.Draft
+	spool *os.File
+
+	// ingest
+	chunks []*chunk
+
+	// merge
+	frequencies keywords.Frequencies
+	dictionary  *sse.Dictionary
+	contents    cache.Key       // of the dictionary
+	additions   *sse.Dictionary // to the last run's dictionary; nil if its answers are of no use
+}
+
+func newRun(config Config) (*run, error) {
+	r := &run{Config: config, dir: outdir.Dir(config.Output), log: progress.New(config.Log)}
+	r.workers, r.cache = cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), r.dir.Cache()
+	err := config.check()
+	if err == nil {
+		err = r.dir.Check()
+	}
+	if err == nil && r.Parser == nil {
+		r.Parser, err = english.NewParser()
+	}
+	if r.Thesaurus == nil {
+		r.Thesaurus = synonyms.WordNet()
+	}
+	return r, err
+}
+
+func (r *run) atClose(f func()) { r.closers = append(r.closers, f) }
+
+func (r *run) close() {
+	for _, f := range slices.Backward(r.closers) {
+		f()
+	}
+}
+
+// open finds the inputs and resources, and compares them with those of the current build. In a dry
+// run it writes nothing in the output folder.
+func (r *run) open(ctx context.Context, dryRun bool) error {
+	expander := &ingest.Expander{Stdin: r.Stdin}
+	r.atClose(func() { _ = expander.Close() })
+	if !dryRun {
+		// The lock comes before the inputs, since reading a pipe may take long.
+		unlock, err := r.dir.Lock("prepare")
+		if err != nil {
+			return err
+		}
+		r.atClose(unlock)
+		if err := r.dir.Sweep(); err != nil {
+			return err
+		}
+		expander.TempDir = r.cache.Dir
+	}
+	if err := r.findInputs(ctx, expander); err != nil {
+		return err
+	}
+	if err := r.describe(ctx); err != nil {
+		return err
+	}
+	r.last = loadRecord(r.cache)
+	r.reasons = r.compareWithCurrent(ctx)
+	return ctx.Err()
+}
+
+// describe fills in what the manifest says of how the build is made.
+func (r *run) describe(ctx context.Context) (err error) {
+	m := &r.manifest
+	if m.Settings, err = r.settings(); err != nil {
+		return err
+	}
+	m.Version = moduleVersion()
+	m.Fingerprints = shard.Fingerprints{Program: program(), Parser: r.Parser.Fingerprint(), Thesaurus: r.Thesaurus.Fingerprint()}
+	if !r.uses(methodKeyBERT) {
+		return nil
+	}
+	config := r.KeyBERT
+	config.Log = cmp.Or(config.Log, r.Log)
+	if r.keyBERT, err = keywords.OpenKeyBERT(ctx, config); err != nil {
+		return err
+	}
+	r.atClose(func() { _ = r.keyBERT.Close() })
+	m.Fingerprints.Models = map[string]string{methodKeyBERT: r.keyBERT.Fingerprint()}
+	return nil
+}
+
+// begin makes room for a new build.
+func (r *run) begin() (err error) {
+	for _, reason := range r.reasons {
+		r.log.Printf("building, because %s", reason)
+	}
+	if r.spool, err = r.cache.Scratch(); err != nil {
+		return err
+	}
+	r.atClose(func() { _ = r.spool.Close() })
+	if r.draft, err = r.dir.Begin(time.Now()); err == nil {
+		r.atClose(r.draft.Discard)
+	}
+	return err
+}
+
+// key returns the cache key of a stage's artifact.
+func (r *run) key(stage string, parts ...string) cache.Key {
+	return cache.KeyOf(append([]string{r.manifest.Fingerprints.Program, stage}, parts...)...)
+}
+
+// cached returns an artifact if the cache has it whole.
+func (r *run) cached(key cache.Key) ([]byte, bool) {
+	artifact, err := r.cache.Get(key)
+	if errors.Is(err, cache.ErrDamaged) {
+		r.log.Printf("warning: %v; its work is done again", err)
+	}
+	return artifact, err == nil
+}
+
+// tally collects the figures of the stages from many goroutines.
+type tally struct {
+	mu     sync.Mutex
+	stages []Stage
+}
+
+func (t *tally) add(name string, change func(*Stage)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	i := slices.IndexFunc(t.stages, func(s Stage) bool { return s.Name == name })
+	if i < 0 {
+		i, t.stages = len(t.stages), append(t.stages, Stage{Name: name})
+	}
+	change(&t.stages[i])
+}
+
+func countComputed(s *Stage) { s.Computed++ }
+func countUpdated(s *Stage)  { s.Updated++ }
+func countCached(s *Stage)   { s.Cached++ }

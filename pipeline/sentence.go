@@ -1,0 +1,113 @@
+package pipeline
+
+import (
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// sentence is a parsed sentence as later stages need it: its views are printed, and its tokens stay
+// packed until asked for.
+type sentence struct {
+	text                      string
+	tree, lct, truncated, pos string
+	identity                  xxh3.Uint128 // equal for sentences that are the same, by syntax.Fold
+	packed                    decoder
+	imported                  bool // the tree is the user's, not the parser's
+}
+
+const stopBit = 0x40
+
+func encodeSentence(s syntax.Sentence, imported bool) string {
+	identity := xxh3.HashString128(syntax.Fold(s.Text))
+	e := make(encoder, 0, 16*len(s.Text)+64)
+	for _, field := range [...]string{s.Text, s.Tree.String(), s.Tree.LCT(), s.Tree.Truncated(), syntax.POS(s.Tokens)} {
+		e.text(field)
+	}
+	e.number(int(identity.Hi))
+	e.number(int(identity.Lo))
+	if imported {
+		e.number(1)
+	} else {
+		e.number(0)
+	}
+	e.number(len(s.Tokens))
+	for _, token := range s.Tokens {
+		e.number(token.Start)
+		e.number(token.End - token.Start)
+		e.number(len(token.Tag))
+		e.textUnless(token.Text, s.Text[token.Start:token.End])
+		e.textUnless(token.Lemma, token.Text)
+		if token.Stop {
+			token.Class |= stopBit
+		}
+		e.number(int(token.Class))
+	}
+	return string(e)
+}
+
+// textUnless spends one byte on a text that is as expected.
+func (e *encoder) textUnless(text, expected string) {
+	if text == expected {
+		e.number(0)
+		return
+	}
+	e.number(1)
+	e.text(text)
+}
+
+func (d *decoder) textOr(expected string) string {
+	if d.number() == 0 {
+		return expected
+	}
+	return d.text()
+}
+
+// decodeSentence returns the zero sentence for "".
+func decodeSentence(encoded string) sentence {
+	d := decoder(encoded)
+	if !d.more() {
+		return sentence{}
+	}
+	s := sentence{text: d.text(), tree: d.text(), lct: d.text(), truncated: d.text(), pos: d.text()}
+	s.identity, s.imported = xxh3.Uint128{Hi: uint64(d.number()), Lo: uint64(d.number())}, d.number() == 1
+	s.packed = d
+	return s
+}
+
+// tokens unpacks the tokens into the memory of buffer, which may be nil.
+func (s *sentence) tokens(buffer []syntax.Token) []syntax.Token {
+	d, tags := s.packed, s.pos
+	n := d.number()
+	if cap(buffer) < n {
+		buffer = make([]syntax.Token, n)
+	}
+	for i := range buffer[:n] {
+		t := &buffer[:n][i]
+		t.Start = d.number()
+		t.End = t.Start + d.number()
+		t.Tag = tags[:d.number()]
+		tags = strings.TrimPrefix(tags[len(t.Tag):], " ")
+		t.Text = d.textOr(s.text[t.Start:t.End])
+		t.Lemma = d.textOr(t.Text)
+		class := d.number()
+		t.Class, t.Stop = syntax.Class(class&^stopBit), class&stopBit != 0
+	}
+	return buffer[:n]
+}
+
+// parsedPair is a pair with its trees, or with the reason why it can have none.
+type parsedPair struct {
+	source, target, exemplar sentence // the exemplar's text is empty if the row brought none
+	problem                  string   // if set, the sentences are empty
+}
+
+func decodeParsed(artifact []byte, rows int) []parsedPair {
+	pairs := make([]parsedPair, 0, rows)
+	for d := decoder(artifact); d.more(); {
+		pairs = append(pairs, parsedPair{decodeSentence(d.text()), decodeSentence(d.text()), decodeSentence(d.text()), d.text()})
+	}
+	return pairs
+}
