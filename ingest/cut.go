@@ -60,15 +60,22 @@ func (l *layout) sides(r record, column int) (this, other string, ok bool) {
 
 func (l *layout) lacksEnd(r record, scrap string) bool {
 	last, other, ok := l.sides(r, l.width-1)
-	return ok && !endsSentence(last) && ((endsSentence(other) && endsSentence(scrap)) ||
-		(startsWith(other, unicode.IsUpper) && startsWith(scrap, unicode.IsLower) && endsSentence(other) == endsSentence(scrap)) ||
-		completes(scrap, last, other))
+	return ok && !endsSentence(last) &&
+		((endsSentence(other) && endsSentence(scrap)) || dangles(last) || completes(scrap, last, other))
 }
 
 func (l *layout) lacksStart(r record, scrap string) bool {
 	first, other, ok := l.sides(r, 0)
 	return ok && !endsSentence(scrap) &&
-		((startsWith(first, unicode.IsLower) && startsWith(other, unicode.IsUpper)) || completes(scrap, first, other))
+		((startsWith(first, unicode.IsLower) && startsWith(other, unicode.IsUpper)) || dangles(scrap) || completes(scrap, first, other))
+}
+
+var leadingWords = strings.Fields(`a an the my your our their and or but of to with for in on at from if than i ,`)
+
+// dangles reports whether text stops after an English word that seldom ends a sentence.
+func dangles(text string) bool {
+	words := strings.Fields(text)
+	return len(words) > 0 && slices.Contains(leadingWords, words[len(words)-1])
 }
 
 // completes reports whether a scrap brings a sentence nearer to its paraphrase: a third of its

@@ -176,8 +176,11 @@ func (c *rowCutter) cut(final bool) (r record, used int) {
 	case q.escapes || q.lines > 1 || q.holdsDelimiter:
 		c.seen.enclosing++
 	default:
-		// Some writers quote every text, and Excel quotes a comma whatever the delimiter.
-		if q.enclosed > 1 || strings.Contains(first[strings.Index(first, `"`):strings.LastIndex(first, `"`)], ",") {
+		// Some writers quote every text, and Excel quotes a comma whatever the delimiter. None of
+		// them leaves a quote in another field bare.
+		if strings.Count(first, `"`) > 2*q.enclosed && c.tabs() {
+			c.seen.literal++
+		} else if q.enclosed > 1 || strings.Contains(first[strings.Index(first, `"`):strings.LastIndex(first, `"`)], ",") {
 			c.seen.enclosing++
 		}
 		if !c.encloses() {

@@ -92,18 +92,18 @@ func declaredCharset(head []byte, name string) (charset, error) {
 
 // unmarkedUTF16 finds UTF-16 by its ASCII characters, whose zero bytes all lie on one side.
 func unmarkedUTF16(head []byte) charset {
-	zeros := bytes.Count(head, []byte{0})
+	zeros, breaks := bytes.Count(head, []byte{0}), bytes.Count(head, []byte{'\n'})+bytes.Count(head, []byte{'\r'})
 	for low, set := range []charset{utf16LE, utf16BE} {
 		ascii, ends := 0, 0
 		for i := 0; i+1 < len(head); i += 2 {
 			if c := head[i+low]; head[i+1-low] == 0 && '\t' <= c && c < utf8.RuneSelf {
 				ascii++
-				if c == '\n' {
+				if c == '\n' || c == '\r' {
 					ends++
 				}
 			}
 		}
-		if ascii*2 > zeros && (ascii*3 > len(head) || (ends > 0 && ends*4 >= bytes.Count(head, []byte{'\n'}) && !utf8.Valid(head))) {
+		if ascii*2 > zeros && (ascii*3 > len(head) || (ends > 0 && ends*4 >= breaks && !utf8.Valid(head))) {
 			return set
 		}
 	}

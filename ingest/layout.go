@@ -96,9 +96,10 @@ func (c *Corpus) findLayout(sample []record) (layout, error) {
 }
 
 func (l *layout) measure() {
-	l.written = max(l.width, usualWidth(l.body))
+	fitting := slices.DeleteFunc(slices.Clone(l.body), func(r record) bool { return filledWidth(r.cells) > l.width })
+	l.written = max(l.width, usualWidth(fitting))
 	for _, r := range l.body {
-		if len(r.cells) == l.written && isBlank(r.cells[l.width-1]) {
+		if l.width > 0 && len(r.cells) == l.written && isBlank(r.cells[l.width-1]) {
 			l.openEnd = l.width-1 != l.columns[source] && l.width-1 != l.columns[target]
 		}
 	}
