@@ -16,7 +16,7 @@ import (
 // that the tokens cover all of the text but its white space. A tree whose words are not those of
 // the text is an error, which says where they part.
 func Adopt(text, brackets string) (syntax.Sentence, error) {
-	tree, err := syntax.ParseTree(brackets)
+	tree, err := readTrees(brackets)
 	if err != nil {
 		return syntax.Sentence{}, fmt.Errorf("the tree cannot be read: %w", err)
 	}
@@ -35,8 +35,8 @@ func Adopt(text, brackets string) (syntax.Sentence, error) {
 		return syntax.Sentence{}, errNoWords
 	}
 	tokens := tokensOf(text, tree)
-	if len(tokens) > MaxTokens {
-		return syntax.Sentence{}, errTooLong
+	if err := CheckLength(len(tokens)); err != nil {
+		return syntax.Sentence{}, err
 	}
 	return syntax.Sentence{Text: text, Tokens: tokens, Tree: tree}, nil
 }
@@ -45,6 +45,17 @@ var (
 	errNoWords = errors.New("the tree has no words")
 	errTooLong = fmt.Errorf("the tree has more words than the limit of %d", MaxTokens)
 )
+
+// readTrees puts several trees under one root, since parsers give one for each sentence of a row.
+func readTrees(brackets string) (*syntax.Tree, error) {
+	tree, err := syntax.ParseTree(brackets)
+	if err != nil {
+		if all, errAll := syntax.ParseTree("(" + syntax.Root + " " + brackets + ")"); errAll == nil && len(all.Children) > 1 {
+			return all, nil
+		}
+	}
+	return tree, err
+}
 
 // A leaf is one of the imported tree, with the pieces of the text that take its place.
 type leaf struct {
@@ -64,7 +75,7 @@ func (a *aligner) gather(t *syntax.Tree) error {
 		t.Label = "-NONE-"
 		return nil
 	case t.Word != "":
-		// Joining hyphenated words leaves a third of the leaves, or in real text more.
+		// A hyphenated word has three leaves until it is joined.
 		if a.leaves = append(a.leaves, &leaf{node: t}); len(a.leaves) > 3*MaxTokens {
 			return errTooLong
 		}

@@ -63,7 +63,7 @@ var adopted = []struct{ text, tree, want string }{
 	{"well-known act", "(NP (ADJP (RB well) (HYPH -) (VBN known)) (NN act))", "(NP (JJ well-known) (NN act))"},
 	{"well - known", "(ADJP (RB well) (HYPH -) (VBN known))", "(ADJP (RB well) (: -) (VBN known))"},
 	{"to New York City", "(PP (IN to) (NP (NML (NNP New) (NNP York)) (NNP City)))", "(PP (TO to) (NP (NNP New) (NNP York) (NNP City)))"},
-	{"Stop. Go.", "(ROOT (S (VB Stop) (. .)) (S (VB Go) (. .)))", "(S (VB Stop) (. .)) (S (VB Go) (. .))"},
+	{"Stop. Go.", "(ROOT (S (VB Stop) (. .))) (ROOT (S (VB Go) (. .)))", "(S (VB Stop) (. .)) (S (VB Go) (. .))"},
 }
 
 func TestAdopt(t *testing.T) {

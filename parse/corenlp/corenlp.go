@@ -119,8 +119,8 @@ func (p *Parser) Fingerprint() string { return p.fingerprint }
 // Parse returns one tree for each sentence. Where CoreNLP finds no parse, its tree is flat, under X.
 func (p *Parser) Parse(ctx context.Context, sentences [][]string) ([]*syntax.Tree, error) {
 	for i, words := range sentences {
-		if len(words) == 0 || len(words) > parse.MaxTokens {
-			return nil, fmt.Errorf("sentence %d has %d words, and must have from 1 to %d", i+1, len(words), parse.MaxTokens)
+		if err := parse.CheckLength(len(words)); err != nil {
+			return nil, fmt.Errorf("sentence %d: %w", i+1, err)
 		}
 	}
 	trees := make([]*syntax.Tree, 0, len(sentences))

@@ -62,6 +62,10 @@ func (t *tokenizer) emit(start, end int) {
 }
 
 func (t *tokenizer) field(start, end int) {
+	if isPlainWord(t.text[start:end]) {
+		t.emit(start, end)
+		return
+	}
 	first := len(t.tokens)
 	for at := start; at < end; {
 		rest := t.text[at:end]
@@ -80,6 +84,16 @@ func (t *tokenizer) field(start, end int) {
 		at += n
 	}
 	t.weigh(t.tokens[first:])
+}
+
+// isPlainWord picks out the fields that no rule cuts.
+func isPlainWord(field string) bool {
+	for i := range len(field) {
+		if c := field[i] | 0x20; c < 'a' || c > 'z' {
+			return false
+		}
+	}
+	return fusedCut(field) == 0
 }
 
 // word emits a word, and its clitics apart from it.
@@ -217,7 +231,7 @@ func markLength(s string) int {
 	case '.', '-', '*', '=', '|':
 		return span(s, func(r rune) bool { return r == c })
 	case '`', '\'':
-		return min(2, span(s, func(r rune) bool { return r == c }))
+		return span(s[:min(2, len(s))], func(r rune) bool { return r == c })
 	}
 	if s[0] < utf8.RuneSelf && (len(s) == 1 || s[1] < utf8.RuneSelf) {
 		return 1

@@ -126,10 +126,10 @@ func TestTokenizeAgreesWithTreebank(t *testing.T) {
 	}
 }
 
-// A cost that is quadratic in a field's length would not let this end.
+// A cost that is quadratic in a field's length would take minutes here.
 func TestTokenizeLongFields(t *testing.T) {
 	for _, unit := range []string{"a.", "a+", "a-", "a'", "'", "(", "www.", "u.s.-", "1,", "😀", "\u0301", ". ", "no."} {
-		checkCover(t, strings.Repeat(unit, 100_000/len(unit)))
+		checkCover(t, strings.Repeat(unit, 500_000/len(unit)))
 	}
 }
 
