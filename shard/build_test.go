@@ -42,7 +42,8 @@ func TestRowsOfEachSplitComeInOrder(t *testing.T) {
 		}
 	}
 	// The runtime panics if a sequence goes on after a break.
-	for row := range build.Rows(shard.Train) {
+	for row, err := range build.Rows(shard.Train) {
+		must(t, err)
 		if row.ID == rows[4].ID {
 			break
 		}

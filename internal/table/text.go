@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // AppendJSON appends the row as a JSON object on one line. A nil slice is an empty list unless its
@@ -106,11 +107,9 @@ func (t *Table[R]) AppendCells(cells []string, row *R) []string {
 // guard puts an apostrophe before text that could start a formula. Text that starts with an
 // apostrophe gets one too, so that removing one leading apostrophe always undoes it.
 func guard(text string) string {
-	for _, first := range text {
-		if strings.ContainsRune("=+-@＝＋－＠'", first) || unicode.IsSpace(first) || unicode.IsControl(first) {
-			return "'" + text
-		}
-		break
+	first, _ := utf8.DecodeRuneInString(text)
+	if strings.ContainsRune("=+-@＝＋－＠'", first) || unicode.IsSpace(first) || unicode.IsControl(first) {
+		return "'" + text
 	}
 	return text
 }
