@@ -71,6 +71,8 @@ func TestWordNet(t *testing.T) {
 		{"my/PRP$ television/NN", 1, "tv", "TV"},
 		{"dog/NN", 0, "domestic dog", "frump"},
 		{"learn/VB", 0, "find out", "larn"},
+		{"dwarf/NN", 0, "nanus", "midget"},
+		{"constipation/NN", 0, "irregularity", "stultification"},
 	} {
 		if got := at(synonyms.WordNet(), c.text, c.position); !slices.Contains(got, c.want) || slices.Contains(got, c.not) {
 			t.Errorf("%s: got %q, want %q and not %q", c.text, got, c.want, c.not)

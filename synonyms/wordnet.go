@@ -22,13 +22,19 @@ import (
 const rulesVersion = 1
 
 const (
-	// A sense after the first counts if it has this share of the word's uses.
-	minSenseShare = 0.1
+	// A sense after the first counts if it has this many of the word's uses in WordNet's tagged
+	// texts, and this share of them.
+	minSenseUses    = 2
+	minSensePercent = 20
 
-	// Where a word has a sense this often in WordNet's tagged texts, a synonym that never has it
+	// Where a word has a sense this often in those texts, a synonym that never has it
 	// there is a curiosity, as "cognize" is for "know".
 	wellAttested = 50
 )
+
+// coarseNouns are slurs and obscenities that WordNet lists unmarked beside neutral words.
+var coarseNouns = strings.Fields(`arse ass bastard bitch boob cretin cripple homo knocker midget negro piss retard
+	slut squaw tit titty whore`)
 
 // WordNet returns the embedded WordNet 3.0.
 func WordNet() Thesaurus { return embedded() }
@@ -100,12 +106,12 @@ func inflectAll(table *wordnet.Table, bases []string, word string, token syntax.
 // sense by how often each has it.
 func (w *wordNet) choose(lemma string, class syntax.Class) []string {
 	var chosen []string
-	first := true
+	first, uses := true, w.table.Uses(lemma, class)
 	for sense := range w.table.Senses(lemma) {
 		if sense.Class != class {
 			continue
 		}
-		if !first && w.share(lemma, class, sense.Synset) < minSenseShare {
+		if !first && (sense.Count < minSenseUses || 100*sense.Count < minSensePercent*uses) {
 			break
 		}
 		if first = false; sense.Name {
@@ -114,28 +120,13 @@ func (w *wordNet) choose(lemma string, class syntax.Class) []string {
 		members := w.table.Members(sense.Synset)
 		slices.SortStableFunc(members, func(a, b wordnet.Member) int { return cmp.Compare(b.Count, a.Count) })
 		for _, m := range members {
-			if m.Usage == wordnet.Plain && isWorthListing(m.Text, lemma) && (m.Count > 0 || sense.Count < wellAttested) {
+			isPlain := m.Usage == wordnet.Plain && (class != syntax.Noun || !slices.Contains(coarseNouns, m.Text))
+			if isPlain && isWorthListing(m.Text, lemma) && (m.Count > 0 || sense.Count < wellAttested) {
 				chosen = append(chosen, m.Text)
 			}
 		}
 	}
 	return chosen
-}
-
-// share estimates how often a word of a class has a sense. Few words were seen often in WordNet's
-// tagged texts, so the k-th sense gets 1/k² of a use on top.
-func (w *wordNet) share(word string, class syntax.Class, synset uint32) float64 {
-	var part, whole, rank float64
-	for sense := range w.table.Senses(word) {
-		if sense.Class == class {
-			rank++
-			weight := float64(sense.Count) + 1/(rank*rank)
-			if whole += weight; sense.Synset == synset {
-				part = weight
-			}
-		}
-	}
-	return part / whole
 }
 
 // isWorthListing refuses names, symbols, phrases with a slot to fill, and the lemma respaced.
