@@ -140,11 +140,8 @@ func (x *Index) resolve(ctx context.Context, q Query) (row sse.Row, err error) {
 }
 
 func (x *Index) parse(ctx context.Context, words []string) (*syntax.Tree, error) {
-	switch {
-	case len(words) == 0:
-		return nil, unusable("the sentence is empty")
-	case len(words) > parse.MaxTokens:
-		return nil, unusable("the sentence has %d tokens, and the limit is %d", len(words), parse.MaxTokens)
+	if err := parse.CheckLength(len(words)); err != nil {
+		return nil, unusable("%v", err)
 	}
 	parser, err := x.parser()
 	if err != nil {

@@ -12,10 +12,11 @@ import (
 
 // Builder collects the sentences of a dictionary. It is not safe for concurrent use.
 type Builder struct {
-	d     *Dictionary
-	keys  [2]numbering
-	words []uint32 // of the sentence being added
-	seen  []uint32 // for each word, the number after that of the last sentence that had it
+	d      *Dictionary
+	keys   [2]numbering
+	words  []uint32 // of the sentence being added
+	seen   []uint32 // for each word, the number after that of the last sentence that had it
+	counts []uint32 // for each word, how many sentences have it
 }
 
 // numbering gives strings consecutive numbers, and keeps its own copies of them.
@@ -60,12 +61,13 @@ func (b *Builder) Add(e Entry) bool {
 	for _, token := range e.Tokens {
 		word := d.words.add(strings.ToLower(token))
 		if int(word) == len(b.seen) {
-			b.seen = append(b.seen, 0)
+			b.seen, b.counts = append(b.seen, 0), append(b.counts, 0)
 		}
 		if b.seen[word] == id+1 {
 			word |= repeated
 		} else {
 			b.seen[word] = id + 1
+			b.counts[word]++
 		}
 		b.words = append(b.words, word)
 	}
@@ -77,6 +79,7 @@ func (b *Builder) Add(e Entry) bool {
 // Build returns the dictionary, and leaves the builder empty.
 func (b *Builder) Build() *Dictionary {
 	d := b.d
+	d.marks = markCommon(b.counts)
 	var wg sync.WaitGroup
 	for by := range d.views {
 		wg.Go(func() { d.arrange(By(by), b.keys[by].names) })
@@ -103,7 +106,7 @@ func (d *Dictionary) arrange(by By, keys []string) {
 	next := slices.Clone(v.starts)
 	for i := range d.sentences {
 		if s := &d.sentences[i]; s.keys[by] != noKey {
-			v.members[next[s.keys[by]]] = member{hash: ring.Hash(s.text, d.rule.Seed), sentence: uint32(i)}
+			v.members[next[s.keys[by]]] = member{hash: ring.Hash(s.text, d.rule.Seed), sentence: uint32(i), sketch: d.sketch(s)}
 			next[s.keys[by]]++
 		}
 	}

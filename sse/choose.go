@@ -61,6 +61,15 @@ func (m *Match) bound() nearest.Distance {
 	return nearest.Distance{Edits: int32(m.Edits), Length: int32(m.Length)}
 }
 
+// Under a strict limit on overlap nearly every sentence may be refused, and a search would then visit nearly
+// every key. So after one key in patience, a row looks whether the sketches leave it one key in sparse or fewer,
+// and if so measures the distance to those alone.
+const (
+	patience = 128
+	sparse   = 8
+	minKeys  = 32 // below so many visits it is not worth a look
+)
+
 // improve searches once for all rows of a key, as far as the row with the worst answer needs.
 func (d *Dictionary) improve(v *view, query string, group []choice) {
 	loosest := func() nearest.Distance {
@@ -72,12 +81,33 @@ func (d *Dictionary) improve(v *view, query string, group []choice) {
 		}
 		return bound
 	}
+	visits := 0
 	v.set().Search(query, loosest(), func(key int, distance nearest.Distance) nearest.Distance {
 		for i := range group {
 			group[i].try(v, key, distance)
 		}
+		if visits++; visits == minKeys+len(v.keys)/patience && !d.rule.Paper {
+			group = slices.DeleteFunc(group, func(c choice) bool { return c.settle(v, query, distance) })
+		}
+		if len(group) == 0 {
+			return nearest.Distance{Length: 1}
+		}
 		return loosest()
 	})
+}
+
+// settle finds the row's answer among the keys that the sketches leave, if they are few. It does not try for a
+// row whose answer is nearer than the search has come, since that row is all but done.
+func (c *choice) settle(v *view, query string, reached nearest.Distance) bool {
+	if c.best.bound().Compare(reached) <= 0 && c.best.Found() {
+		return false
+	}
+	keys, ok := c.fewKeys(v, len(v.keys)/sparse)
+	v.set().SearchAmong(keys, query, c.best.bound(), func(key int, distance nearest.Distance) nearest.Distance {
+		c.try(v, key, distance)
+		return c.best.bound()
+	})
+	return ok
 }
 
 func (c *choice) try(v *view, key int, distance nearest.Distance) {

@@ -18,6 +18,7 @@ type Dictionary struct {
 	sentences []sentence
 	byText    map[string]uint32
 	words     numbering // in lower case
+	marks     []sketch  // of each word
 	views     [2]view
 }
 
@@ -39,6 +40,7 @@ type view struct {
 type member struct {
 	hash     uint64
 	sentence uint32
+	sketch   sketch
 }
 
 func (v *view) under(key int) []member { return v.members[v.starts[key]:v.starts[key+1]] }

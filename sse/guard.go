@@ -20,6 +20,7 @@ type guard struct {
 	source, target string   // folded
 	words          []uint32 // those of the target that the dictionary has, once each
 	size           int      // of the target's set of words
+	marks          sketch   // of its common words
 }
 
 func (d *Dictionary) newGuard(row *Row) guard {
@@ -37,7 +38,7 @@ func (g *guard) prepare() {
 	for _, token := range g.row.Tokens {
 		token = strings.ToLower(token)
 		if word, ok := g.d.words.number[token]; ok {
-			g.words = append(g.words, word)
+			g.words, g.marks = append(g.words, word), g.marks|g.d.marks[word]
 		} else {
 			unknown = append(unknown, token)
 		}
@@ -82,7 +83,7 @@ func (g *guard) first(members []member, maxArc uint64) (text string, arc uint64,
 			if arc = m.hash - g.start; arc > maxArc {
 				return "", 0, false
 			}
-			if s := &g.d.sentences[m.sentence]; g.allows(s) {
+			if s := &g.d.sentences[m.sentence]; !g.refuses(m.sketch) && g.allows(s) {
 				return s.text, arc, true
 			}
 		}

@@ -41,14 +41,34 @@ var searches = sync.Pool{New: func() any { return new(search) }}
 // Search calls visit once for each key within the bound of the query, the bound included. Each call
 // returns the new bound, which must not be greater than the last. Near keys tend to come first.
 func (s *Set) Search(query string, bound Distance, visit func(key int, d Distance) Distance) {
+	q := s.begin(query, bound, visit)
+	defer q.end()
+	if len(q.query) > 0 {
+		q.run()
+	}
+}
+
+// SearchAmong is Search for some keys alone, in the order given. It measures each, so it is for few keys.
+func (s *Set) SearchAmong(keys []uint32, query string, bound Distance, visit func(key int, d Distance) Distance) {
+	q := s.begin(query, bound, visit)
+	defer q.end()
+	for _, id := range keys {
+		if b := (&bucket{length: int(s.lengths[id])}); len(q.query) > 0 && b.length > 0 && q.slack(b) >= 0 {
+			q.offer(b, id, q.edits(id))
+		}
+	}
+}
+
+func (s *Set) begin(query string, bound Distance, visit func(key int, d Distance) Distance) *search {
 	q := searches.Get().(*search)
 	q.Set, q.bound, q.visit, q.hasPattern = s, bound, visit, false
 	q.symbols = s.alphabet.appendSymbols(q.symbols[:0], query, false)
 	q.query = s.appendClasses(q.query[:0], q.symbols)
 	q.exact = !slices.Contains(q.query, sharedClass)
-	if len(q.query) > 0 {
-		q.run()
-	}
+	return q
+}
+
+func (q *search) end() {
 	q.Set, q.visit, q.aimed = nil, nil, nil
 	searches.Put(q)
 }

@@ -16,6 +16,7 @@ import (
 // Set is a set of keys, numbered from 0. It is safe for concurrent use.
 type Set struct {
 	keys     []string
+	lengths  []uint32 // of each key
 	alphabet alphabet
 	class    []byte   // of each symbol
 	buckets  []bucket // by rising length
@@ -34,7 +35,7 @@ const maxTopBlocks = 2
 
 // NewSet returns the set of the keys, which it keeps, numbered in order. A key without tokens is never found.
 func NewSet(keys []string) *Set {
-	s := &Set{keys: keys, alphabet: alphabet{symbols: map[string]uint32{}}}
+	s := &Set{keys: keys, lengths: make([]uint32, len(keys)), alphabet: alphabet{symbols: map[string]uint32{}}}
 	var classes int
 	s.class, classes = s.alphabet.classify(keys)
 
@@ -48,6 +49,7 @@ func NewSet(keys []string) *Set {
 		symbols = s.alphabet.appendSymbols(symbols[:0], key, true)
 		s.class = append(s.class, make([]byte, len(s.alphabet.symbols)+1-len(s.class))...)
 		byLength = append(byLength, make([]list, max(0, len(symbols)+1-len(byLength)))...)
+		s.lengths[id] = uint32(len(symbols))
 		l := &byLength[len(symbols)]
 		l.ids, l.keys = append(l.ids, uint32(id)), s.appendClasses(l.keys, symbols)
 	}
