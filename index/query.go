@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,7 +62,7 @@ func (q Query) Check() error {
 	switch {
 	case q.By != sse.Truncated && q.By != sse.POS:
 		return unusable("there is no kind of key with the number %d", q.By)
-	case q.K < 0 || q.PerKey < 0 || q.K > MaxK || q.PerKey > MaxK || max(q.K, 1)*q.PerKey > MaxK:
+	case q.K < 0 || q.PerKey < 0 || q.K > MaxK || q.PerKey > MaxK || cmp.Or(q.K, DefaultK)*q.PerKey > MaxK:
 		return unusable("ask for 1 to %d results", MaxK)
 	case q.MaxOverlap != nil && (*q.MaxOverlap < 0 || *q.MaxOverlap > 1 || math.IsNaN(*q.MaxOverlap)):
 		return unusable("the greatest overlap is from 0 to 1, not %v", *q.MaxOverlap)
@@ -96,10 +97,7 @@ func (x *Index) Query(ctx context.Context, q Query) (Answer, error) {
 	if q.MaxOverlap != nil {
 		rule.Paper, rule.MaxOverlap = false, *q.MaxOverlap
 	}
-	if q.K == 0 {
-		q.K = DefaultK
-	}
-	results, err := newSearch(x, v, rule, row).run(ctx, q.K, max(q.PerKey, 1))
+	results, err := newSearch(x, v, rule, row).run(ctx, cmp.Or(q.K, DefaultK), max(q.PerKey, 1))
 	return Answer{Key: row.Key, Results: results}, err
 }
 

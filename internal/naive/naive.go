@@ -1,5 +1,5 @@
-// Package naive states the exemplar search as plainly as it can be, for tests to hold the fast
-// code against, and makes up keys and sentences for them.
+// Package naive states the distance between keys as plainly as it can be, for tests to hold the fast
+// code against.
 package naive
 
 import "strings"
