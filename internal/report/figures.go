@@ -28,6 +28,7 @@ type Figures struct {
 	Rows          int64     `json:"rows"`
 	SourceLength  Histogram `json:"source_length"`
 	TargetLength  Histogram `json:"target_length"`
+	OwnExemplars  int64     `json:"rows_with_own_exemplar"`
 	Exemplar      Exemplars `json:"exemplar"`
 	ExemplarByPOS Exemplars `json:"exemplar_by_pos"`
 	Templates     []Count   `json:"commonest_templates"`
@@ -198,6 +199,9 @@ func (f *Figures) add(row *shard.Row, total int64, tokenize func(string) []strin
 	f.SourceLength.add(float64(len(row.SourceTokens)))
 	f.TargetLength.add(float64(len(row.TargetTokens)))
 
+	if row.ConditionsFrom == shard.FromExemplar {
+		f.OwnExemplars++
+	}
 	target := tokenSet(row.TargetTokens)
 	f.Exemplar.add(row.Exemplar, row.ExemplarDistance, target, tokenize)
 	f.ExemplarByPOS.add(row.ExemplarByPOS, row.ExemplarByPOSDistance, target, tokenize)

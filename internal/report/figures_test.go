@@ -57,6 +57,7 @@ func TestFigures(t *testing.T) {
 	rows[1].Exemplar, rows[1].ExemplarDistance = "she READS it it .", 0 // 3 of 6 tokens
 	rows[2].Exemplar, rows[2].ExemplarDistance = "Go", 0.1
 	rows[3].Exemplar, rows[3].ExemplarDistance = "Go .", 0.11 // 1 of 6
+	rows[3].ConditionsFrom = shard.FromExemplar
 	rows[0].KeywordsTFIDF, rows[1].KeywordsTFIDF = []string{}, []string{"reads", "Book"}
 	rows[0].Synonyms, rows[0].SynonymPositions, rows[0].SynonymLabels = nil, nil, make([]bool, 9)
 	rows[0].SourceTokens, rows[0].Template = make([]string, 9), rows[3].Template
@@ -66,7 +67,7 @@ func TestFigures(t *testing.T) {
 	equal(t, "source lengths", filled(f.SourceLength), map[int]int64{5: 3, 9: 1})
 	equal(t, "their mean and greatest", []float64{f.SourceLength.Mean, f.SourceLength.Max}, []float64{6, 9})
 	equal(t, "target lengths", filled(f.TargetLength), map[int]int64{5: 4})
-	equal(t, "missing and exact", []int64{f.Exemplar.Missing, f.Exemplar.Exact}, []int64{1, 1})
+	equal(t, "missing, exact and own", []int64{f.Exemplar.Missing, f.Exemplar.Exact, f.OwnExemplars}, []int64{1, 1, 1})
 	equal(t, "distances", filled(f.Exemplar.Distance), map[int]int64{0: 1, 2: 1, 3: 1})
 	equal(t, "overlaps", filled(f.Exemplar.Overlap), map[int]int64{0: 1, 4: 1, 10: 1})
 	equal(t, "distances by POS", filled(f.ExemplarByPOS.Distance), map[int]int64{4: 4})

@@ -24,7 +24,7 @@ var pageText string
 func (f *Figures) WriteHTML(w io.Writer) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"n": thousands, "rows": rowCount, "percent": percent, "plot": newPlot, "fates": fates, "settings": settings,
-		"short": short, "synonyms": synonymsByWord, "join": strings.Join,
+		"short": short, "synonyms": synonymsByWord, "byReason": byReason, "join": strings.Join, "split": strings.Split,
 		"distance": func(d float32) string { return short(float64(d)) },
 		"bytes":    func(n int64) string { return humanize.Bytes(uint64(n)) },
 		"ranking":  func(title string, counts []Count, total int64) ranking { return ranking{title, counts, total} },
@@ -78,7 +78,7 @@ func fates(m *shard.Manifest) []fate {
 	all := []fate{
 		{"read", "", t.Read, d.Read, e.Read, 0},
 		{shard.ReasonRejected, "could not be used", t.Rejected, d.Rejected, e.Rejected, 0},
-		{shard.ReasonNotParaphrase, "marked as no paraphrase", t.NotParaphrase, d.NotParaphrase, e.NotParaphrase, 0},
+		{shard.ReasonNotParaphrase, "no paraphrase, by label or score", t.NotParaphrase, d.NotParaphrase, e.NotParaphrase, 0},
 		{shard.ReasonLeaked, "shares a sentence with dev or test", t.Leaked, d.Leaked, e.Leaked, 0},
 		{shard.ReasonIdentical, "both sides are the same", t.Identical, d.Identical, e.Identical, 0},
 		{shard.ReasonDuplicate, "repeats an earlier pair", t.Duplicate, d.Duplicate, e.Duplicate, 0},
@@ -90,6 +90,14 @@ func fates(m *shard.Manifest) []fate {
 		}
 	}
 	return all
+}
+
+func byReason(rejections []shard.Rejection) map[string][]shard.Rejection {
+	groups := map[string][]shard.Rejection{}
+	for _, r := range rejections {
+		groups[r.Reason] = append(groups[r.Reason], r)
+	}
+	return groups
 }
 
 // settings returns each setting as one would type it.
