@@ -13,3 +13,15 @@ var Farthest = Distance{1, 1}
 func (d Distance) Compare(e Distance) int {
 	return int(d.Edits)*int(e.Length) - int(e.Edits)*int(d.Length)
 }
+
+// Between returns the distance between two keys. It is Farthest if either has no tokens.
+func Between(a, b string) Distance {
+	letters := alphabet{symbols: map[string]uint32{}}
+	query, key := letters.appendSymbols(nil, a, true), letters.appendSymbols(nil, b, true)
+	if len(query) == 0 || len(key) == 0 {
+		return Farthest
+	}
+	var p pattern
+	p.reset(query, len(letters.symbols)+1)
+	return Distance{int32(p.edits(key)), int32(max(len(query), len(key)))}
+}

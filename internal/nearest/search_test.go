@@ -138,6 +138,11 @@ func TestSearchAtEveryBound(t *testing.T) {
 	s := NewSet(keys)
 	for _, query := range queries {
 		want := naiveDistances(keys, query)
+		for i, key := range keys {
+			if got := Between(query, key); got != want[i] {
+				t.Fatalf("Between(%q, %q) = %v, want %v", query, key, got, want[i])
+			}
+		}
 		for edits := range int32(41) {
 			checkSearch(t, s, query, want, Distance{edits, 40}, 0)
 		}
