@@ -8,7 +8,7 @@ scripts/corenlp.sh classpath >/dev/null
 work=$(mktemp -d)
 CORENLP_MEMORY=${CORENLP_MEMORY:-2g} scripts/corenlp.sh serve 0 >"$work/url" 2>"$work/log" &
 server=$!
-trap 'kill "$server" 2>/dev/null || true; rm -r "$work"' EXIT
+trap 'kill "$server" 2>/dev/null && wait "$server" || true; rm -r "$work"' EXIT
 
 for _ in $(seq 180); do
   if [[ -s $work/url ]] || ! kill -0 "$server" 2>/dev/null; then break; fi
