@@ -223,6 +223,9 @@ def label_text(args: argparse.Namespace) -> None:
     saved = torch.load(args.model)
     model = Teacher(saved["tags"], saved["labels"]).eval()
     model.load_state_dict(saved["weights"])
+    # On 8-bit integers the encoder takes about two thirds of the time, and loses 0.2 F1.
+    weights = {nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
+    torch.ao.quantization.quantize_dynamic(model.encoder, weights, inplace=True)
     lines = [Sentence(line.split()) for line in sys.stdin]
     # Sentences with as many words and pieces as each other need no padding.
     shapes: dict[tuple[int, int], list[int]] = {}
