@@ -2,41 +2,53 @@ package pipeline
 
 import "sync"
 
-// maxMemoBytes holds about 400,000 short sentences.
-const maxMemoBytes = 256 << 20
+// generationBytes holds about 200,000 short sentences.
+const generationBytes = 128 << 20
 
-// memo remembers what the parser made of sentences, since corpora repeat them across chunks. Once
-// full it takes no more: the sentences that recur most are likely to have come early.
-type memo struct {
-	mu     sync.RWMutex
+// generation maps texts to their encoded sentences.
+type generation struct {
 	byText map[string]string
 	bytes  int
 }
 
+// add takes an encoded sentence, unless its tree is imported.
+func (g *generation) add(encoded string) {
+	if s := decodeSentence(encoded); s.text != "" && !s.imported {
+		if g.byText == nil {
+			g.byText = map[string]string{}
+		}
+		g.byText[s.text] = encoded
+		g.bytes += len(encoded)
+	}
+}
+
+// memo remembers what the parser made of sentences, since corpora repeat them across chunks. Its
+// memory is bounded: when the young generation is full it replaces the old one.
+type memo struct {
+	lastRun generation // does not change once the memo is in use
+
+	mu         sync.Mutex
+	young, old generation
+}
+
 // get returns the encoded sentence of a text, or "".
 func (m *memo) get(text string) string {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	return m.byText[text]
-}
-
-// add takes an encoded sentence, unless its tree is imported.
-func (m *memo) add(encoded string) {
-	s := decodeSentence(encoded)
+	if encoded := m.lastRun.byText[text]; encoded != "" {
+		return encoded
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if s.text == "" || s.imported || m.bytes >= maxMemoBytes {
-		return
+	if encoded := m.young.byText[text]; encoded != "" {
+		return encoded
 	}
-	if m.byText == nil {
-		m.byText = map[string]string{}
-	}
-	m.byText[s.text] = encoded
-	m.bytes += len(encoded)
+	return m.old.byText[text]
 }
 
-func (m *memo) full() bool {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	return m.bytes >= maxMemoBytes
+func (m *memo) add(encoded string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.young.bytes >= generationBytes {
+		m.young, m.old = generation{}, m.young
+	}
+	m.young.add(encoded)
 }

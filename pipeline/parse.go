@@ -19,8 +19,10 @@ func (r *run) parse(ctx context.Context) error {
 		return nil
 	}
 	known := r.sentencesOfChangedChunks()
-	// The longest go first, so that the workers finish together.
-	slices.SortStableFunc(missing, func(a, b *chunk) int { return int(b.pairs.size - a.pairs.size) })
+	// Neighbours share sentences, so chunks go in order. Of the last few the longest go first, so
+	// that the workers finish together.
+	last := missing[max(0, len(missing)-8*r.workers):]
+	slices.SortStableFunc(last, func(a, b *chunk) int { return int(b.pairs.size - a.pairs.size) })
 	task := r.log.Start("parse", "rows", rowsOf(missing))
 	err := each(ctx, r.workers, missing, func(ctx context.Context, c *chunk) error {
 		_, err := r.parseAndStore(ctx, c, known)
@@ -59,14 +61,14 @@ func (r *run) sentencesOfChangedChunks() *memo {
 		used[c.parseKey] = true
 	}
 	for _, key := range r.last.Parses {
-		if used[key] || known.full() {
+		if used[key] || known.lastRun.bytes >= 2*generationBytes {
 			continue
 		}
 		artifact, _ := r.cache.Get(key)
 		for d := decoder(artifact); d.more(); d.text() {
-			known.add(d.text())
-			known.add(d.text())
-			known.add(d.text())
+			known.lastRun.add(d.text())
+			known.lastRun.add(d.text())
+			known.lastRun.add(d.text())
 		}
 	}
 	return known
