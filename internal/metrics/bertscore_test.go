@@ -1,0 +1,63 @@
+package metrics
+
+import (
+	"flag"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/phrasemill/phrasemill/internal/neuraltest"
+)
+
+var large = flag.Bool("large", false, "check BERTScore with FacebookAI/roberta-base too, a download of 500 MB")
+
+func openBERT(t *testing.T, config BERTConfig) *BERTScorer {
+	t.Helper()
+	config.Model = neuraltest.Model(t, config.Model)
+	scorer, err := OpenBERT(t.Context(), config)
+	neuraltest.Check(t, err)
+	t.Cleanup(func() { neuraltest.Check(t, scorer.Close()) })
+	return scorer
+}
+
+func TestBERTScoreEqualsThatOfThePackage(t *testing.T) {
+	for _, c := range neuraltest.Cases[struct {
+		BERTConfig
+		Outputs, References []string
+		Want                []float64
+	}](t, "testdata/bertscore.json") {
+		t.Run(fmt.Sprint(c.Model, " space ", c.PrefixSpace), func(t *testing.T) {
+			if strings.Contains(c.Model, "/") {
+				if !*large {
+					t.Skip("give -large, as scripts/test-references.sh does")
+				}
+				c.Layer = 0 // the recorded one is the default
+			}
+			rows := make([]Row, len(c.Want))
+			for i := range rows {
+				rows[i] = Row{Output: c.Outputs[i], Reference: c.References[i]}
+			}
+			result, _ := score(t, Config{BERT: openBERT(t, c.BERTConfig)}, rows, "bertscore")
+			for i, want := range c.Want {
+				if got := result.Row(i)[0]; !near(got, want, 0.001) {
+					t.Errorf("%q: got %v, want %v", c.Outputs[i], got, want)
+				}
+			}
+		})
+	}
+}
+
+func TestBERTScoreOfEmptyAndLongLines(t *testing.T) {
+	scorer := openBERT(t, BERTConfig{Model: "roberta", Layer: 1, PrefixSpace: true})
+	long := strings.Repeat("and a fox ", 200)
+	rows := []Row{{Reference: "a"}, {Output: "a", Reference: " "}, {}, {Output: long, Reference: long + "too"}}
+	result, _ := score(t, Config{BERT: scorer}, rows, "bertscore")
+	for i, want := range []float64{0, 0, 0, 100} {
+		if got := result.Row(i)[0]; !near(got, want, 0.001) {
+			t.Errorf("row %d: got %v, want %v", i, got, want)
+		}
+	}
+	if scorer.Cut() != 2 {
+		t.Errorf("%d texts were cut, want 2", scorer.Cut())
+	}
+}
