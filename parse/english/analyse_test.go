@@ -20,6 +20,7 @@ func TestAnalyse(t *testing.T) {
 		{"AI in CA", "NN IN NNP", "ai/noun in/stop ca/name"},
 		{"gonna win", "VBG TO VB", "gon/stop na/stop win/verb"},
 		{"-lrb- 12 india -RRB- 😀", "NN NN NN VBZ NN", "-lrb-/mark 12/number india/name -rrb-/mark 😀/mark"},
+		{"_enough_ –you .", "NN NN .", "enough/stop you/stop ./mark"},
 		{"THE news", "NNP NNS", "the/stop news/noun"},
 		{"saw saw", "VBD NN", "see/verb saw/noun"},
 	} {

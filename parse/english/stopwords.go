@@ -35,7 +35,7 @@ func stopLemma(word, tag string) (string, bool) {
 		return "be", true
 	}
 	lemma, ok := stopWords[word]
-	if !ok && (!isWordRune(rune(word[0])) || !isWordRune(rune(word[len(word)-1]))) {
+	if !ok && !isPlainWord(word) {
 		// Other tokenizers leave marks on words: "'the", "-i", "it.".
 		lemma, ok = stopWords[strings.Trim(word, "'`-–—.…*_")]
 	}
