@@ -119,13 +119,12 @@ func (x *Index) get(key []byte, use func(value []byte) error) error {
 	if x.db == nil {
 		return ErrClosed
 	}
-	err := x.db.View(func(txn *badger.Txn) error {
-		item, err := txn.Get(key)
-		if err != nil {
-			return err
-		}
-		return item.Value(use)
-	})
+	txn := x.db.NewTransactionAt(timestamp, false)
+	defer txn.Discard()
+	item, err := txn.Get(key)
+	if err == nil {
+		err = item.Value(use)
+	}
 	if err != nil {
 		return damaged(x.dir, fmt.Errorf("record %q: %w", key, err))
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/nearest"
 	"github.com/phrasemill/phrasemill/parse"
@@ -33,15 +35,15 @@ func unusable(format string, args ...any) error {
 
 // Query asks for exemplars. It has either a Sentence or a Tree.
 //
-// The guards of the index's rule apply to the sentence, or to the tree's words. A tree without words
-// has none.
+// The guards of sse.Rule apply to the sentence, or to the tree's words, even in an index that was made
+// with the paper's rule. A tree without words has none.
 type Query struct {
 	Sentence   string
 	Tree       string // in Penn brackets, with or without words
 	By         sse.By
 	K          int      // how many keys; DefaultK if 0
 	PerKey     int      // the most sentences from each key; 1 if 0
-	MaxOverlap *float64 // if set, the guarded rule with this limit replaces the index's rule
+	MaxOverlap *float64 // if nil, the index's, or sse.DefaultMaxOverlap where that had no guards
 }
 
 // Answer holds the exemplars for a query, nearest first.
@@ -95,7 +97,9 @@ func (x *Index) Query(ctx context.Context, q Query) (Answer, error) {
 	}
 	rule := x.info.Rule
 	if q.MaxOverlap != nil {
-		rule.Paper, rule.MaxOverlap = false, *q.MaxOverlap
+		rule.MaxOverlap = *q.MaxOverlap
+	} else if rule.Paper {
+		rule.MaxOverlap = sse.DefaultMaxOverlap
 	}
 	results, err := newSearch(x, v, rule, row).run(ctx, cmp.Or(q.K, DefaultK), max(q.PerKey, 1))
 	return Answer{Key: row.Key, Results: results}, err
@@ -110,7 +114,7 @@ func (x *Index) resolve(ctx context.Context, q Query) (row sse.Row, err error) {
 	case q.Sentence != "" && q.Tree != "":
 		return row, unusable("give a sentence or a tree, not both")
 	case q.Tree != "":
-		if tree, err = syntax.ParseTree(syntax.Clean(q.Tree)); err != nil {
+		if tree, err = syntax.ParseTree(norm.NFC.String(q.Tree)); err != nil {
 			return row, unusable("%v", err)
 		}
 		if tree = tree.Normalize(); tree == nil {

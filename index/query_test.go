@@ -60,14 +60,14 @@ func TestQueryEqualsNaiveScan(t *testing.T) {
 		var wg sync.WaitGroup
 		for i := range 80 {
 			tree := ssetest.Tree(r, 1+r.IntN(1+r.IntN(10)))
-			e, rule := ssetest.Entry(tree), built
+			e, rule := ssetest.Entry(tree), sse.Rule{MaxOverlap: sse.DefaultMaxOverlap, Seed: built.Seed}
 			q := index.Query{Tree: tree.String(), By: sse.By(i % 2), K: 1 + r.IntN(6), PerKey: []int{1, 1, 3, 100}[r.IntN(4)]}
 			row := sse.Row{Key: ssetest.Key(e, q.By), Target: e.Text, Tokens: e.Tokens}
 			switch r.IntN(3) {
 			case 0:
 				q.Tree, row = tree.LCT(), sse.Row{Key: row.Key}
 			case 1:
-				rule.Paper, rule.MaxOverlap = false, float64(r.IntN(5))/4
+				rule.MaxOverlap = float64(r.IntN(5)) / 4
 				q.MaxOverlap = &rule.MaxOverlap
 			}
 			wg.Go(func() {

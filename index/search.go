@@ -13,7 +13,8 @@ import (
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
-// search answers one query as sse.Dictionary.Nearest does, but reads the sentences from the store.
+// search answers one query as sse.Dictionary.Nearest does under the guarded rule,
+// but reads the sentences from the store.
 type search struct {
 	cursor
 	rule    sse.Rule
@@ -25,14 +26,11 @@ type search struct {
 }
 
 func newSearch(x *Index, v *view, rule sse.Rule, row sse.Row) *search {
-	s := &search{cursor: cursor{x: x, v: v}, rule: rule, key: row.Key}
-	if !rule.Paper {
-		s.start, s.target = ring.Hash(row.Target, rule.Seed), syntax.Fold(row.Target)
-		for _, token := range row.Tokens {
-			s.words = append(s.words, strings.ToLower(token))
-		}
-		s.words = distinct(s.words)
+	s := &search{cursor: cursor{x: x, v: v}, rule: rule, key: row.Key, start: ring.Hash(row.Target, rule.Seed), target: syntax.Fold(row.Target)}
+	for _, token := range row.Tokens {
+		s.words = append(s.words, strings.ToLower(token))
 	}
+	s.words = distinct(s.words)
 	return s
 }
 

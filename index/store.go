@@ -19,6 +19,7 @@ const (
 	tableSize = 4 << 20
 	blockSize = 4 << 10
 	lastLevel = 6
+	timestamp = 1 // of every record
 	// manifestMagic starts a Badger manifest: its mark, no version of our own, and Badger's version 8.
 	manifestMagic = "Bdgr\x00\x00\x00\x08"
 )
@@ -26,9 +27,10 @@ const (
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // openStore opens a store for reading. Without compression Badger reads straight from the mapped files,
-// and needs no cache. A store never changes, so it needs no lock either.
+// and needs no cache. A store never changes, so it needs no lock either. Nor does it need
+// Badger to keep track of readers, which it would do on one goroutine: hence the managed mode.
 func openStore(dir string) (*badger.DB, error) {
-	return badger.Open(badger.DefaultOptions(dir).WithReadOnly(true).WithBypassLockGuard(true).
+	return badger.OpenManaged(badger.DefaultOptions(dir).WithReadOnly(true).WithBypassLockGuard(true).
 		WithLogger(nil).WithMetricsEnabled(false).WithDetectConflicts(false).WithNumCompactors(0).
 		WithCompression(options.None).WithBlockCacheSize(0).WithMaxLevels(lastLevel + 1))
 }
@@ -47,7 +49,7 @@ func (w *storeWriter) put(key, value []byte) error {
 	if w.table == nil {
 		w.table = table.NewTableBuilder(table.Options{TableSize: tableSize, BlockSize: blockSize})
 	}
-	w.table.Add(y.KeyWithTs(key, 1), y.ValueStruct{Value: value}, 0)
+	w.table.Add(y.KeyWithTs(key, timestamp), y.ValueStruct{Value: value}, 0)
 	if w.table.ReachedCapacity() {
 		return w.endTable()
 	}

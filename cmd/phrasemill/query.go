@@ -32,7 +32,7 @@ func queryCommand() *cobra.Command {
 		Long: `Find exemplars: sentences from the nearest keys of a build's index, nearest first. DIR is an
 output folder or the folder of one build.
 
-The build's guards apply: no result is the same sentence as the query, or shares too many of its
+The guards apply: no result is the same sentence as the query, or shares too many of its
 words. A tree without words has no guards.
 
 For a SENTENCE it prints a line for each result: the distance, the sentence and its key, with tabs
