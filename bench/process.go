@@ -1,0 +1,91 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/phrasemill/phrasemill/pipeline"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// outcome is what a process printed and used.
+type outcome struct {
+	stdout    []byte
+	wall, cpu float64 // seconds
+	peakMiB   float64
+}
+
+func execute(ctx context.Context, stdin []byte, program string, args ...string) (outcome, error) {
+	cmd := exec.CommandContext(ctx, program, args...)
+	var stdout, stderr bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		return outcome{}, fmt.Errorf("%s: %w\n%s", cmd, err, stderr.Bytes()[max(0, stderr.Len()-2000):])
+	}
+	state := cmd.ProcessState
+	o := outcome{stdout: stdout.Bytes(), wall: time.Since(start).Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds()}
+	if usage, ok := state.SysUsage().(*syscall.Rusage); ok {
+		// Linux counts in KiB, and macOS in bytes.
+		if o.peakMiB = float64(usage.Maxrss) / 1024; runtime.GOOS == "darwin" {
+			o.peakMiB /= 1024
+		}
+	}
+	return o, nil
+}
+
+// prepared is a run of 'phrasemill prepare'.
+type prepared struct {
+	outcome
+	Dir    string           `json:"dir"`
+	Counts shard.Counts     `json:"counts"`
+	Index  shard.IndexSize  `json:"index"`
+	Stages []pipeline.Stage `json:"stages"`
+}
+
+// prepare runs the binary with the output folder of a name.
+func (b *bench) prepare(ctx context.Context, name string, args ...string) (p prepared, err error) {
+	if p.outcome, err = execute(ctx, nil, b.binary, append([]string{"prepare", "--json", "-o", b.path(name)}, args...)...); err != nil {
+		return p, err
+	}
+	return p, json.Unmarshal(p.stdout, &p)
+}
+
+func (b *bench) path(name string) string { return filepath.Join(b.work, name) }
+
+// pythonWith returns a Python that has the packages of a file in bench/peers.
+func (b *bench) pythonWith(ctx context.Context, requirements string) (string, error) {
+	if b.python != "" {
+		return b.python, nil
+	}
+	requirements = filepath.Join("bench", "peers", requirements)
+	pins, err := os.ReadFile(requirements)
+	if err != nil {
+		return "", err
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	venv := filepath.Join(cache, "phrasemill", "bench", fmt.Sprintf("python-%.8x", sha256.Sum256(pins)))
+	python := filepath.Join(venv, "bin", "python")
+	if _, err = execute(ctx, nil, "python3", "-m", "venv", venv); err == nil {
+		_, err = execute(ctx, nil, python, "-m", "pip", "install", "--quiet", "--requirement", requirements)
+	}
+	return python, err
+}
+
+func coreNLPClasspath(ctx context.Context) (string, error) {
+	o, err := execute(ctx, nil, "env", "CORENLP_MODELS=models models-english", "scripts/corenlp.sh", "classpath")
+	return strings.TrimSpace(string(o.stdout)), err
+}
