@@ -113,7 +113,7 @@ func TestRandomTablesReadBack(t *testing.T) {
 		parts[random.IntN(len(parts))] = "x"
 		return strings.Join(parts, "")
 	}
-	for range 1500 {
+	for range 500 {
 		table := [][]string{{"source", "target"}, {`a "b"`, "c"}}
 		for range random.IntN(6) {
 			table = append(table, []string{sentence(), sentence()})

@@ -200,7 +200,10 @@ func TestStopping(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for range corpus.Rows(ctx) {
+		for _, err := range corpus.Rows(ctx) {
+			if err != nil {
+				t.Error(err)
+			}
 			break
 		}
 		for _, err = range corpus.Rows(ctx) {

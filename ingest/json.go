@@ -52,7 +52,10 @@ func (c *Corpus) openJSON(ctx context.Context, t *textFile, format string) error
 		return err
 	}
 	table := &jsonTable{text: t, places: map[string]int{}, learning: true}
-	for l := range values(ctx) {
+	for l, err := range values(ctx) {
+		if err != nil {
+			return err
+		}
 		if value := strings.TrimSpace(l.text); json.Valid([]byte(value)) {
 			table.positional = value[0] == '['
 			break
