@@ -20,7 +20,7 @@ import (
 //	string     length:uvarint  bytes
 //
 // kind is one byte, sse.By, and number four, big-endian. other is 0, or one more than the number of
-// the sentence's key of the other kind. The directory has the hash of each page's first sentence.
+// the sentence's key of the other kind. The directory has each sentence's hash.
 // Each lower-cased token is a uvarint, twice its length. It is odd if the token's bytes follow, and even
 // if they are the next of the lower-cased text, after any spaces.
 const (

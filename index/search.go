@@ -1,10 +1,10 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/nearest"
@@ -39,26 +39,74 @@ func distinct(words []string) []string {
 	return slices.Compact(words)
 }
 
-func (s *search) run(ctx context.Context, k, perKey int) ([]Result, error) {
-	top := ring.Top{K: k}
-	var err error
-	s.v.set().Search(s.key, nearest.Farthest, func(key int, d nearest.Distance) nearest.Distance {
-		if err == nil {
-			err = ctx.Err()
+// candidate is a key whose sentences have not been read.
+type candidate struct {
+	key      int
+	distance nearest.Distance
+	arc      uint64 // to its first sentence around the ring, eligible or not
+}
+
+func (c candidate) compare(d candidate) int {
+	return cmp.Or(c.distance.Compare(d.distance), cmp.Compare(c.arc, d.arc))
+}
+
+// candidates returns, in order, the n nearest keys beyond a distance, and all that tie with the last of them.
+func (s *search) candidates(n int, beyond nearest.Distance) []candidate {
+	var found []candidate
+	bound, limit := nearest.Farthest, n
+	trim := func() {
+		slices.SortFunc(found, candidate.compare)
+		if len(found) >= n {
+			bound = found[n-1].distance
+			found = slices.DeleteFunc(found, func(c candidate) bool { return c.distance.Compare(bound) > 0 })
 		}
-		if err == nil {
-			err = s.around(key, top.MaxArc(d), func(text string, arc uint64) bool {
-				top.Offer(ring.Candidate{Rank: ring.Rank{Distance: d, Arc: arc, Text: text}, Key: key})
+		limit = len(found) + 1 + len(found)/4
+	}
+	s.v.set().Search(s.key, bound, func(key int, d nearest.Distance) nearest.Distance {
+		if d.Compare(beyond) > 0 {
+			found = append(found, candidate{key, d, s.v.hashes[s.seek(key)] - s.start})
+		}
+		if len(found) == limit {
+			trim()
+		}
+		return bound
+	})
+	trim()
+	return found
+}
+
+// best returns the best sentence of each of the k best keys. Reading a sentence costs more than finding a key,
+// so it finds keys first, reads no more of them than it must, and looks farther only if too few were eligible.
+func (s *search) best(ctx context.Context, k int) ([]ring.Candidate, error) {
+	top, beyond, n := ring.Top{K: k}, nearest.Distance{Edits: -1, Length: 1}, k
+	if s.target != "" {
+		n++ // the query's own key often holds nothing but the query
+	}
+	for ; ; n *= 8 {
+		found := s.candidates(n, beyond)
+		for _, c := range found {
+			if c.distance.Compare(top.Bound()) > 0 || c.arc > top.MaxArc(c.distance) {
+				break
+			}
+			err := s.around(c.key, top.MaxArc(c.distance), func(text string, arc uint64) bool {
+				top.Offer(ring.Candidate{Rank: ring.Rank{Distance: c.distance, Arc: arc, Text: text}, Key: c.key})
 				return false
 			})
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return nil, err
+			}
 		}
-		if err != nil {
-			return nearest.Distance{Length: 1}
+		if len(top.Best) == k || len(found) < n {
+			return top.Best, nil
 		}
-		return top.Bound()
-	})
-	results := make([]Result, 0, len(top.Best))
-	for _, c := range top.Best {
+		beyond = found[len(found)-1].distance
+	}
+}
+
+func (s *search) run(ctx context.Context, k, perKey int) ([]Result, error) {
+	best, err := s.best(ctx, k)
+	results := make([]Result, 0, len(best))
+	for _, c := range best {
 		full := len(results) + perKey
 		add := func(text string, _ uint64) bool {
 			results = append(results, Result{text, s.v.keys[c.Key], float64(c.Distance.Edits) / float64(c.Distance.Length)})
@@ -80,21 +128,18 @@ func (s *search) run(ctx context.Context, k, perKey int) ([]Result, error) {
 // the arc is above maxArc.
 func (s *search) around(key int, maxArc uint64, use func(text string, arc uint64) bool) error {
 	first, end := s.v.starts[key], s.v.starts[key+1]
-	position, err := s.seek(first, end)
-	if err != nil {
-		return err
-	}
+	position := s.seek(key)
 	for range end - first {
 		if position == end {
 			position = first
 		}
+		arc := s.v.hashes[position] - s.start
+		if arc > maxArc {
+			break
+		}
 		sentence, err := s.at(position)
 		if err != nil {
 			return err
-		}
-		arc := ring.Hash(sentence.text, s.rule.Seed) - s.start
-		if arc > maxArc {
-			break
 		}
 		if ok, err := s.allows(sentence); err != nil {
 			return damaged(s.x.dir, err)
@@ -106,20 +151,11 @@ func (s *search) around(key int, maxArc uint64, use func(text string, arc uint64
 	return nil
 }
 
-// seek returns the first position of a key's part of the list whose hash is at or after the start.
-func (s *search) seek(first, end int) (int, error) {
-	// Of the pages that begin inside the part, the last that begins before the start is the one to read.
-	low := first/pageSize + 1
-	inside := s.v.hashes[low:max(low, (end+pageSize-1)/pageSize)]
-	before := sort.Search(len(inside), func(i int) bool { return inside[i] >= s.start })
-	position := max(first, (low+before-1)*pageSize)
-	for ; position < end; position++ {
-		sentence, err := s.at(position)
-		if err != nil || ring.Hash(sentence.text, s.rule.Seed) >= s.start {
-			return position, err
-		}
-	}
-	return position, nil
+// seek returns the position of a key's first sentence at or after the start, around the ring.
+func (s *search) seek(key int) int {
+	first, end := s.v.starts[key], s.v.starts[key+1]
+	at, _ := slices.BinarySearch(s.v.hashes[first:end], s.start)
+	return first + at%(end-first)
 }
 
 func (s *search) allows(sentence stored) (ok bool, err error) {

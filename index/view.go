@@ -19,7 +19,7 @@ type view struct {
 	by     sse.By
 	keys   []string
 	starts []int    // where each key's sentences start in the list, and where the last key's end
-	hashes []uint64 // of each page's first sentence
+	hashes []uint64 // of each sentence
 	set    func() *nearest.Set
 }
 
@@ -53,13 +53,14 @@ func (x *Index) loadView(by sse.By) (*view, error) {
 	v := &view{by: by, keys: make([]string, count), starts: make([]int, count+1)}
 	for i := range v.keys {
 		v.keys[i] = d.string()
-		v.starts[i+1] = v.starts[i] + d.number()
+		v.starts[i+1] = v.starts[i] + max(d.number(), 1)
 	}
-	if d.err != nil || len(d.rest) != 8*((v.size()+pageSize-1)/pageSize) {
+	if d.err != nil || len(d.rest) != 8*v.size() {
 		return nil, damaged(x.dir, fmt.Errorf("its list of %s keys is unreadable", by))
 	}
-	for d.rest != "" {
-		v.hashes = append(v.hashes, binary.BigEndian.Uint64([]byte(d.take(8))))
+	v.hashes = make([]uint64, v.size())
+	for i := range v.hashes {
+		v.hashes[i] = binary.BigEndian.Uint64([]byte(d.take(8)))
 	}
 	v.set = sync.OnceValue(func() *nearest.Set { return nearest.NewSet(v.keys) })
 	return v, nil
@@ -149,7 +150,7 @@ func (x *Index) verify(ctx context.Context) error {
 		position, lastKey, lastHash := 0, "", uint64(0)
 		err = x.walk(by, func(e sse.Entry) bool {
 			key, hash := keyOf(&e, by), ring.Hash(e.Text, x.info.Rule.Seed)
-			if (key == lastKey && hash < lastHash) || (position%pageSize == 0 && hash != v.hashes[position/pageSize]) {
+			if (key == lastKey && hash < lastHash) || hash != v.hashes[position] {
 				problem = damaged(x.dir, fmt.Errorf("the sentence %q is out of its place", e.Text))
 			}
 			if e.Truncated != "" {

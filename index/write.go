@@ -74,7 +74,7 @@ func writeList(ctx context.Context, w *storeWriter, d *sse.Dictionary, by sse.By
 		if len(page) == 0 {
 			return nil
 		}
-		err := errors.Join(ctx.Err(), w.put(recordKey(by, pageRecord, len(v.hashes)-1), page))
+		err := errors.Join(ctx.Err(), w.put(recordKey(by, pageRecord, (v.size()-1)/pageSize), page))
 		page = page[:0]
 		return err
 	}
@@ -83,8 +83,8 @@ func writeList(ctx context.Context, w *storeWriter, d *sse.Dictionary, by sse.By
 			if err := endPage(); err != nil {
 				return err
 			}
-			v.hashes = append(v.hashes, ring.Hash(e.Text, d.Rule().Seed))
 		}
+		v.hashes = append(v.hashes, ring.Hash(e.Text, d.Rule().Seed))
 		if key := keyOf(&e, by); len(v.keys) == 0 || key != v.keys[len(v.keys)-1] {
 			v.starts, v.keys = append(v.starts, v.size()), append(v.keys, key)
 		}
