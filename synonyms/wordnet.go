@@ -102,31 +102,42 @@ func inflectAll(table *wordnet.Table, bases []string, word string, token syntax.
 	return forms
 }
 
-// choose returns the base forms of a lemma's synonyms: by sense, commonest first, and within a
-// sense by how often each has it.
+// choose returns the base forms of a lemma's synonyms: by sense, commonest first. It takes the common
+// senses, or if those have no synonym the first sense that has any.
 func (w *wordNet) choose(lemma string, class syntax.Class) []string {
-	var chosen []string
+	var chosen, fallback []string
 	first, uses := true, w.table.Uses(lemma, class)
 	for sense := range w.table.Senses(lemma) {
 		if sense.Class != class {
 			continue
 		}
-		if !first && (sense.Count < minSenseUses || 100*sense.Count < minSensePercent*uses) {
+		common := first || (sense.Count >= minSenseUses && 100*sense.Count >= minSensePercent*uses)
+		if first = false; !common && len(chosen)+len(fallback) > 0 {
 			break
 		}
-		if first = false; sense.Name {
-			continue
-		}
-		members := w.table.Members(sense.Synset)
-		slices.SortStableFunc(members, func(a, b wordnet.Member) int { return cmp.Compare(b.Count, a.Count) })
-		for _, m := range members {
-			isPlain := m.Usage == wordnet.Plain && (class != syntax.Noun || !slices.Contains(coarseNouns, m.Text))
-			if isPlain && isWorthListing(m.Text, lemma) && (m.Count > 0 || sense.Count < wellAttested) {
+		isFallback := len(fallback) == 0
+		for _, m := range w.listable(sense, lemma) {
+			if common && (m.Count > 0 || sense.Count < wellAttested) {
 				chosen = append(chosen, m.Text)
+			} else if isFallback {
+				fallback = append(fallback, m.Text)
 			}
 		}
 	}
+	if len(chosen) == 0 {
+		return fallback
+	}
 	return chosen
+}
+
+// listable returns the words that may stand for a lemma in one sense, by how often each has it.
+func (w *wordNet) listable(sense wordnet.Sense, lemma string) []wordnet.Member {
+	members := slices.DeleteFunc(w.table.Members(sense.Synset), func(m wordnet.Member) bool {
+		isCoarse := sense.Class == syntax.Noun && slices.Contains(coarseNouns, m.Text)
+		return sense.Name || m.Usage != wordnet.Plain || isCoarse || !isWorthListing(m.Text, lemma)
+	})
+	slices.SortStableFunc(members, func(a, b wordnet.Member) int { return cmp.Compare(b.Count, a.Count) })
+	return members
 }
 
 // isWorthListing refuses names, symbols, phrases with a slot to fill, and the lemma respaced.
