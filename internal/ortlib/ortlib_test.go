@@ -103,7 +103,7 @@ func TestFetch(t *testing.T) {
 			if l.content != c.want || (err == nil) != (c.failure == "") {
 				t.Fatalf("loaded %q, want %q: %v", l.content, c.want, err)
 			}
-			if err != nil && !(errors.Is(err, ErrUnavailable) && strings.Contains(err.Error(), c.failure) && strings.Contains(err.Error(), "pip install")) {
+			if err != nil && (!errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), c.failure) || !strings.Contains(err.Error(), "pip install")) {
 				t.Errorf("the message lacks the cause or the remedy: %v", err)
 			}
 		})
