@@ -50,7 +50,7 @@ type Config struct {
 	// A run fails if a split has more rejected rows than both of these allow.
 	MaxRejectedShare float64
 	MaxRejectedRows  int
-	// A run fails if the training rows read or kept fell by more than this share since the current
+	// A run fails if a split's rows read or kept fell by more than this share since the current
 	// build. At 1 it never does.
 	MaxShrink float64
 

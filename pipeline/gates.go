@@ -31,7 +31,11 @@ func (r *run) checkGates() error {
 	if saveErr != nil {
 		return errors.Join(err, saveErr)
 	}
-	return fmt.Errorf("%w\nThe rows that were left out are in %s", err, saved)
+	return pointTo(err, saved)
+}
+
+func pointTo(err error, leftOut string) error {
+	return fmt.Errorf("%w\nThe rows that were left out are in %s", err, leftOut)
 }
 
 // forgetFailure removes the list that a failed run saved, which a good run makes misleading.
@@ -73,19 +77,43 @@ func (r *run) checkKept() error {
 	return nil
 }
 
+// checkShrinking covers each split that both runs have.
 func (r *run) checkShrinking() error {
-	if r.current == nil {
+	baseline := r.baseline()
+	if baseline == nil {
 		return nil
 	}
-	check := func(what string, before, now int64) error {
-		if share := float64(before-now) / float64(before); share > r.MaxShrink {
-			return gateError("the corpus shrank: the training rows %s fell from %d in build %s to %d, by %.1f%%, which is over --max-shrink %g",
-				what, before, r.current.ID, now, 100*share, r.MaxShrink)
+	for _, split := range splits {
+		check := func(what string, before, now int64) error {
+			if share := float64(before-now) / float64(before); now > 0 && share > r.MaxShrink {
+				return gateError("the corpus shrank: the %s rows %s fell from %d in build %s to %d, by %.1f%%, which is over --max-shrink %g",
+					split, what, before, baseline.ID, now, 100*share, r.MaxShrink)
+			}
+			return nil
 		}
-		return nil
+		before, now := countsOf(baseline, split), countsOf(&r.manifest, split)
+		if err := cmp.Or(check("read", before.Read, now.Read), check("kept", before.Kept, now.Kept)); err != nil {
+			return err
+		}
 	}
-	before, now := r.current.Counts, r.manifest.Counts
-	return cmp.Or(check("read", before.Read, now.Read), check("kept", before.Kept, now.Kept))
+	return nil
+}
+
+// baseline returns the current build's manifest, else the newest that can be read, else nil.
+func (r *run) baseline() *shard.Manifest {
+	if r.current != nil || r.MaxShrink == 1 {
+		return r.current
+	}
+	ids, _ := r.dir.Builds()
+	for _, id := range slices.Backward(ids) {
+		if m, err := shard.ReadManifest(r.dir.Build(id)); err == nil {
+			return m
+		}
+	}
+	if len(ids) > 0 {
+		r.warnf("--max-shrink was not applied, because no earlier manifest can be read")
+	}
+	return nil
 }
 
 // firstLeftOut describes a split's first row that was left out for a reason, or for any if that is "".

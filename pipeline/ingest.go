@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/phrasemill/phrasemill/ingest"
 	"github.com/phrasemill/phrasemill/internal/cache"
+	"github.com/phrasemill/phrasemill/parse"
+	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
@@ -32,7 +35,13 @@ func (r *run) ingest(ctx context.Context) error {
 	for _, in := range r.manifest.Inputs {
 		r.log.Printf("%s: %s", in.Files[0].Path, summarize(in.Detected))
 	}
-	return r.cut(ctx, r.spool)
+	if err := r.cut(ctx, r.spool); err != nil {
+		return err
+	}
+	if err := r.recheckInputs(); err != nil {
+		return err
+	}
+	return r.saveAttempt()
 }
 
 func summarize(detected map[string]string) string {
@@ -91,11 +100,6 @@ func mostlyHan(text string) bool {
 	return balance > 0
 }
 
-// warnf keeps a warning for the manifest and the summary.
-func (r *run) warnf(format string, args ...any) {
-	r.manifest.Warnings = append(r.manifest.Warnings, fmt.Sprintf(format, args...))
-}
-
 type cutter struct {
 	run           *run
 	spool         io.Writer
@@ -112,6 +116,10 @@ func (c *cutter) add(input int, row *ingest.Row) error {
 		at.reason, at.detail, at.text = shard.ReasonRejected, row.Reason, row.Text
 	case ingest.NotParaphrase:
 		at.reason, at.detail, at.text = shard.ReasonNotParaphrase, row.Reason, row.Source+"\t"+row.Target
+		// Such a row is not parsed, but one that could not be counts as rejected all the same.
+		if problem := cmp.Or(tooLong("source", row.Source), tooLong("target", row.Target)); problem != "" {
+			at.reason, at.detail = shard.ReasonRejected, problem
+		}
 	case ingest.Usable:
 		start := len(c.pairs)
 		pair{row.Source, row.Target, row.Exemplar, row.SourceTree, row.TargetTree}.encode(&c.pairs)
@@ -123,6 +131,15 @@ func (c *cutter) add(input int, row *ingest.Row) error {
 		return c.endChunk()
 	}
 	return nil
+}
+
+func tooLong(side, text string) string {
+	if len(text) > parse.MaxTokens {
+		if err := parse.CheckLength(len(english.Tokenize(text))); err != nil {
+			return fmt.Sprintf("%s: %v", side, err)
+		}
+	}
+	return ""
 }
 
 func (c *cutter) endChunk() error {

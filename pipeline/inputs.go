@@ -1,11 +1,13 @@
 package pipeline
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/phrasemill/phrasemill/ingest"
@@ -44,6 +46,41 @@ func (r *run) findInputs(ctx context.Context, expander *ingest.Expander) error {
 		}
 	}
 	return nil
+}
+
+// recheckInputs makes sure that the rows which were read are those of the hashes in the manifest. A
+// file that is written over in place keeps its identity, and may keep its size.
+func (r *run) recheckInputs() error {
+	for i, in := range r.inputs {
+		for j, file := range in.Files {
+			sum, err := hashInput(file)
+			if err != nil {
+				return err
+			}
+			if sum != r.manifest.Inputs[i].Files[j].SHA256 {
+				return fault.Inputf("%s: the file was written over during the run; run again", file.Name)
+			}
+			if endsMidLine(file) {
+				r.warnf("%s was being written during the run, and its last row may be cut off", validName(file.Name))
+			}
+		}
+	}
+	return nil
+}
+
+// endsMidLine reports whether a file has grown since it was found, and was then in the middle of a line.
+func endsMidLine(file ingest.File) bool {
+	if info, err := os.Stat(file.Name); err != nil || !info.Mode().IsRegular() || info.Size() <= file.Size || file.Size == 0 {
+		return false
+	}
+	now, err := os.Open(file.Name)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = now.Close() }()
+	var around [2]byte
+	_, err = now.ReadAt(around[:], file.Size-1)
+	return err == nil && !bytes.ContainsAny(around[:], "\r\n")
 }
 
 // validName returns a file's name as JSON can hold it.

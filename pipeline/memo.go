@@ -13,7 +13,7 @@ type generation struct {
 
 // add takes an encoded sentence, unless its tree is imported.
 func (g *generation) add(encoded string) {
-	if s := decodeSentence(encoded); s.text != "" && !s.imported {
+	if s := decodeSentence(encoded); s.text != "" && !s.imported && g.byText[s.text] == "" {
 		if g.byText == nil {
 			g.byText = map[string]string{}
 		}

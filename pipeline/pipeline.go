@@ -9,6 +9,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"time"
 
 	"github.com/phrasemill/phrasemill/shard"
@@ -72,8 +73,9 @@ func Prepare(ctx context.Context, config Config) (*Result, error) {
 // keepCurrent ends a run that has nothing to do. The gates may have been tightened since.
 func (r *run) keepCurrent() (*Result, error) {
 	if err := r.checkRejected(r.current, r.dir.Build(r.current.ID)); err != nil {
-		return nil, err
+		return nil, pointTo(err, filepath.Join(r.dir.Build(r.current.ID), shard.RejectedName))
 	}
+	r.log.Printf("build %s is whole and up to date", r.current.ID)
 	r.forgetFailure()
 	return &Result{Dir: r.dir.Build(r.current.ID), Manifest: r.current, Unchanged: true}, nil
 }

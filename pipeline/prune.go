@@ -1,13 +1,18 @@
 package pipeline
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/cache"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/inspect"
 	"github.com/phrasemill/phrasemill/internal/outdir"
+	"github.com/phrasemill/phrasemill/shard"
 )
 
 // PruneConfig says what Prune removes.
@@ -28,7 +33,7 @@ type Pruned struct {
 // Prune removes an output folder's old builds, and the cache files that the next run has no use for.
 // It spares the current build and any that a reader has open. Like Prepare, it fails at once if
 // another run has the folder.
-func Prune(output string, config PruneConfig) (*Pruned, error) {
+func Prune(ctx context.Context, output string, config PruneConfig) (*Pruned, error) {
 	dir := outdir.Dir(output)
 	if err := atLeast("--keep", config.Keep, 1); err != nil {
 		return nil, err
@@ -50,14 +55,20 @@ func Prune(output string, config PruneConfig) (*Pruned, error) {
 		}
 	}
 	p := &Pruned{Removed: []string{}, Kept: []string{}, InUse: []string{}}
-	return p, errors.Join(p.pruneBuilds(dir, config), p.pruneCache(dir.Cache(), config.DryRun))
+	return p, errors.Join(p.pruneBuilds(ctx, dir, config), p.pruneCache(dir.Cache(), config.DryRun))
 }
 
-func (p *Pruned) pruneBuilds(dir outdir.Dir, config PruneConfig) error {
+func (p *Pruned) pruneBuilds(ctx context.Context, dir outdir.Dir, config PruneConfig) error {
 	ids, err := dir.Builds()
 	current, open := dir.Current(), dir.InUse()
 	others := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == current })
 	old := others[:max(0, len(ids)-config.Keep)]
+	if len(old) > 0 {
+		if err := checkCurrent(ctx, dir); err != nil {
+			p.Kept = ids
+			return err
+		}
+	}
 	for _, id := range ids {
 		if !slices.Contains(old, id) {
 			p.Kept = append(p.Kept, id)
@@ -80,13 +91,28 @@ func (p *Pruned) pruneBuilds(dir outdir.Dir, config PruneConfig) error {
 	return err
 }
 
-// pruneCache keeps the artifacts of the last run, and those written since by runs that did not get
-// as far, which the next one resumes from.
+// checkCurrent keeps the older builds from being removed when they may be the only whole ones.
+func checkCurrent(ctx context.Context, dir outdir.Dir) error {
+	build, err := shard.Open(string(dir))
+	if err == nil {
+		err = cmp.Or(append(inspect.Check(ctx, build), build.Close())...)
+	}
+	if err != nil {
+		return firstOf(ctx, fmt.Errorf("no build was removed, because the current one is not whole: %s", err.Error()))
+	}
+	return nil
+}
+
+// pruneCache keeps the artifacts of the last run, and those of the latest attempt since, which the
+// next run resumes from.
 func (p *Pruned) pruneCache(store cache.Store, dryRun bool) error {
-	last := loadRecord(store)
+	last, attempt := loadRecord(store, recordKey), loadRecord(store, attemptKey)
 	recorded, _ := store.Written(recordKey)
+	if attempted, _ := store.Written(attemptKey); attempted.After(recorded) {
+		recorded = attempted
+	}
 	used := map[cache.Key]bool{}
-	for _, key := range slices.Concat(last.Parses, last.Others, []cache.Key{recordKey, last.Dictionary}) {
+	for _, key := range slices.Concat(last.Parses, last.Others, attempt.Parses, []cache.Key{recordKey, attemptKey, last.Dictionary}) {
 		used[key] = true
 	}
 	files, err := store.Files()

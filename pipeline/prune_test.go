@@ -1,11 +1,13 @@
 package pipeline
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/phrasemill/phrasemill/internal/inspect"
 )
@@ -33,14 +35,14 @@ func TestThirtyNightsKeepDiskUseBounded(t *testing.T) {
 		if parsed := j.parser.sentences.Load(); night > 0 && parsed > 2 {
 			t.Errorf("night %d parsed %d sentences", night, parsed)
 		}
-		_, err := Prune(j.Output, PruneConfig{Keep: 2})
+		_, err := Prune(t.Context(), j.Output, PruneConfig{Keep: 2})
 		must(t, err)
 		if night == 1 {
 			early, _ = diskUse(t, j.Output)
 		}
 	}
 	late, _ := diskUse(t, j.Output)
-	if _, cached := diskUse(t, filepath.Join(j.Output, "cache")); late > early*11/10 || cached != 4 {
+	if _, cached := diskUse(t, filepath.Join(j.Output, "cache")); late > early*11/10 || cached != 5 {
 		t.Errorf("disk use went from %d to %d bytes, with %d cache files", early, late, cached)
 	}
 }
@@ -63,7 +65,7 @@ func TestPruneSparesReadersAndUsersFiles(t *testing.T) {
 	}
 	before, _ := diskUse(t, j.Output)
 	for _, dryRun := range []bool{true, false} {
-		p, err := Prune(j.Output, PruneConfig{Keep: 2, DryRun: dryRun})
+		p, err := Prune(t.Context(), j.Output, PruneConfig{Keep: 2, DryRun: dryRun})
 		must(t, err)
 		if !slices.Equal(p.Removed, ids[:1]) || !slices.Equal(p.InUse, ids[1:2]) || !slices.Equal(p.Kept, ids[2:]) {
 			t.Errorf("got %+v of %q", p, ids)
@@ -76,7 +78,7 @@ func TestPruneSparesReadersAndUsersFiles(t *testing.T) {
 		t.Error(problems)
 	}
 	must(t, reader.Close())
-	if p, err := Prune(j.Output, PruneConfig{Keep: 1}); err != nil || !slices.Equal(p.Removed, ids[1:3]) {
+	if p, err := Prune(t.Context(), j.Output, PruneConfig{Keep: 1}); err != nil || !slices.Equal(p.Removed, ids[1:3]) {
 		t.Errorf("got %+v, %v", p, err)
 	}
 	for _, dir := range own {
@@ -93,7 +95,45 @@ func TestPruneKeepsACurrentBuildThatWasRolledBack(t *testing.T) {
 	link := filepath.Join(j.Output, "current")
 	must(t, os.Remove(link))
 	must(t, os.Symlink(filepath.Join("builds", first), link))
-	if p, err := Prune(j.Output, PruneConfig{Keep: 1}); err != nil || !slices.Equal(p.Kept, []string{first}) {
+	if p, err := Prune(t.Context(), j.Output, PruneConfig{Keep: 1}); err != nil || !slices.Equal(p.Kept, []string{first}) {
 		t.Errorf("got %+v, %v", p, err)
+	}
+}
+
+func TestFailingNightsKeepTheCacheBounded(t *testing.T) {
+	rows := randomRows(5, 60)
+	j := newJob(t, rows)
+	j.prepare()
+	j.MaxShrink = 0
+	for night := range 4 {
+		j.setRows(rows[night : night+30])
+		if _, err := Prepare(t.Context(), j.Config); !errors.Is(err, ErrGate) {
+			t.Fatalf("got %v", err)
+		}
+		// File times may be as coarse as the clock's tick.
+		time.Sleep(20 * time.Millisecond)
+		_, err := Prune(t.Context(), j.Output, PruneConfig{Keep: 1})
+		must(t, err)
+		if _, cached := diskUse(t, filepath.Join(j.Output, "cache")); cached != 6 {
+			t.Errorf("night %d left %d cache files", night, cached)
+		}
+	}
+	j.MaxShrink = 1
+	if s := stageOf(j.prepare(), "parse"); s.Computed > 0 {
+		t.Errorf("the failed run's work was not reused: %+v", s)
+	}
+}
+
+func TestPruneKeepsOldBuildsWhileTheCurrentOneIsBroken(t *testing.T) {
+	for _, name := range []string{"current/train-00000.arrow", "current/manifest.json", "current"} {
+		j := newJob(t, randomRows(6, 10))
+		j.prepare()
+		j.Rule.Seed++
+		j.prepare()
+		must(t, os.Remove(filepath.Join(j.Output, name)))
+		_, err := Prune(t.Context(), j.Output, PruneConfig{Keep: 1})
+		if builds, _ := os.ReadDir(filepath.Join(j.Output, "builds")); err == nil || len(builds) != 2 {
+			t.Errorf("without %s: got %v, leaving %v", name, err, builds)
+		}
 	}
 }

@@ -81,10 +81,8 @@ func (r *run) writeIndex(ctx context.Context) error {
 // publish writes the manifest, checks the draft as a reader would, and makes it the current build.
 func (r *run) publish(ctx context.Context) error {
 	m := &r.manifest
-	m.FormatVersion, m.ID, m.Created = shard.FormatVersion, r.draft.ID, time.Now().UTC().Truncate(time.Second)
-	if r.current != nil {
-		m.Previous = r.current.ID
-	}
+	m.FormatVersion, m.ID, m.Previous = shard.FormatVersion, r.draft.ID, r.dir.Current()
+	m.Created = time.Now().UTC().Truncate(time.Second)
 	slices.SortFunc(m.Files, func(a, b shard.File) int { return strings.Compare(a.Path, b.Path) })
 	data, err := m.Encode()
 	if err == nil {
@@ -94,7 +92,7 @@ func (r *run) publish(ctx context.Context) error {
 		return err
 	}
 	draft := &shard.Build{Dir: r.draft.Path, Manifest: m}
-	problems := slices.Concat(inspect.CheckCounts(m), inspect.CheckFiles(ctx, draft), inspect.CheckIndex(ctx, draft))
+	problems := append(inspect.Check(ctx, draft), inspect.CheckIndex(ctx, draft)...)
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -18,11 +18,16 @@ type record struct {
 	Parses, Others  []cache.Key
 }
 
-var recordKey = cache.KeyOf("the last run")
+var (
+	recordKey = cache.KeyOf("the last run")
+	// The latest run's chunks are recorded as soon as they are known, so that Prune can tell the work
+	// of a failed run from that of the failed runs before it.
+	attemptKey = cache.KeyOf("the latest attempt")
+)
 
 // loadRecord returns the zero record if there is none that can be read.
-func loadRecord(store cache.Store) (last record) {
-	artifact, err := store.Get(recordKey)
+func loadRecord(store cache.Store, key cache.Key) (last record) {
+	artifact, err := store.Get(key)
 	if err != nil || gob.NewDecoder(bytes.NewReader(artifact)).Decode(&last) != nil {
 		return record{}
 	}
@@ -38,9 +43,21 @@ func (r *run) saveRecord() error {
 			this.Others = append(this.Others, r.keyBERTKey(c))
 		}
 	}
+	return r.store(recordKey, this)
+}
+
+func (r *run) saveAttempt() error {
+	var this record
+	for _, c := range r.chunks {
+		this.Parses = append(this.Parses, c.parseKey)
+	}
+	return r.store(attemptKey, this)
+}
+
+func (r *run) store(key cache.Key, this record) error {
 	var artifact bytes.Buffer
 	if err := gob.NewEncoder(&artifact).Encode(this); err != nil {
 		return err
 	}
-	return r.cache.Put(recordKey, artifact.Bytes())
+	return r.cache.Put(key, artifact.Bytes())
 }

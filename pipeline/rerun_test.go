@@ -139,7 +139,7 @@ func TestAnyDamagedFileIsMended(t *testing.T) {
 		check(name)
 	}
 	files, err := outdir.Dir(j.Output).Cache().Files()
-	if must(t, err); len(files) != 4 {
+	if must(t, err); len(files) != 5 {
 		t.Fatalf("the cache has %d files", len(files))
 	}
 	for _, file := range files {
@@ -169,7 +169,7 @@ func TestAnInterruptedRunResumes(t *testing.T) {
 	if builds, _ := os.ReadDir(filepath.Join(j.Output, "builds")); len(builds) > 0 {
 		t.Errorf("it left %v", builds)
 	}
-	_, err := Prune(j.Output, PruneConfig{Keep: 1})
+	_, err := Prune(t.Context(), j.Output, PruneConfig{Keep: 1})
 	must(t, err)
 	result := j.prepare()
 	if s := stageOf(result, "parse"); s.Cached != 1 || s.Computed < 2 {
@@ -196,7 +196,7 @@ func TestASecondRunFailsAtOnce(t *testing.T) {
 	var second, gc error
 	j.parser.before = func(ctx context.Context) error {
 		_, second = Prepare(ctx, j.Config)
-		_, gc = Prune(j.Output, PruneConfig{Keep: 1})
+		_, gc = Prune(t.Context(), j.Output, PruneConfig{Keep: 1})
 		return nil
 	}
 	j.prepare()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -54,9 +55,11 @@ type run struct {
 	additions   *sse.Dictionary // to the last run's dictionary; nil if its answers are of no use
 }
 
+const maxWorkers = 1024
+
 func newRun(config Config) (*run, error) {
 	r := &run{Config: config, dir: outdir.Dir(config.Output), log: progress.New(config.Log)}
-	r.workers, r.cache = cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), r.dir.Cache()
+	r.workers, r.cache = min(cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), maxWorkers), r.dir.Cache()
 	err := config.check()
 	if err == nil {
 		err = r.dir.Check()
@@ -101,7 +104,7 @@ func (r *run) open(ctx context.Context, dryRun bool) error {
 	if err := r.describe(ctx); err != nil {
 		return err
 	}
-	r.last = loadRecord(r.cache)
+	r.last = loadRecord(r.cache, recordKey)
 	r.reasons = r.compareWithCurrent(ctx)
 	return ctx.Err()
 }
@@ -175,3 +178,16 @@ func (t *tally) add(name string, change func(*Stage)) {
 func countComputed(s *Stage) { s.Computed++ }
 func countUpdated(s *Stage)  { s.Updated++ }
 func countCached(s *Stage)   { s.Cached++ }
+
+// maxWarnings keeps the summary short where a glob names thousands of files.
+const maxWarnings = 50
+
+// warnf keeps a warning for the manifest and the summary.
+func (r *run) warnf(format string, args ...any) {
+	switch m := &r.manifest; {
+	case len(m.Warnings) < maxWarnings:
+		m.Warnings = append(m.Warnings, fmt.Sprintf(format, args...))
+	case len(m.Warnings) == maxWarnings:
+		m.Warnings = append(m.Warnings, "more warnings are left out")
+	}
+}

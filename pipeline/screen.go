@@ -14,6 +14,7 @@ import (
 // screen decides which rows are kept, accounts for all others, and applies the gates.
 func (r *run) screen(ctx context.Context) error {
 	s := screener{run: r, heldOut: map[xxh3.Uint128]row{}, seen: map[xxh3.Uint128]row{}}
+	s.byInput = make([]shard.Counts, len(r.inputs))
 	var err error
 	if s.rejected, err = r.create(shard.RejectedName); err != nil {
 		return err
@@ -33,9 +34,24 @@ func (r *run) screen(ctx context.Context) error {
 		return err
 	}
 	if s.leaks > 0 && r.Leaks == leaksKeep {
-		r.warnf("%d training pairs share a sentence with the dev or test split, and --leaks keep left them in", s.leaks)
+		r.warnf("--leaks keep left in training pairs that share a sentence with the dev or test split: %d", s.leaks)
 	}
+	s.warnOfLostInputs()
 	return r.checkGates()
+}
+
+// warnOfLostInputs finds one day's bad file, which is too small a part of the corpus to fail a gate.
+func (s *screener) warnOfLostInputs() {
+	for i, c := range s.byInput {
+		switch {
+		case c.Read == 0:
+			s.warnf("%s has no rows", s.name(i))
+		case 2*c.Rejected > c.Read:
+			s.warnf("%d of the %d rows of %s were rejected", c.Rejected, c.Read, s.name(i))
+		case c.Kept == 0:
+			s.warnf("none of the %d rows of %s was kept", c.Read, s.name(i))
+		}
+	}
 }
 
 // row is the place of a row in the inputs.
@@ -49,6 +65,7 @@ type screener struct {
 	heldOut  map[xxh3.Uint128]row // the sentences of the dev and test splits
 	seen     map[xxh3.Uint128]row // the kept training pairs
 	leaks    int
+	byInput  []shard.Counts
 	rejected *buildFile
 	origins  *origins.Writer
 }
@@ -76,8 +93,10 @@ func (s *screener) screenChunk(c *chunk, parsed []parsedPair) error {
 			}
 			i++
 		}
-		counts.Read++
-		*countOf(counts, at.reason)++
+		for _, tally := range [2]*shard.Counts{counts, &s.byInput[at.input]} {
+			tally.Read++
+			*countOf(tally, at.reason)++
+		}
 		if at.reason == "" {
 			err = s.origins.Add(c.split, s.name(at.input), at.line)
 		} else {

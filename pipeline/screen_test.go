@@ -28,6 +28,7 @@ func screeningJob(t *testing.T) *job {
 		"Hounds bay.\tDogs bark.\t1",           // the other order is none
 		"Learn C++ now.\tLearn C# now.\t1",     // not identical
 		"Only an exemplar.\tIt is no leak.\t1", // exemplars are not screened against
+		long + "\tNo paraphrase.\t0",           // rejected, though it is never parsed
 	})
 	j.Dev = []string{writeFile(t, "dev.tsv", "source\ttarget\texemplar", "Owls sleep.\tOwls sleep.\tOnly an exemplar.", "Owls sleep.\tOwls sleep.\t", "Empty.\t\t")}
 	j.Test = []string{writeFile(t, "test.tsv", "source\ttarget", "Owls sleep.\tBirds rest.")}
@@ -38,14 +39,14 @@ func TestEachRowGoesToTheFirstCountThatFits(t *testing.T) {
 	j := screeningJob(t)
 	m := j.prepare().Manifest
 	want := [3]shard.Counts{
-		{Read: 12, Rejected: 2, NotParaphrase: 1, Leaked: 2, Identical: 2, Duplicate: 1, Kept: 4}, {Read: 3, Rejected: 1, Kept: 2}, {Read: 1, Kept: 1},
+		{Read: 13, Rejected: 3, NotParaphrase: 1, Leaked: 2, Identical: 2, Duplicate: 1, Kept: 4}, {Read: 3, Rejected: 1, Kept: 2}, {Read: 1, Kept: 1},
 	}
 	if got := [3]shard.Counts{m.Counts, m.DevCounts, m.TestCounts}; got != want {
 		t.Errorf("got %+v", got)
 	}
 	leftOut := []string{
 		"dev.tsv:4 rejected", "train.tsv:3 rejected", "train.tsv:4 not_paraphrase", "train.tsv:5 leaked", "train.tsv:6 leaked",
-		"train.tsv:7 rejected", "train.tsv:8 identical", "train.tsv:9 identical", "train.tsv:10 duplicate",
+		"train.tsv:7 rejected", "train.tsv:8 identical", "train.tsv:9 identical", "train.tsv:10 duplicate", "train.tsv:14 rejected",
 	}
 	if got := j.leftOut(); !slices.Equal(got, leftOut) {
 		t.Errorf("got %q", got)
@@ -63,7 +64,7 @@ func TestKeptLeaksAreStillScreenedAndWarnedOf(t *testing.T) {
 	j := screeningJob(t)
 	j.Leaks = "keep"
 	m := j.prepare().Manifest
-	if c := m.Counts; c.Leaked != 0 || c.Identical != 3 || c.Kept != 5 || len(m.Warnings) != 1 || !strings.HasPrefix(m.Warnings[0], "2 training pairs") {
+	if c := m.Counts; c.Leaked != 0 || c.Identical != 3 || c.Kept != 5 || len(m.Warnings) != 1 || !strings.HasSuffix(m.Warnings[0], "split: 2") {
 		t.Errorf("got %+v and %q", c, m.Warnings)
 	}
 }

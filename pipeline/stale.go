@@ -24,7 +24,7 @@ func (r *run) compareWithCurrent(ctx context.Context) []string {
 	if changes := inspect.Changes(r.current, &r.manifest); len(changes) > 0 {
 		return changes
 	}
-	if problems := inspect.CheckFiles(ctx, build); len(problems) > 0 {
+	if problems := inspect.Check(ctx, build); len(problems) > 0 {
 		return []string{fmt.Sprintf("the current build is not whole: %v", problems[0])}
 	}
 	return nil

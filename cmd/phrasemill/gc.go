@@ -26,7 +26,7 @@ for. The current build is always kept, and so is one that a reader has open.`,
 }
 
 func gc(cmd *cobra.Command, dir string, config pipeline.PruneConfig) error {
-	pruned, err := pipeline.Prune(dir, config)
+	pruned, err := pipeline.Prune(cmd.Context(), dir, config)
 	if err != nil {
 		return err
 	}

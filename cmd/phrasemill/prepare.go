@@ -1,9 +1,11 @@
 package main
 
 import (
+	"os/signal"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -87,10 +89,12 @@ func (f *prepareFlags) addGateFlags(cmd *cobra.Command) {
 	flags.StringVar(&c.Leaks, "leaks", c.Leaks, "`action` on training pairs that share a sentence with dev or test: drop, keep or fail")
 	flags.Float64Var(&c.MaxRejectedShare, "max-rejected", c.MaxRejectedShare, "fail if more than this `share` of a split, and more than --max-rejected-rows, is rejected")
 	flags.IntVar(&c.MaxRejectedRows, "max-rejected-rows", c.MaxRejectedRows, "rejected rows that never fail a run")
-	flags.Float64Var(&c.MaxShrink, "max-shrink", c.MaxShrink, "fail if the training rows fell by more than this `share` since the last build; 1 is off")
+	flags.Float64Var(&c.MaxShrink, "max-shrink", c.MaxShrink, "fail if a split's rows fell by more than this `share` since the last build; 1 is off")
 }
 
 func (f *prepareFlags) run(cmd *cobra.Command, args []string) error {
+	// A log or a summary that nobody reads must not end the run.
+	signal.Ignore(syscall.SIGPIPE)
 	config, err := f.resolve(cmd, args)
 	if err != nil {
 		return err

@@ -79,12 +79,20 @@ func flagValues(value any) ([]string, error) {
 	for i, item := range list {
 		switch item.(type) {
 		case string, int64, float64, bool:
-			values[i] = fmt.Sprint(item)
+			values[i] = expandHome(fmt.Sprint(item))
 		default:
 			return nil, errors.New("the value must be text, a number, true, false, or a list of these")
 		}
 	}
 	return values, nil
+}
+
+// expandHome does for a path in the file what a shell does for one in a flag.
+func expandHome(value string) string {
+	if home, err := os.UserHomeDir(); err == nil && (value == "~" || strings.HasPrefix(value, "~/")) {
+		return home + value[1:]
+	}
+	return value
 }
 
 func setFlag(flags *pflag.FlagSet, flag *pflag.Flag, values []string) error {

@@ -27,10 +27,19 @@ func changed(before, after map[string]string, format string) (changes []string) 
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		if before[name] != after[name] {
-			changes = append(changes, fmt.Sprintf(format, name, cmp.Or(before[name], "none"), cmp.Or(after[name], "none")))
+			changes = append(changes, fmt.Sprintf(format, name, brief(before[name]), brief(after[name])))
 		}
 	}
 	return changes
+}
+
+// brief shortens a long value, such as the list that a shell made of a glob.
+func brief(value string) string {
+	const most = 100
+	if runes := []rune(value); len(runes) > most {
+		return string(runes[:most/2]) + "…" + string(runes[len(runes)-most/2:])
+	}
+	return cmp.Or(value, "none")
 }
 
 func fingerprints(m *shard.Manifest) map[string]string {

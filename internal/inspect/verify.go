@@ -16,12 +16,30 @@ import (
 
 // Verify reads the whole of a build, and returns all that is wrong with it.
 func Verify(ctx context.Context, build *shard.Build) []error {
-	problems := slices.Concat(CheckCounts(build.Manifest), CheckFiles(ctx, build))
-	if len(problems) > 0 {
+	if problems := Check(ctx, build); len(problems) > 0 {
 		// The checks below would only repeat these.
 		return problems
 	}
 	return slices.Concat(checkRows(ctx, build), checkRejections(build), CheckIndex(ctx, build))
+}
+
+// Check finds damage to a build that was once whole. It hashes the files and holds the manifest against
+// itself and the index's header, but decodes no rows.
+func Check(ctx context.Context, build *shard.Build) []error {
+	if problems := slices.Concat(checkCounts(build.Manifest), checkFiles(ctx, build)); len(problems) > 0 {
+		return problems
+	}
+	x, err := index.Open(build.Dir, index.Options{})
+	if err != nil {
+		return []error{err}
+	}
+	defer func() { _ = x.Close() }()
+	info := x.Info()
+	size := shard.IndexSize{Sentences: int64(info.Sentences), TruncatedKeys: int64(info.TruncatedKeys), POSKeys: int64(info.POSKeys)}
+	if size != build.Manifest.Index {
+		return []error{fmt.Errorf("the index holds %+v, and the manifest says %+v", size, build.Manifest.Index)}
+	}
+	return nil
 }
 
 func countsBySplit(m *shard.Manifest) map[string]shard.Counts {
@@ -30,8 +48,8 @@ func countsBySplit(m *shard.Manifest) map[string]shard.Counts {
 
 var splits = []string{shard.Train, shard.Dev, shard.Test}
 
-// CheckCounts checks that a manifest accounts for every row that was read.
-func CheckCounts(m *shard.Manifest) (problems []error) {
+// checkCounts checks that a manifest accounts for every row that was read.
+func checkCounts(m *shard.Manifest) (problems []error) {
 	rows := map[string]int64{}
 	for _, s := range m.Shards {
 		rows[s.Split] += s.Rows
@@ -48,9 +66,10 @@ func CheckCounts(m *shard.Manifest) (problems []error) {
 	return problems
 }
 
-// CheckFiles checks the hash of every file. It also finds shards that the manifest does not list,
-// which a trainer's glob would pick up.
-func CheckFiles(ctx context.Context, build *shard.Build) (problems []error) {
+// checkFiles checks the hash of every file. It also finds shards that the manifest does not list,
+// which a trainer's glob would pick up. Other files do no harm: Hugging Face's datasets, for one, puts
+// its cache beside a shard.
+func checkFiles(ctx context.Context, build *shard.Build) (problems []error) {
 	files := slices.Clone(build.Manifest.Files)
 	for _, s := range build.Manifest.Shards {
 		files = append(files, s.File)
@@ -65,25 +84,22 @@ func CheckFiles(ctx context.Context, build *shard.Build) (problems []error) {
 			problems = append(problems, err)
 		}
 	}
-	// The pattern is valid, and a folder that cannot be read has failed above.
-	found, _ := fs.Glob(os.DirFS(build.Dir), "*.arrow")
-	for _, name := range found {
-		if !listed[name] {
-			problems = append(problems, fmt.Errorf("%s is not in the manifest", filepath.Join(build.Dir, name)))
+	for _, split := range splits {
+		// The pattern is valid, and a folder that cannot be read has failed above.
+		found, _ := fs.Glob(os.DirFS(build.Dir), split+"-*.arrow")
+		for _, name := range found {
+			if !listed[name] {
+				problems = append(problems, fmt.Errorf("%s is not in the manifest", filepath.Join(build.Dir, name)))
+			}
 		}
 	}
 	return problems
 }
 
-// CheckIndex reads the whole index and compares it with the manifest.
+// CheckIndex reads every record of the index.
 func CheckIndex(ctx context.Context, build *shard.Build) []error {
-	info, err := index.Verify(ctx, filepath.Join(build.Dir, index.Folder))
-	if err != nil {
+	if _, err := index.Verify(ctx, filepath.Join(build.Dir, index.Folder)); err != nil {
 		return []error{err}
-	}
-	size := shard.IndexSize{Sentences: int64(info.Sentences), TruncatedKeys: int64(info.TruncatedKeys), POSKeys: int64(info.POSKeys)}
-	if size != build.Manifest.Index {
-		return []error{fmt.Errorf("the index holds %+v, and the manifest says %+v", size, build.Manifest.Index)}
 	}
 	return nil
 }

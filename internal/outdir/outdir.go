@@ -51,6 +51,9 @@ func (d Dir) Check() error {
 	if info, err := os.Lstat(d.join("current")); err == nil && info.Mode()&fs.ModeSymlink == 0 {
 		return fault.Inputf("%s is not a link, as after a copy that followed links: move it away, or name another folder", d.join("current"))
 	}
+	if target, err := os.Readlink(d.join("current")); err == nil && d.Current() == "" {
+		return fault.Inputf("%s points to %s, which is no build: move the link away, or name another folder", d.join("current"), target)
+	}
 	path, err := filepath.Abs(string(d))
 	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
 		if m, err := shard.ReadManifest(path); err == nil && isID(m.ID) {
