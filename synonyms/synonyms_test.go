@@ -72,7 +72,7 @@ func TestWordNet(t *testing.T) {
 		{"dog/NN", 0, "domestic dog", "frump"},
 		{"learn/VB", 0, "find out", "larn"},
 		{"dwarf/NN", 0, "nanus", "midget"},
-		{"new/JJ", 0, "fresh", "newfangled"}, // its common senses have no synonym
+		{"good/JJ", 0, "beneficial", "full"}, // its common senses have no synonym
 		{"constipation/NN", 0, "irregularity", "stultification"},
 	} {
 		if got := at(synonyms.WordNet(), c.text, c.position); !slices.Contains(got, c.want) || slices.Contains(got, c.not) {

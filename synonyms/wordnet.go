@@ -102,32 +102,38 @@ func inflectAll(table *wordnet.Table, bases []string, word string, token syntax.
 	return forms
 }
 
-// choose returns the base forms of a lemma's synonyms: by sense, commonest first. It takes the common
-// senses, or if those have no synonym the first sense that has any.
+// choose returns the base forms of a lemma's synonyms: by sense, commonest first. It takes those of
+// the common senses. Failing those, it takes the synonyms of one other sense: if it can, words that
+// mainly have that sense, so that "good" gets "beneficial" and not "full".
 func (w *wordNet) choose(lemma string, class syntax.Class) []string {
-	var chosen, fallback []string
+	var chosen, typical, rest []string
 	first, uses := true, w.table.Uses(lemma, class)
 	for sense := range w.table.Senses(lemma) {
 		if sense.Class != class {
 			continue
 		}
 		common := first || (sense.Count >= minSenseUses && 100*sense.Count >= minSensePercent*uses)
-		if first = false; !common && len(chosen)+len(fallback) > 0 {
+		if first = false; !common && len(chosen)+len(typical) > 0 {
 			break
 		}
-		isFallback := len(fallback) == 0
+		firstToHaveAny := len(rest) == 0
 		for _, m := range w.listable(sense, lemma) {
-			if common && (m.Count > 0 || sense.Count < wellAttested) {
+			switch {
+			case common && (m.Count > 0 || sense.Count < wellAttested):
 				chosen = append(chosen, m.Text)
-			} else if isFallback {
-				fallback = append(fallback, m.Text)
+			case m.Count > 0 && 2*m.Count > w.table.Uses(m.Text, class):
+				typical = append(typical, m.Text)
+			case firstToHaveAny:
+				rest = append(rest, m.Text)
 			}
 		}
 	}
-	if len(chosen) == 0 {
-		return fallback
+	for _, synonyms := range [][]string{chosen, typical} {
+		if len(synonyms) > 0 {
+			return synonyms
+		}
 	}
-	return chosen
+	return rest
 }
 
 // listable returns the words that may stand for a lemma in one sense, by how often each has it.
