@@ -73,6 +73,7 @@ func TestWordNet(t *testing.T) {
 		{"learn/VB", 0, "find out", "larn"},
 		{"dwarf/NN", 0, "nanus", "midget"},
 		{"good/JJ", 0, "beneficial", "full"}, // its common senses have no synonym
+		{"know/VB", 0, "cognize", "make love"},
 		{"constipation/NN", 0, "irregularity", "stultification"},
 	} {
 		if got := at(synonyms.WordNet(), c.text, c.position); !slices.Contains(got, c.want) || slices.Contains(got, c.not) {

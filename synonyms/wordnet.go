@@ -103,17 +103,18 @@ func inflectAll(table *wordnet.Table, bases []string, word string, token syntax.
 }
 
 // choose returns the base forms of a lemma's synonyms: by sense, commonest first. It takes those of
-// the common senses. Failing those, it takes the synonyms of one other sense: if it can, words that
-// mainly have that sense, so that "good" gets "beneficial" and not "full".
+// the common senses, and their curiosities only if there is nothing else. Failing those, it takes the
+// synonyms of one other sense: if it can, words that mainly have that sense, so that "good" gets
+// "beneficial" and not "full".
 func (w *wordNet) choose(lemma string, class syntax.Class) []string {
-	var chosen, typical, rest []string
+	var chosen, curious, typical, rest []string
 	first, uses := true, w.table.Uses(lemma, class)
 	for sense := range w.table.Senses(lemma) {
 		if sense.Class != class {
 			continue
 		}
 		common := first || (sense.Count >= minSenseUses && 100*sense.Count >= minSensePercent*uses)
-		if first = false; !common && len(chosen)+len(typical) > 0 {
+		if first = false; !common && len(chosen)+len(curious)+len(typical) > 0 {
 			break
 		}
 		firstToHaveAny := len(rest) == 0
@@ -121,6 +122,8 @@ func (w *wordNet) choose(lemma string, class syntax.Class) []string {
 			switch {
 			case common && (m.Count > 0 || sense.Count < wellAttested):
 				chosen = append(chosen, m.Text)
+			case common:
+				curious = append(curious, m.Text)
 			case m.Count > 0 && 2*m.Count > w.table.Uses(m.Text, class):
 				typical = append(typical, m.Text)
 			case firstToHaveAny:
@@ -128,7 +131,7 @@ func (w *wordNet) choose(lemma string, class syntax.Class) []string {
 			}
 		}
 	}
-	for _, synonyms := range [][]string{chosen, typical} {
+	for _, synonyms := range [][]string{chosen, curious, typical} {
 		if len(synonyms) > 0 {
 			return synonyms
 		}
