@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -29,10 +30,11 @@ type recombiner struct {
 	pairs   [][2]string
 	clauses map[string][]clause // of each sentence; the last is the whole sentence
 	donors  map[string][]clause // by label
+	made    map[uint64]bool     // the hashes of all variants so far
 }
 
 func newRecombiner(build string) (*recombiner, error) {
-	r := &recombiner{clauses: map[string][]clause{}, donors: map[string][]clause{}}
+	r := &recombiner{clauses: map[string][]clause{}, donors: map[string][]clause{}, made: map[uint64]bool{}}
 	return r, eachRow(build, func(row *shard.Row) error {
 		r.pairs = append(r.pairs, [2]string{row.Source, row.Target})
 		return errors.Join(r.add(row.Source, row.SourceTokens, row.SourceTree), r.add(row.Target, row.TargetTokens, row.TargetTree))
@@ -66,18 +68,18 @@ func (r *recombiner) add(text string, words []string, brackets string) error {
 	return nil
 }
 
-// variant returns a sentence with one clause replaced by a real one of the same label. Within an
-// edition a sentence always gets the same variant, so sentences recur as often as in the real corpus.
-func (r *recombiner) variant(text string, edition int) string {
+// variant returns a sentence with one clause replaced by a real one of the same label. If it can, it
+// gives one that is new, so that the corpus does not repeat itself more than the real one.
+func (r *recombiner) variant(text string, rng *rand.Rand) string {
 	clauses := r.clauses[text]
 	whole, inner := clauses[len(clauses)-1], clauses[:len(clauses)-1]
-	if edition == 0 || len(inner) == 0 {
-		return text
+	for tries := 0; len(inner) > 0 && tries < 50 && (r.clauses[text] != nil || r.made[xxh3.HashString(text)]); tries++ {
+		old := inner[rng.IntN(len(inner))]
+		donors := r.donors[old.label]
+		text = strings.Join(slices.Concat(whole.words[:old.start], donors[rng.IntN(len(donors))].words, whole.words[old.end:]), " ")
 	}
-	rng := rand.New(rand.NewPCG(xxh3.HashString(text), uint64(edition)))
-	old := inner[rng.IntN(len(inner))]
-	donors := r.donors[old.label]
-	return strings.Join(slices.Concat(whole.words[:old.start], donors[rng.IntN(len(donors))].words, whole.words[old.end:]), " ")
+	r.made[xxh3.HashString(text)] = true
+	return text
 }
 
 // write writes the real pairs and then their variants, editions times as many pairs in all, and
@@ -90,9 +92,18 @@ func (r *recombiner) write(path string, editions int) (tokens int, err error) {
 	w := bufio.NewWriter(file)
 	// Flush reports a failed write.
 	_, _ = fmt.Fprintln(w, "source\ttarget")
+	rng := rand.New(rand.NewPCG(1, 2))
 	for edition := range editions {
+		// Within an edition a sentence has one variant, which recurs as it does.
+		variants := map[string]string{}
 		for _, pair := range r.pairs {
-			line := r.variant(pair[0], edition) + "\t" + r.variant(pair[1], edition)
+			for side, text := range pair {
+				if edition > 0 && variants[text] == "" {
+					variants[text] = r.variant(text, rng)
+				}
+				pair[side] = cmp.Or(variants[text], text)
+			}
+			line := pair[0] + "\t" + pair[1]
 			tokens += len(strings.Fields(line))
 			_, _ = fmt.Fprintln(w, line)
 		}
