@@ -42,7 +42,7 @@ func (b *bench) peer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("phrasemill on %d pairs: %.2f s, peak %.0f MiB\n", peerPairs, ours.wall, ours.peakMiB)
+	fmt.Printf("phrasemill on %d pairs: %.2f s\n", peerPairs, ours.wall)
 	if err := b.checkPeer(ctx, python, input, ours); err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ import (
 type outcome struct {
 	stdout    []byte
 	wall, cpu float64 // seconds
-	peakMiB   float64
+	peakMiB   float64 // an upper bound: on Linux it is never below the parent's own peak
 }
 
 func execute(ctx context.Context, stdin []byte, program string, args ...string) (outcome, error) {

@@ -12,7 +12,7 @@ func (b *bench) scale(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// On Linux a child's peak starts from its parent's memory.
+	// The recombiner's memory would otherwise stay beside the runs'.
 	debug.FreeOSMemory()
 	var runs [2]prepared
 	for i, name := range scaleNames {

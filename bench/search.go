@@ -23,6 +23,6 @@ func (b *bench) search(ctx context.Context) error {
 	}
 	fmt.Println(result)
 	query, err := execute(ctx, nil, b.binary, "query", build, "how do owls find their way in the dark ?")
-	fmt.Printf("one 'phrasemill query', from start to exit: %.0f ms, peak %.0f MiB\n", 1000*query.wall, query.peakMiB)
+	fmt.Printf("one 'phrasemill query', from start to exit: %.0f ms\n", 1000*query.wall)
 	return err
 }
