@@ -39,7 +39,7 @@ var (
 	ErrDamaged = errors.New("damaged")
 )
 
-// A file is the magic line, the key, a 128-bit XXH3 of the rest, and the artifact as an S2 block.
+// A file is the magic line, the key, a 128-bit XXH3 of the rest, and the artifact as a Snappy block.
 // Files are not synced: one that a power cut has spoilt fails its checksum and is made again.
 const (
 	magic      = "phrasemill cache 1\n"
@@ -86,7 +86,7 @@ func (s Store) Written(key Key) (time.Time, bool) {
 
 // Put stores an artifact, in place of any other under the key.
 func (s Store) Put(key Key, artifact []byte) error {
-	body := s2.Encode(nil, artifact)
+	body := s2.EncodeSnappy(nil, artifact)
 	file := append(header(key, body), body...)
 	err := s.write(key, file)
 	if errors.Is(err, fs.ErrNotExist) {

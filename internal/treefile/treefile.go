@@ -59,6 +59,11 @@ var (
 	rootStart   = regexp.MustCompile(`^\((ROOT|TOP)(\s|\(|$)`)
 )
 
+// startsRoot spares most lines the regular expression.
+func startsRoot(line string) bool {
+	return (strings.HasPrefix(line, "(ROOT") || strings.HasPrefix(line, "(TOP")) && rootStart.MatchString(line)
+}
+
 // splitter gathers lines into trees by counting brackets.
 type splitter struct {
 	name    string
@@ -85,11 +90,11 @@ func (s *splitter) add(line string) (entries []Entry, err error) {
 		s.started, s.report = true, reportStart.MatchString(line)
 	}
 	switch {
-	case s.depth == 0 && s.report && !rootStart.MatchString(line):
+	case s.depth == 0 && s.report && !startsRoot(line):
 		return nil, nil
 	case !utf8.ValidString(line):
 		return nil, s.errorf(s.line, "the line is not valid UTF-8; save the trees as UTF-8")
-	case s.depth > 0 && rootStart.MatchString(line) && strings.TrimSpace(s.open.String()) != "(":
+	case s.depth > 0 && startsRoot(line) && strings.TrimSpace(s.open.String()) != "(":
 		return nil, s.errorf(s.first, "the tree lacks a closing bracket before the next one starts on line %d", s.line)
 	}
 	from := 0
