@@ -1,0 +1,171 @@
+package generate
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/decode"
+	"github.com/phrasemill/phrasemill/internal/fault"
+)
+
+// The defaults and the limits of a request.
+const (
+	DefaultBeam          = decode.DefaultBeam
+	DefaultLengthPenalty = decode.DefaultLengthPenalty
+	MaxBeam              = 64 // also the limit of N and of KeywordGroups
+	MaxKeywords          = 16
+)
+
+// ErrRequest is wrapped by each error that is the fault of a request, and not of the model.
+var ErrRequest = errors.New("unusable request")
+
+func refuse(format string, args ...any) error {
+	return fault.Inputf("%w: %w", ErrRequest, fmt.Errorf(format, args...))
+}
+
+// Request asks for paraphrases of one sentence. Only Source is always needed.
+type Request struct {
+	Source string `json:"source"`
+	// Exemplar is a sentence whose shape the paraphrase should take.
+	Exemplar string `json:"exemplar,omitempty"`
+	// Keywords are words that the paraphrase should use. An empty list asks for no new words. Nil
+	// leaves the choice to the keyword predictor, or without one to the model.
+	Keywords []string `json:"keywords,omitzero"`
+	// ForceKeywords makes each keyword appear as a whole word. It works with any model.
+	ForceKeywords bool `json:"force_keywords,omitempty"`
+	// KeywordGroups is the number of the predictor's proposals to try; N if 0.
+	KeywordGroups int `json:"keyword_groups,omitempty"`
+
+	N             int      `json:"n,omitempty"`              // the most paraphrases to return; 1 if 0
+	Beam          int      `json:"beam,omitempty"`           // DefaultBeam if 0, and never less than N
+	LengthPenalty *float64 `json:"length_penalty,omitempty"` // DefaultLengthPenalty if nil
+	MaxTokens     int      `json:"max_tokens,omitempty"`     // of a paraphrase; if 0, ample for the input
+
+	// Sample draws N paraphrases at random in place of a search. So does any of Temperature, TopK and
+	// TopP. The same request and Seed give the same draws.
+	Sample      bool    `json:"sample,omitempty"`
+	Temperature float64 `json:"temperature,omitempty"` // 1 if 0
+	TopK        int     `json:"top_k,omitempty"`       // all tokens if 0
+	TopP        float64 `json:"top_p,omitempty"`       // 1 if 0
+	Seed        uint64  `json:"seed,omitempty"`
+
+	// Index supplies exemplars of N different shapes if there is no Exemplar and the model takes one.
+	Index *index.Index `json:"-"`
+	// Cancel, once closed, ends this request with context.Canceled while the rest of its batch goes on.
+	Cancel <-chan struct{} `json:"-"`
+}
+
+// UnmarshalJSON reads an object. Fields that it lacks keep their values, so r may hold defaults.
+// An unknown field is an error, since a misspelt condition would be dropped unnoticed. Errors wrap
+// ErrRequest.
+func (r *Request) UnmarshalJSON(data []byte) error {
+	type plain Request
+	next := plain(*r)
+	// The decoder would write through these into the defaults of other requests.
+	next.Keywords, next.LengthPenalty = nil, nil
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&next)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if mismatch.Field == "" {
+			return refuse(`it is a JSON %s, where an object with "source" is needed`, mismatch.Value)
+		}
+		return refuse("the field %q takes %s, not a JSON %s", mismatch.Field, jsonKind(mismatch.Field), mismatch.Value)
+	} else if err != nil {
+		return refuse("reading it as JSON: %s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return refuse("text follows the JSON object")
+	}
+	if next.Keywords == nil {
+		next.Keywords = r.Keywords
+	}
+	if next.LengthPenalty == nil {
+		next.LengthPenalty = r.LengthPenalty
+	}
+	*r = Request(next)
+	return nil
+}
+
+func jsonKind(field string) string {
+	switch field {
+	case "source", "exemplar":
+		return "a string"
+	case "keywords":
+		return "a list of strings"
+	case "force_keywords", "sample":
+		return "true or false"
+	case "length_penalty", "temperature", "top_p":
+		return "a number"
+	}
+	return "a whole number"
+}
+
+// Check returns an error if the request's settings are out of range. It ignores the source, and what
+// a model takes.
+func (r Request) Check() error {
+	for _, count := range []struct {
+		name string
+		n    int
+	}{{"n", r.N}, {"beam", r.Beam}, {"keyword_groups", r.KeywordGroups}} {
+		if count.n < 0 || count.n > MaxBeam {
+			return refuse("%s is %d; it must be from 1 to %d", count.name, count.n, MaxBeam)
+		}
+	}
+	switch {
+	case r.LengthPenalty != nil && !(math.Abs(*r.LengthPenalty) <= 10):
+		return refuse("the length penalty is %v; it must be from -10 to 10", *r.LengthPenalty)
+	case r.MaxTokens < 0:
+		return refuse("max_tokens is %d; it must be at least 1", r.MaxTokens)
+	case r.Temperature != 0 && !(r.Temperature >= 0.01 && r.Temperature <= 100):
+		return refuse("the temperature is %v; it must be from 0.01 to 100", r.Temperature)
+	case r.TopK < 0:
+		return refuse("top_k is %d; it must be at least 1", r.TopK)
+	case !(r.TopP >= 0 && r.TopP <= 1):
+		return refuse("top_p is %v; it must be over 0 and at most 1", r.TopP)
+	case r.samples() && r.ForceKeywords:
+		return refuse("keywords are forced by beam search, so they cannot be forced while sampling")
+	case len(r.Keywords) > MaxKeywords:
+		return refuse("there are %d keywords, over the limit of %d", len(r.Keywords), MaxKeywords)
+	}
+	for _, text := range append([]string{r.Source, r.Exemplar}, r.Keywords...) {
+		if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+			return refuse("%.40q is not UTF-8 text", text)
+		}
+	}
+	return nil
+}
+
+func (r Request) samples() bool {
+	return r.Sample || r.Temperature != 0 || r.TopK != 0 || r.TopP != 0
+}
+
+// Result is the answer to one request.
+type Result struct {
+	// Paraphrases are distinct and never empty strings. There is at least one unless Err is set.
+	Paraphrases []Paraphrase `json:"paraphrases"`
+	// Unknown lists the parts of the input that the model's vocabulary lacks, and that it therefore
+	// could not read.
+	Unknown []string `json:"unknown,omitempty"`
+	// Err wraps ErrRequest, or is context.Canceled if the request's Cancel was closed.
+	Err error `json:"-"`
+}
+
+// Paraphrase is one output, with the conditions that it was made under.
+type Paraphrase struct {
+	Text string `json:"text"`
+	// Score is the log-probability of its tokens, divided by their number to the power of the length
+	// penalty.
+	Score    float64  `json:"score"`
+	Exemplar string   `json:"exemplar,omitempty"`
+	Keywords []string `json:"keywords,omitempty"`
+	// Truncated says that the limit on tokens ended it.
+	Truncated bool `json:"truncated,omitempty"`
+}
