@@ -1,6 +1,7 @@
 package conditions
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -8,14 +9,25 @@ import (
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
-// The reserved tokens that do not depend on a tag set. The others are <pos:TAG> for a part of speech
-// and <node:LABEL> for the opening bracket of a phrase.
+// The reserved tokens that do not depend on a tag set. Tag and Node give the others.
 const (
 	Sep   = "[SEP]"
 	Mask  = syntax.Mask
 	None  = "[NONE]"
 	Close = "</node>"
 )
+
+// Tag returns the reserved token of a part of speech.
+func Tag(tag string) string { return "<pos:" + tag + ">" }
+
+// Node returns the reserved token of a phrase's opening bracket.
+func Node(label string) string { return "<node:" + label + ">" }
+
+// IsReserved reports whether a token has the spelling of a reserved one.
+func IsReserved(token string) bool {
+	_, name, _ := strings.Cut(strings.TrimSuffix(token, ">"), ":")
+	return slices.Contains([]string{Sep, Mask, None, Close, Tag(name), Node(name)}, token)
+}
 
 // Piece is text for a subword tokenizer, or one reserved token. Text stays text whatever it spells.
 type Piece struct {
@@ -77,7 +89,7 @@ func (s Set) Render(row *shard.Row) (Input, error) {
 	switch s.Syntax {
 	case POS:
 		for tag := range strings.FieldsSeq(row.POS) {
-			in.reserved("<pos:" + tag + ">")
+			in.reserved(Tag(tag))
 		}
 	case LCT:
 		err = in.tree(row.LCT, true)
@@ -108,10 +120,10 @@ func (in *Input) tree(brackets string, hasTags bool) error {
 
 func (in *Input) node(t *syntax.Tree, hasTags bool) {
 	if hasTags && len(t.Children) == 0 {
-		in.reserved("<pos:" + t.Label + ">")
+		in.reserved(Tag(t.Label))
 		return
 	}
-	in.reserved("<node:" + t.Label + ">")
+	in.reserved(Node(t.Label))
 	for _, child := range t.Children {
 		in.node(child, hasTags)
 	}

@@ -1,4 +1,4 @@
-// Package safetensors reads a model's weights from a file in the safetensors format:
+// Package safetensors reads and writes a model's weights in the safetensors format:
 //
 //	8 bytes   N, the header's length, little-endian
 //	N bytes   JSON: for each tensor its type, its shape, and where it lies in the data
@@ -11,7 +11,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/onnx"
 )
@@ -19,16 +21,25 @@ import (
 // maxHeader is the format's own limit.
 const maxHeader = 100_000_000
 
+const metadataKey = "__metadata__"
+
+// blockFloats is how many elements are read or written at a time.
+const blockFloats = 1 << 16
+
+// widths gives the bytes in an element of each supported type.
+var widths = map[string]int{"F32": 4, "F16": 2, "BF16": 2}
+
 // File is an open list of tensors, each of which is read when it is asked for.
 type File struct {
-	data    *io.SectionReader
-	entries map[string]entry
+	entries  map[string]entry
+	metadata map[string]string
 }
 
 type entry struct {
 	Type    string   `json:"dtype"`
 	Shape   []int64  `json:"shape"`
 	Offsets [2]int64 `json:"data_offsets"`
+	data    *io.SectionReader
 }
 
 // Open reads the header of a file of the given size, and checks that every tensor lies inside it.
@@ -46,14 +57,20 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 	if err := json.NewDecoder(io.NewSectionReader(r, 8, start-8)).Decode(&header); err != nil {
 		return nil, fmt.Errorf("its header is damaged: %w", err)
 	}
-	delete(header, "__metadata__")
-	f := &File{data: io.NewSectionReader(r, start, size-start), entries: map[string]entry{}}
+	f := &File{entries: map[string]entry{}}
+	data := io.NewSectionReader(r, start, size-start)
 	for name, raw := range header {
-		var e entry
+		if name == metadataKey {
+			if err := json.Unmarshal(raw, &f.metadata); err != nil {
+				return nil, fmt.Errorf("its header is damaged: %w", err)
+			}
+			continue
+		}
+		e := entry{data: data}
 		if err := json.Unmarshal(raw, &e); err != nil {
 			return nil, fmt.Errorf("its header is damaged: %w", err)
 		}
-		if e.Offsets[0] < 0 || e.Offsets[0] > e.Offsets[1] || e.Offsets[1] > f.data.Size() {
+		if e.Offsets[0] < 0 || e.Offsets[0] > e.Offsets[1] || e.Offsets[1] > data.Size() {
 			return nil, errors.New("it is cut short: a tensor lies beyond its end")
 		}
 		f.entries[name] = e
@@ -67,15 +84,67 @@ func (f *File) Has(name string) bool {
 	return ok
 }
 
-// Tensor reads a tensor of 32-bit or 16-bit floats, and returns it in 32 bits.
-func (f *File) Tensor(name string) (onnx.Tensor, error) {
+// Metadata returns the free text of the header. It is nil if there is none.
+func (f *File) Metadata() map[string]string { return f.metadata }
+
+// Join adds the tensors of another shard of the same checkpoint.
+func (f *File) Join(shard *File) { maps.Copy(f.entries, shard.entries) }
+
+// Span returns where a tensor's bytes lie, from the start of its file.
+func (f *File) Span(name string) (offset, length int64, ok bool) {
 	e, ok := f.entries[name]
 	if !ok {
-		return onnx.Tensor{}, fmt.Errorf("it has no tensor %s", name)
+		return 0, 0, false
 	}
-	width := map[string]int64{"F32": 4, "F16": 2, "BF16": 2}[e.Type]
+	_, start, _ := e.data.Outer()
+	return start + e.Offsets[0], e.Offsets[1] - e.Offsets[0], true
+}
+
+// Tensor reads a tensor of 32-bit or 16-bit floats, and returns it in 32 bits.
+func (f *File) Tensor(name string) (onnx.Tensor, error) {
+	e, count, err := f.floats(name)
+	if err != nil {
+		return onnx.Tensor{}, err
+	}
+	data := make([]float32, count)
+	if err := f.ReadInto(name, data); err != nil {
+		return onnx.Tensor{}, err
+	}
+	return onnx.Tensor{Shape: e.Shape, Data: data}, nil
+}
+
+// ReadInto reads a tensor as Tensor does, into a slice of exactly its size.
+func (f *File) ReadInto(name string, dst []float32) error {
+	e, count, err := f.floats(name)
+	if err != nil {
+		return err
+	}
+	if count != len(dst) {
+		return fmt.Errorf("the tensor %s has %d elements where %d are needed", name, count, len(dst))
+	}
+	width := widths[e.Type]
+	block := make([]byte, width*min(count, blockFloats))
+	at := e.Offsets[0]
+	for part := range slices.Chunk(dst, blockFloats) {
+		n, err := e.data.ReadAt(block[:width*len(part)], at)
+		if err != nil {
+			return fmt.Errorf("reading the tensor %s: %w", name, err)
+		}
+		decode(part, block, e.Type)
+		at += int64(n)
+	}
+	return nil
+}
+
+// floats returns the entry of a tensor of floats, and the number of its elements.
+func (f *File) floats(name string) (entry, int, error) {
+	e, ok := f.entries[name]
+	if !ok {
+		return e, 0, fmt.Errorf("it has no tensor %s", name)
+	}
+	width := widths[e.Type]
 	if width == 0 {
-		return onnx.Tensor{}, fmt.Errorf("the tensor %s has the type %s; F32, F16 and BF16 are supported", name, e.Type)
+		return e, 0, fmt.Errorf("the tensor %s has the type %s; F32, F16 and BF16 are supported", name, e.Type)
 	}
 	// In floating point the product cannot wrap round, and it is exact up to any file's size.
 	size := float64(width)
@@ -85,18 +154,9 @@ func (f *File) Tensor(name string) (onnx.Tensor, error) {
 		}
 	}
 	if size != float64(e.Offsets[1]-e.Offsets[0]) {
-		return onnx.Tensor{}, fmt.Errorf("the tensor %s has the shape %v but %d bytes", name, e.Shape, e.Offsets[1]-e.Offsets[0])
+		return e, 0, fmt.Errorf("the tensor %s has the shape %v but %d bytes", name, e.Shape, e.Offsets[1]-e.Offsets[0])
 	}
-	data := make([]float32, int64(size)/width)
-	block := make([]byte, min(1<<16, int64(size)))
-	for done := int64(0); done < int64(len(data)); done += int64(len(block)) / width {
-		block = block[:min(int64(len(block)), int64(size)-done*width)]
-		if _, err := f.data.ReadAt(block, e.Offsets[0]+done*width); err != nil {
-			return onnx.Tensor{}, fmt.Errorf("reading the tensor %s: %w", name, err)
-		}
-		decode(data[done:][:int64(len(block))/width], block, e.Type)
-	}
-	return onnx.Tensor{Shape: e.Shape, Data: data}, nil
+	return e, int(size) / width, nil
 }
 
 func decode(dst []float32, src []byte, typ string) {

@@ -6,24 +6,26 @@ import (
 	"unicode"
 )
 
-// addedToken is a string that stands for one id wherever it occurs, such as [SEP].
-type addedToken struct {
-	ID             int64
-	Content        string
-	Normalized     bool
-	LStrip, RStrip bool // it takes the white space on that side with it
-	SingleWord     bool `json:"single_word"`
+// AddedToken is a string that stands for one id wherever it occurs, such as [SEP].
+type AddedToken struct {
+	ID         int64  `json:"id"`
+	Content    string `json:"content"`
+	SingleWord bool   `json:"single_word"`
+	LStrip     bool   `json:"lstrip"` // it takes the white space on its left with it
+	RStrip     bool   `json:"rstrip"`
+	Normalized bool   `json:"normalized"`
+	Special    bool   `json:"special"`
 }
 
 // addedTokens holds tokens by their first byte, longest first.
-type addedTokens [256][]addedToken
+type addedTokens [256][]AddedToken
 
-func (a *addedTokens) add(token addedToken) {
+func (a *addedTokens) add(token AddedToken) {
 	if token.Content == "" {
 		return
 	}
 	list := &a[token.Content[0]]
-	at, _ := slices.BinarySearchFunc(*list, token, func(x, y addedToken) int { return len(y.Content) - len(x.Content) })
+	at, _ := slices.BinarySearchFunc(*list, token, func(x, y AddedToken) int { return len(y.Content) - len(x.Content) })
 	*list = slices.Insert(*list, at, token)
 }
 
@@ -32,7 +34,7 @@ func (a *addedTokens) add(token addedToken) {
 func (a *addedTokens) encode(ids []int64, text string, plain model) []int64 {
 	for at := 0; at < len(text); {
 		list := a[text[at]]
-		i := slices.IndexFunc(list, func(t addedToken) bool { return strings.HasPrefix(text[at:], t.Content) })
+		i := slices.IndexFunc(list, func(t AddedToken) bool { return strings.HasPrefix(text[at:], t.Content) })
 		if i < 0 {
 			at++
 			continue

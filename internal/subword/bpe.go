@@ -24,10 +24,10 @@ func newBPE(s *modelSpec) (model, error) {
 	if s.Prefix != "" || s.Suffix != "" || s.Dropout != 0 || s.IgnoreMerges {
 		return nil, errors.New("BPE with word affixes, dropout or ignore_merges is not supported")
 	}
-	var vocab map[string]int64
-	if err := json.Unmarshal(s.Vocab, &vocab); err != nil {
+	if err := json.Unmarshal(s.Vocab, &s.pieces); err != nil {
 		return nil, fmt.Errorf("the vocabulary: %w", err)
 	}
+	vocab := s.pieces
 	b := &bpe{letters: map[rune]int64{}, merges: map[[2]int64]merge{}}
 	for piece, id := range vocab {
 		if runes := []rune(piece); len(runes) == 1 {
@@ -50,7 +50,9 @@ func newBPE(s *modelSpec) (model, error) {
 		if !leftOK || !rightOK || !ok {
 			return nil, fmt.Errorf("the merge %q is not in the vocabulary", pair)
 		}
-		b.merges[[2]int64{left, right}] = merge{rank, id}
+		if !s.hidden[pair[0]+pair[1]] {
+			b.merges[[2]int64{left, right}] = merge{rank, id}
+		}
 	}
 	return b.encode, nil
 }

@@ -1,6 +1,6 @@
-// Package subword turns text into a model's token ids as Hugging Face's tokenizers library does,
-// from the same tokenizer.json. It has WordPiece, byte-level BPE and unigram models, and refuses a
-// file that asks for any step it lacks.
+// Package subword turns text into a model's token ids and back as Hugging Face's tokenizers library
+// does, from the same tokenizer.json. It has WordPiece, byte-level BPE and unigram models, and refuses
+// a file that asks for any step it lacks.
 package subword
 
 import (
@@ -22,19 +22,26 @@ type Tokenizer struct {
 // model appends the ids of one word.
 type model func(ids []int64, word string) []int64
 
+type fileSpec struct {
+	Added         []AddedToken    `json:"added_tokens"`
+	Normalizer    *normalizerSpec `json:"normalizer"`
+	PreTokenizer  *splitterSpec   `json:"pre_tokenizer"`
+	PostProcessor *processorSpec  `json:"post_processor"`
+	Decoder       *decoderSpec    `json:"decoder"`
+	Model         modelSpec       `json:"model"`
+}
+
 // Parse reads the content of a tokenizer.json. Its settings for padding and truncation are left
 // aside, as the transformers library leaves them.
 func Parse(data []byte) (*Tokenizer, error) {
-	var file struct {
-		Added         []addedToken    `json:"added_tokens"`
-		Normalizer    *normalizerSpec `json:"normalizer"`
-		PreTokenizer  *splitterSpec   `json:"pre_tokenizer"`
-		PostProcessor *processorSpec  `json:"post_processor"`
-		Model         modelSpec       `json:"model"`
-	}
+	var file fileSpec
 	if err := json.Unmarshal(data, &file); err != nil {
 		return nil, err
 	}
+	return file.build()
+}
+
+func (file *fileSpec) build() (*Tokenizer, error) {
 	t := &Tokenizer{}
 	var errs [4]error
 	t.normalize, errs[0] = file.Normalizer.build()
@@ -45,13 +52,14 @@ func Parse(data []byte) (*Tokenizer, error) {
 		return nil, err
 	}
 	for _, token := range file.Added {
-		if token.SingleWord {
+		switch {
+		case file.Model.hidden[token.Content]:
+		case token.SingleWord:
 			return nil, unsupported("added token", "single_word")
-		}
-		if token.Normalized {
+		case token.Normalized:
 			token.Content = t.normalize(token.Content)
 			t.normalized.add(token)
-		} else {
+		default:
 			t.raw.add(token)
 		}
 	}
@@ -65,17 +73,21 @@ func unsupported(step, kind string) error {
 // Encode returns the ids of a text, between the model's opening and closing tokens. If limit is
 // above 0 the text's ids are cut so that all fit in it, and cut tells whether any were lost.
 func (t *Tokenizer) Encode(text string, limit int) (ids []int64, cut bool) {
-	ids = append(make([]int64, 0, 8+len(text)/3), t.prefix...)
-	ids = t.raw.encode(ids, strings.ToValidUTF8(text, "\uFFFD"), func(ids []int64, text string) []int64 {
+	ids = t.Append(append(make([]int64, 0, 8+len(text)/3), t.prefix...), text)
+	if room := max(limit-len(t.suffix), len(t.prefix)); limit > 0 && len(ids) > room {
+		ids, cut = ids[:room], true
+	}
+	return append(ids, t.suffix...), cut
+}
+
+// Append appends the ids of a text alone, without the frame.
+func (t *Tokenizer) Append(ids []int64, text string) []int64 {
+	return t.raw.encode(ids, strings.ToValidUTF8(text, "\uFFFD"), func(ids []int64, text string) []int64 {
 		return t.normalized.encode(ids, t.normalize(text), func(ids []int64, text string) []int64 {
 			t.split(text, func(word string) { ids = t.model(ids, word) })
 			return ids
 		})
 	})
-	if room := max(limit-len(t.suffix), len(t.prefix)); limit > 0 && len(ids) > room {
-		ids, cut = ids[:room], true
-	}
-	return append(ids, t.suffix...), cut
 }
 
 // Frame returns the ids that Encode puts before and after every text.
@@ -93,6 +105,9 @@ type modelSpec struct {
 	Dropout      float64         `json:"dropout"`
 	ByteFallback bool            `json:"byte_fallback"`
 	IgnoreMerges bool            `json:"ignore_merges"`
+
+	hidden map[string]bool  // tokens that no text may give
+	pieces map[string]int64 // the whole vocabulary, once the model is built
 }
 
 // build tells the kind by the fields where an older file does not name it.

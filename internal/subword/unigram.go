@@ -33,13 +33,16 @@ func newUnigram(s *modelSpec) (model, error) {
 		return nil, errors.New("the unigram model has no unknown token")
 	}
 	u := &unigram{pieces: make(map[string]piece, len(vocab)), unknown: piece{*s.UnknownID, math.Inf(1)}}
+	s.pieces = make(map[string]int64, len(vocab))
 	for id, entry := range vocab {
 		text, isText := entry[0].(string)
 		score, isNumber := entry[1].(float64)
 		if !isText || !isNumber {
 			return nil, fmt.Errorf("entry %d of the vocabulary is not a piece and its score", id)
 		}
-		u.pieces[text] = piece{int64(id), score}
+		if s.pieces[text] = int64(id); !s.hidden[text] {
+			u.pieces[text] = piece{int64(id), score}
+		}
 		u.longest = max(u.longest, len(text))
 		u.unknown.score = min(u.unknown.score, score-unknownPenalty)
 	}

@@ -9,15 +9,15 @@ import (
 // newWordPiece returns BERT's model: the longest piece first, and the unknown token for the whole
 // word if any part of it has no piece.
 func newWordPiece(s *modelSpec) (model, error) {
-	var vocab map[string]int64
-	if err := json.Unmarshal(s.Vocab, &vocab); err != nil {
+	if err := json.Unmarshal(s.Vocab, &s.pieces); err != nil {
 		return nil, fmt.Errorf("the vocabulary: %w", err)
 	}
+	vocab := s.pieces
 	unknown, ok := vocab[s.UnknownToken]
 	if !ok {
 		return nil, fmt.Errorf("the vocabulary lacks its unknown token %q", s.UnknownToken)
 	}
-	continuing, maxChars := s.Prefix, s.MaxChars
+	continuing, maxChars, hidden := s.Prefix, s.MaxChars, s.hidden
 	return func(ids []int64, word string) []int64 {
 		if utf8.RuneCountInString(word) > maxChars {
 			return append(ids, unknown)
@@ -26,7 +26,7 @@ func newWordPiece(s *modelSpec) (model, error) {
 		for prefix := ""; word != ""; prefix = continuing {
 			piece := prefix + word
 			id, ok := vocab[piece]
-			for !ok {
+			for !ok || hidden[piece] {
 				_, size := utf8.DecodeLastRuneInString(piece)
 				if piece = piece[:len(piece)-size]; len(piece) == len(prefix) {
 					return append(ids[:before], unknown)
