@@ -1,0 +1,130 @@
+// Package textstyle tells whether a corpus is in lower case or tokenised, as the benchmarks of
+// paraphrasing are, and carries ordinary text into that style and back.
+package textstyle
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/phrasemill/phrasemill/parse/english"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// Style is how a corpus is written. The zero value is ordinary text.
+type Style struct {
+	Lower     bool `json:"lower"`
+	Tokenised bool `json:"tokenised"` // punctuation and clitics stand apart
+}
+
+// Detect returns the style of a sample of a corpus; a few hundred sentences are enough. A trait needs
+// 19 in 20 of the sentences that could show it.
+func Detect(sample []string) Style {
+	var cased, lower, spaced, attached int
+	for _, text := range sample {
+		if small := strings.ToLower(text); small != strings.ToUpper(text) {
+			if cased++; small == text {
+				lower++
+			}
+		}
+		if tokenise(text) != text {
+			attached++
+		} else if detokenise(text) != text {
+			spaced++
+		}
+	}
+	return Style{Lower: lower > 19*(cased-lower), Tokenised: spaced > 19*attached}
+}
+
+// Fit returns a cleaned text as the corpus would have it.
+func (s Style) Fit(text string) string {
+	if s.Tokenised {
+		text = tokenise(strings.ReplaceAll(text, "’", "'"))
+	}
+	if s.Lower {
+		text = strings.ToLower(text)
+	}
+	return text
+}
+
+// Restore returns a model's output in the style of the source: it undoes what Fit did to that, and no
+// more. A word takes the capitals that it has in the keywords or the source.
+func (s Style) Restore(output, source string, keywords []string) string {
+	if written := source + strings.Join(keywords, ""); s.Lower && strings.ToLower(written) != written {
+		output = recase(output, source, keywords)
+	}
+	if s.Tokenised && (Style{Tokenised: true}).Fit(source) != source {
+		output = detokenise(output)
+	}
+	return output
+}
+
+func tokenise(text string) string { return strings.Join(syntax.Words(english.Tokenize(text)), " ") }
+
+func detokenise(text string) string {
+	var out strings.Builder
+	glued, quoted := true, false
+	for word := range strings.FieldsSeq(text) {
+		closes, opens := attachesLeft(word), strings.Contains("( [ { $ £ € “ ‘", word)
+		if word == `"` {
+			closes, opens, quoted = quoted, !quoted, !quoted
+		}
+		if !glued && !closes {
+			out.WriteByte(' ')
+		}
+		out.WriteString(word)
+		glued = opens
+	}
+	return out.String()
+}
+
+func attachesLeft(word string) bool {
+	switch strings.ToLower(word) {
+	case "n't", "'s", "'m", "'re", "'ve", "'ll", "'d":
+		return true
+	}
+	return strings.Trim(word, ".,;:?!)]}%”") == ""
+}
+
+func recase(output, source string, keywords []string) string {
+	forms := map[string]string{}
+	eachWord(source, func(word string, _ int, opens bool) {
+		// The capital that opens a sentence says nothing of the word.
+		if _, size := utf8.DecodeRuneInString(word); !opens || strings.ToLower(word[size:]) != word[size:] {
+			forms[strings.ToLower(word)] = word
+		}
+	})
+	eachWord(strings.Join(keywords, " "), func(word string, _ int, _ bool) { forms[strings.ToLower(word)] = word })
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(source, func(r rune) bool { return !unicode.IsLetter(r) }))
+	capitals := unicode.IsUpper(first)
+	if capitals {
+		forms["i"] = "I"
+	}
+	var out strings.Builder
+	done := 0
+	eachWord(output, func(word string, start int, opens bool) {
+		out.WriteString(output[done:start])
+		done = start + len(word)
+		if form, ok := forms[word]; ok {
+			word = form
+		}
+		if r, size := utf8.DecodeRuneInString(word); opens && capitals && strings.ToLower(word) == word {
+			word = string(unicode.ToTitle(r)) + word[size:]
+		}
+		out.WriteString(word)
+	})
+	return out.String() + output[done:]
+}
+
+// eachWord visits the tokens that have a letter or digit, and says which of them open a sentence.
+func eachWord(text string, visit func(word string, start int, opens bool)) {
+	opens := true
+	for _, token := range english.Tokenize(text) {
+		if strings.ContainsFunc(token.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			visit(token.Text, token.Start, opens)
+			opens = false
+		} else if strings.Trim(token.Text, ".?!") == "" {
+			opens = true
+		}
+	}
+}
