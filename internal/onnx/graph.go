@@ -33,9 +33,34 @@ type Value struct {
 	Constant *Tensor // of a constant; nil elsewhere
 
 	graph *Graph
+	units axes  // known to have length 1, and so free to broadcast
+	rule  *rule // nil if no gradient passes
 }
 
-// Attrs holds an operator's attributes. Each is an int, a float32 or a []int64.
+// axes is a set of a value's axes. Bit 0 is the last axis, since broadcasting aligns those.
+type axes uint
+
+func unitsOf(shape []int64) (set axes) {
+	for _, n := range shape {
+		if set <<= 1; n == 1 {
+			set |= 1
+		}
+	}
+	return set
+}
+
+// bit returns the set of one axis of v.
+func (v *Value) bit(axis int64) axes { return 1 << (int64(v.Rank) - 1 - axis) }
+
+// spread returns the axes along which v may be broadcast: its units, and all that it lacks.
+func (v *Value) spread() axes { return v.units | ^axes(0)<<v.Rank }
+
+func (v *Value) withUnits(units axes) *Value {
+	v.units = units & (1<<v.Rank - 1)
+	return v
+}
+
+// Attrs holds an operator's attributes. Each is an int, a float32, a string or a []int64.
 type Attrs map[string]any
 
 // Input declares a tensor that each run supplies, in any shape of the given rank.
@@ -49,17 +74,22 @@ func (g *Graph) Weight(name string, shape ...int64) *Value {
 	if v := g.named[name]; v != nil && v.Shape != nil && slices.Equal(v.Shape, shape) {
 		return v
 	}
-	return g.declare(&Value{Name: name, Type: Float, Rank: len(shape), Shape: append([]int64{}, shape...)})
+	return g.declare(&Value{Name: name, Type: Float, Rank: len(shape), Shape: append([]int64{}, shape...), units: unitsOf(shape)})
 }
 
 // Constant returns a fixed tensor.
 func (g *Graph) Constant(t Tensor) *Value {
-	return g.declare(&Value{Name: g.fresh("constant"), Type: t.Type(), Rank: len(t.Shape), Constant: &t})
+	return g.declare(&Value{Name: g.fresh("constant"), Type: t.Type(), Rank: len(t.Shape), Constant: &t, units: unitsOf(t.Shape)})
 }
 
 // Scalar returns a Float constant of rank 0.
 func (g *Graph) Scalar(x float32) *Value {
 	return g.Constant(Tensor{Data: []float32{x}})
+}
+
+// Int returns an Int64 constant of rank 0.
+func (g *Graph) Int(x int64) *Value {
+	return g.Constant(Tensor{Data: []int64{x}})
 }
 
 // Ints returns an Int64 constant of rank 1, such as a shape or a list of axes.
@@ -100,6 +130,10 @@ func (g *Graph) declare(v *Value) *Value {
 
 // Sorted returns the results and all that they depend on, each value after its inputs.
 func Sorted(results ...*Value) []*Value {
+	return sorted(results, func(v *Value) []*Value { return v.Inputs })
+}
+
+func sorted(results []*Value, inputs func(*Value) []*Value) []*Value {
 	var order []*Value
 	seen := map[*Value]bool{}
 	var visit func([]*Value)
@@ -107,7 +141,7 @@ func Sorted(results ...*Value) []*Value {
 		for _, v := range values {
 			if !seen[v] {
 				seen[v] = true
-				visit(v.Inputs)
+				visit(inputs(v))
 				order = append(order, v)
 			}
 		}

@@ -19,21 +19,54 @@ type Model struct {
 	Inputs, Outputs []string
 }
 
-// Marshal writes the part of a graph that the outputs depend on. It asks weights for each weight's
-// value, which must have the declared shape, and stores it in the model. If weights is nil, they
-// become inputs instead. The same graph always gives the same bytes.
+// Layout says what a model holds and what each run supplies. With neither Weights nor External, the
+// weights are inputs.
+type Layout struct {
+	// Weights gives each weight's value, which must have the declared shape, to store in the model.
+	Weights func(name string) (Tensor, error)
+	// External says where each weight's value lies, for a runtime that loads the model from a file.
+	External func(name string) (Location, error)
+	// Given are results that become inputs, which cuts one graph into several models.
+	Given []*Value
+}
+
+// Location is a stretch of a file in the model's folder.
+type Location struct {
+	File           string
+	Offset, Length int64
+}
+
+// Marshal is Layout.Marshal with the weights in the model or, if weights is nil, as inputs.
 func Marshal(weights func(name string) (Tensor, error), outputs ...*Value) (*Model, error) {
+	return Layout{Weights: weights}.Marshal(outputs...)
+}
+
+// Marshal writes the part of a graph that the outputs depend on. The same graph always gives the
+// same bytes.
+func (l Layout) Marshal(outputs ...*Value) (*Model, error) {
+	inputs := func(v *Value) []*Value {
+		if slices.Contains(l.Given, v) {
+			return nil
+		}
+		return v.Inputs
+	}
 	model := &Model{}
 	var graph message
 	graph.text(2, "phrasemill")
-	for _, v := range Sorted(outputs...) {
+	for _, v := range sorted(outputs, inputs) {
 		switch {
-		case v.Op != "":
+		case inputs(v) != nil:
 			graph.embed(1, nodeProto(v))
 		case v.Constant != nil:
 			graph.embed(5, tensorProto(v.Name, *v.Constant))
-		case v.Shape != nil && weights != nil:
-			t, err := weights(v.Name)
+		case v.Shape != nil && l.External != nil:
+			at, err := l.External(v.Name)
+			if err != nil {
+				return nil, err
+			}
+			graph.embed(5, externalTensorProto(v, at))
+		case v.Shape != nil && l.Weights != nil:
+			t, err := l.Weights(v.Name)
 			if err != nil {
 				return nil, err
 			}
@@ -81,7 +114,7 @@ func nodeProto(v *Value) (m message) {
 }
 
 func attributeProto(name string, value any) (m message) {
-	const kind, kindFloat, kindInt, kindInts = 20, 1, 2, 7
+	const kind, kindFloat, kindInt, kindString, kindInts = 20, 1, 2, 3, 7
 	m.text(1, name)
 	switch value := value.(type) {
 	case float32:
@@ -90,23 +123,43 @@ func attributeProto(name string, value any) (m message) {
 	case int:
 		m.number(3, int64(value))
 		m.number(kind, kindInt)
+	case string:
+		m.text(4, value)
+		m.number(kind, kindString)
 	case []int64:
 		for _, n := range value {
 			m.number(8, n)
 		}
 		m.number(kind, kindInts)
 	default:
-		require(false, "the attribute "+name, "an int, a float32 or a []int64")
+		require(false, "the attribute "+name, "an int, a float32, a string or a []int64")
 	}
 	return m
 }
 
-func tensorProto(name string, t Tensor) (m message) {
-	for _, n := range t.Shape {
+func externalTensorProto(v *Value, at Location) message {
+	m := emptyTensorProto(v.Name, v.Type, v.Shape)
+	for _, pair := range [][2]string{{"location", at.File}, {"offset", fmt.Sprint(at.Offset)}, {"length", fmt.Sprint(at.Length)}} {
+		var entry message
+		entry.text(1, pair[0])
+		entry.text(2, pair[1])
+		m.embed(13, entry)
+	}
+	m.number(14, 1)
+	return m
+}
+
+func emptyTensorProto(name string, t Type, shape []int64) (m message) {
+	for _, n := range shape {
 		m.number(1, n)
 	}
-	m.number(2, int64(t.Type()))
+	m.number(2, int64(t))
 	m.text(8, name)
+	return m
+}
+
+func tensorProto(name string, t Tensor) message {
+	m := emptyTensorProto(name, t.Type(), t.Shape)
 	var raw message
 	raw.add(t.raw())
 	m.embed(9, raw)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 
 	binding "github.com/yalue/onnxruntime_go"
@@ -106,7 +107,13 @@ func NewSession(ctx context.Context, model *onnx.Model, o Options) (*Session, er
 
 // Run returns the model's outputs, in order. Inputs are not copied. The binding has no tensors of
 // rank 0, so inputs and outputs need a rank of 1 or more.
-func (s *Session) Run(ctx context.Context, inputs map[string]onnx.Tensor) (results []onnx.Tensor, err error) {
+func (s *Session) Run(ctx context.Context, inputs map[string]onnx.Tensor) ([]onnx.Tensor, error) {
+	return s.RunInto(ctx, inputs, nil)
+}
+
+// RunInto is Run, but writes output i into the memory of into[i] where that has any. It must have
+// the output's shape. This spares an allocation and a copy.
+func (s *Session) RunInto(ctx context.Context, inputs map[string]onnx.Tensor, into []onnx.Tensor) (results []onnx.Tensor, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -126,9 +133,20 @@ func (s *Session) Run(ctx context.Context, inputs map[string]onnx.Tensor) (resul
 		values[i] = v
 	}
 	outputs := values[len(s.inputs):]
+	for i, t := range into {
+		if t.Data == nil {
+			continue
+		}
+		v, err := toValue(t)
+		if err != nil {
+			return nil, fmt.Errorf("the model's output %d: %w", i, err)
+		}
+		outputs[i] = v
+	}
+	given := slices.Clone(outputs)
 	if err := s.session.Run(values[:len(s.inputs)], outputs); err != nil {
 		// A failed conversion leaves a nil pointer in the interface, which Destroy would follow.
-		clear(outputs)
+		copy(outputs, given)
 		return nil, err
 	}
 	for _, v := range outputs {

@@ -22,5 +22,10 @@ func (*Session) Run(context.Context, map[string]onnx.Tensor) ([]onnx.Tensor, err
 	return nil, ErrNoCgo
 }
 
+// RunInto returns ErrNoCgo.
+func (*Session) RunInto(context.Context, map[string]onnx.Tensor, []onnx.Tensor) ([]onnx.Tensor, error) {
+	return nil, ErrNoCgo
+}
+
 // Close does nothing.
 func (*Session) Close() error { return nil }

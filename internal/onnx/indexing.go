@@ -1,0 +1,77 @@
+package onnx
+
+// Gather returns the rows of table that the indices name. An index of -1 names the last.
+func Gather(table, indices *Value) *Value {
+	require(indices.Type == Int64 && table.Rank >= 1, "Gather", "a table and Int64 indices")
+	inner := table.Rank - 1
+	y := Apply("Gather", table.Type, inner+indices.Rank, nil, table, indices)
+	y.rule = &rule{operands: []*Value{table}, onto: func(sum, g *Value) *Value {
+		rows, column := []*Value{g.graph.Ints(-1)}, []*Value{g.graph.Ints(-1)}
+		for axis := range inner {
+			rows, column = append(rows, Dim(table, 1+axis)), append(column, g.graph.Ints(1))
+		}
+		g = Reshape(g, rows...)
+		return scatterAdd(sum, Expand(Reshape(indices, column...), g), g, 0)
+	}}
+	return y.withUnits(indices.units<<inner | table.units&(1<<inner-1))
+}
+
+// scatterAdd does not use ScatterND, whose threads race in ONNX Runtime where indices repeat.
+func scatterAdd(sum, indices, terms *Value, axis int) *Value {
+	return Apply("ScatterElements", Float, sum.Rank, Attrs{"axis": axis, "reduction": "add"}, sum, indices, terms)
+}
+
+// Regroup is Gather for a matrix whose rows are each taken at most once, with a row of zeros for an
+// index of -1. places is the reverse of indices: for each row of x, its place among them, or -1.
+// With that the gradient is one more Gather, which is far quicker than a scatter.
+func Regroup(x, indices, places *Value) *Value {
+	require(x.Rank == 2, "Regroup", "a matrix")
+	graph, width := x.graph, Dim(x, 1)
+	take := func(x, indices *Value) *Value {
+		zeros := Apply("Expand", Float, 2, nil, graph.Scalar(0), Concat(0, graph.Ints(1), width))
+		return Gather(Concat(0, x, zeros), indices)
+	}
+	return take(x, indices).withRule(func(g *Value, _ int) *Value {
+		return take(Reshape(g, graph.Ints(-1), width), Flatten(places))
+	}, x)
+}
+
+// Slice returns the part of x from start to before end along an axis. Each is a vector of one
+// element, from 0 to the length of the axis.
+func Slice(x *Value, axis int, start, end *Value) *Value {
+	along := x.graph.Ints(int64(axis))
+	y := Apply("Slice", x.Type, x.Rank, nil, x, start, end, along).withUnits(x.units)
+	return y.withRule(func(g *Value, _ int) *Value {
+		return Apply("Pad", Float, x.Rank, nil, g, Concat(0, start, Sub(Dim(x, axis), end)), x.graph.Scalar(0), along)
+	}, x)
+}
+
+// Range returns the vector 0, 1, ..., n-1, where n has one element.
+func Range(n *Value) *Value {
+	return Apply("Range", Int64, 1, nil, n.graph.Int(0), Apply("Squeeze", Int64, 0, nil, n), n.graph.Int(1))
+}
+
+// NonZero returns the places of a vector's elements that are not 0.
+func NonZero(x *Value) *Value {
+	require(x.Rank == 1, "NonZero", "a vector")
+	return Flatten(Apply("NonZero", Int64, 2, nil, x))
+}
+
+// CumSum returns the running sum of a vector of Int64.
+func CumSum(x *Value) *Value {
+	require(x.Rank == 1 && x.Type == Int64, "CumSum", "a vector of Int64")
+	return Apply("CumSum", Int64, 1, nil, x, x.graph.Int(0))
+}
+
+// Clip brings each Int64 of x into a range.
+func Clip(x *Value, least, most int64) *Value {
+	return Apply("Clip", Int64, x.Rank, nil, x, x.graph.Int(least), x.graph.Int(most)).withUnits(x.units)
+}
+
+// Less returns a < b, with broadcasting.
+func Less(a, b *Value) *Value { return elementwise("Less", Bool, a, b) }
+
+// Cast converts the elements of x.
+func Cast(x *Value, t Type) *Value {
+	return Apply("Cast", t, x.Rank, Attrs{"to": int(t)}, x).withUnits(x.units)
+}

@@ -1,0 +1,100 @@
+package seq2seq
+
+import (
+	"math/rand/v2"
+
+	"github.com/phrasemill/phrasemill/internal/onnx"
+)
+
+// The inputs of a training graph, besides the encoder's and the weights.
+const (
+	targetIDs  = "decoder_input_ids"
+	targetMask = "decoder_attention_mask"
+	labelIDs   = "labels"
+	lossScale  = "scale"
+)
+
+// Objective says what training minimises. The zero value is plain cross-entropy without dropout.
+type Objective struct {
+	Smoothing float64
+	// Dropout is the rate in all places, or OwnDropout for the rates of the model's config.json.
+	Dropout float64
+}
+
+// OwnDropout is a value of Objective.Dropout.
+const OwnDropout = -1
+
+// Training is the graph of a batch's loss. The weights are among its inputs.
+type Training struct {
+	// Logits has a row for each label of the batch, in order.
+	Logits *onnx.Value
+	// Loss is one number: the sum over the labels, times the scale that was given to Inputs.
+	Loss *onnx.Value
+	// Parameters are the weights, by name.
+	Parameters []*onnx.Value
+
+	architecture *Architecture
+	noise        *noise
+}
+
+// Training builds the graph of a batch's loss.
+func (a *Architecture) Training(o Objective) *Training {
+	n := newNet()
+	n.noise = &noise{rate: o.Dropout}
+	a.encode(n)
+	target, batch := n.sentences(n.Input(targetIDs, onnx.Int64, 2), n.Input(targetMask, onnx.Int64, 2), true)
+	t := &Training{architecture: a, noise: n.noise, Logits: a.family.decode(n, target).Named("logits")}
+	losses := onnx.CrossEntropy(t.Logits, batch.rows(n.Input(labelIDs, onnx.Int64, 2)), o.Smoothing)
+	t.Loss = onnx.Mul(onnx.Flatten(onnx.Sum(losses, 0)), n.Input(lossScale, onnx.Float, 1)).Named("loss")
+	t.Parameters = parameters(t.Loss)
+	return t
+}
+
+// Gradients adds the loss's gradient for each of Parameters to the graph, and returns them.
+func (t *Training) Gradients() []*onnx.Value {
+	gradients := onnx.Gradients(t.Loss, t.Parameters...)
+	for i, g := range gradients {
+		g.Named("gradient." + t.Parameters[i].Name)
+	}
+	return gradients
+}
+
+// Pair is a source and its labels, each with the tokens that open and close it.
+type Pair struct{ Source, Labels []int64 }
+
+// Inputs returns what a run of the graph needs, besides the weights. seed decides what is dropped.
+func (t *Training) Inputs(batch []Pair, scale float64, seed uint64) map[string]onnx.Tensor {
+	a := t.architecture
+	var sources, targets, labels [][]int64
+	for _, pair := range batch {
+		sources, labels = append(sources, pair.Source), append(labels, pair.Labels)
+		targets = append(targets, append([]int64{a.Start}, pair.Labels[:len(pair.Labels)-1]...))
+	}
+	inputs := map[string]onnx.Tensor{lossScale: {Shape: []int64{1}, Data: []float32{float32(scale)}}}
+	inputs[SourceIDs], inputs[SourceMask] = a.Padded(sources)
+	inputs[targetIDs], inputs[targetMask] = a.Padded(targets)
+	inputs[labelIDs], _ = a.Padded(labels)
+	if t.noise.places > 0 {
+		length := a.streams * max(inputs[SourceIDs].Shape[1], inputs[targetIDs].Shape[1])
+		inputs[noiseInput] = t.noise.draw(int64(len(batch))*length*max(a.widest, a.heads*length), rand.NewPCG(seed, 3))
+	}
+	return inputs
+}
+
+// Padded returns sequences as a matrix of ids and its mask.
+func (a *Architecture) Padded(sequences [][]int64) (ids, mask onnx.Tensor) {
+	length := 0
+	for _, s := range sequences {
+		length = max(length, len(s))
+	}
+	flat, present := make([]int64, len(sequences)*length), make([]int64, len(sequences)*length)
+	for i, s := range sequences {
+		for j := range length {
+			if flat[i*length+j] = a.Pad; j < len(s) {
+				flat[i*length+j], present[i*length+j] = s[j], 1
+			}
+		}
+	}
+	shape := []int64{int64(len(sequences)), int64(length)}
+	return onnx.Tensor{Shape: shape, Data: flat}, onnx.Tensor{Shape: shape, Data: present}
+}
