@@ -24,7 +24,7 @@ func (d Dir) Begin(now time.Time) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	draft := &Draft{ID: id, Path: d.Build(unfinished + id), dir: d, sync: syncPath}
+	draft := &Draft{ID: id, Path: d.Build(unfinished + id), dir: d, sync: Sync}
 	return draft, os.MkdirAll(draft.Path, 0o777)
 }
 
@@ -63,7 +63,8 @@ func (b *Draft) Publish() error {
 	return nil
 }
 
-func syncPath(path string) error {
+// Sync puts a file, or the list of a folder's entries, on disk.
+func Sync(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err

@@ -43,14 +43,17 @@ func Parse(tokenizerJSON []byte) (*Vocabulary, error) {
 // unknownToken is the spelling in BART and in a learnt vocabulary.
 const unknownToken = "<unk>"
 
-// JSON returns the content of its tokenizer.json.
-func (v *Vocabulary) JSON() []byte { return v.file }
+// ID returns the id of a token, by its spelling in tokenizer.json.
+func (v *Vocabulary) ID(token string) (id int64, ok bool) { return v.codec.ID(token) }
 
 // Size returns one more than the highest id.
 func (v *Vocabulary) Size() int { return v.codec.Size() }
 
 // Token returns the spelling of an id, or "" if it has none.
 func (v *Vocabulary) Token(id int64) string { return v.codec.Token(id) }
+
+// Unknown returns the id of the unknown token, or -1 if there is none.
+func (v *Vocabulary) Unknown() int64 { return v.unknown }
 
 // Missing returns those of the reserved tokens that the vocabulary lacks.
 func (v *Vocabulary) Missing(tokens []string) []string {
