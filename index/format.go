@@ -3,33 +3,47 @@ package index
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 	"strings"
 
 	"github.com/phrasemill/phrasemill/sse"
 )
 
 // Format 1. For each kind of key, the sentences are in a list: by key, then in the order of the ring.
-// Badger holds that list in pages, and its directory in parts:
+// Badger holds that list in pages, and three long values in parts:
 //
 //	kind 'p' number -> page:  sentence...         pageSize of them, but for the last
-//	kind 'q' number -> part:  bytes               partSize of them, but for the last, which has fewer
+//	kind 'q' number -> part of the directory      partSize bytes, but for the last, which has fewer
+//	kind 'r' number -> part of the positions
+//	kind 's' number -> part of the pairs
 //	"info"          -> Info, in JSON
+//	"words"         -> the files of the word index's segments, in JSON
 //
 //	sentence   text:string  other:uvarint  tokens:string
 //	directory  count:uvarint  (key:string  sentences:uvarint)...  hash:uint64...
+//	positions  position:uint32...
+//	pairs      count:uvarint  key:string...  (count:uvarint  (key:uvarint  pairs:uvarint)...)...
 //	string     length:uvarint  bytes
 //
 // kind is one byte, sse.By, and number four, big-endian. other is 0, or one more than the number of
 // the sentence's key of the other kind. The directory has each sentence's hash.
 // Each lower-cased token is a uvarint, twice its length. It is odd if the token's bytes follow, and even
 // if they are the next of the lower-cased text, after any spaces.
+//
+// The positions give the place in the list of each document of the word index, or unlisted. The pairs start with
+// the keys that the directory lacks, which are numbered after its own. Then, for each key, come the keys of its
+// sentences' paraphrases. An index may lack "words" with the positions, and has pairs only if Info.Pairs says so.
 const (
-	pageRecord = 'p'
-	partRecord = 'q'
-	infoRecord = "info"
+	pageRecord      = 'p'
+	directoryRecord = 'q'
+	positionsRecord = 'r'
+	pairsRecord     = 's'
+	infoRecord      = "info"
+	wordsRecord     = "words"
 
 	pageSize = 16
 	partSize = 256 << 10
+	unlisted = math.MaxUint32
 )
 
 func recordKey(by sse.By, record byte, number int) []byte {
@@ -42,6 +56,8 @@ func keyOf(e *sse.Entry, by sse.By) string {
 	}
 	return e.Truncated
 }
+
+var kinds = [2]sse.By{sse.Truncated, sse.POS}
 
 func otherKind(by sse.By) sse.By { return sse.POS - by }
 

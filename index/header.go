@@ -29,11 +29,10 @@ type header struct {
 }
 
 func damaged(dir string, err error) error {
-	return fault.Inputf("the index in %s is damaged: %w; run 'phrasemill prepare' again", dir, err)
+	return fault.Inputf("the index in %s is damaged: %w; run 'phrasemill prepare' or 'phrasemill index' again", dir, err)
 }
 
-// readHeader reads the header, and checks the files that it lists.
-func readHeader(dir string) (*header, error) {
+func parseHeader(dir string) (*header, error) {
 	data, err := os.ReadFile(filepath.Join(dir, headerName))
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, fault.Inputf("there is no index in %s: it has no %s; make one with 'phrasemill prepare'", dir, headerName)
@@ -50,6 +49,15 @@ func readHeader(dir string) (*header, error) {
 	case h.Version < 1 || len(h.Files) == 0:
 		return nil, damaged(dir, fmt.Errorf("%s has no version or lists no files", headerName))
 	}
+	return &h, nil
+}
+
+// readHeader reads the header, and checks the files that it lists.
+func readHeader(dir string) (*header, error) {
+	h, err := parseHeader(dir)
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(h.Files)) {
 		if name != filepath.Base(name) {
 			return nil, damaged(dir, fmt.Errorf("the file %q is not in its folder", name))
@@ -63,7 +71,7 @@ func readHeader(dir string) (*header, error) {
 			return nil, damaged(dir, fmt.Errorf("%s does not match its checksum", name))
 		}
 	}
-	return &h, nil
+	return h, nil
 }
 
 func checksum(path string) (uint32, error) {

@@ -1,5 +1,6 @@
 // Package index stores an exemplar dictionary in a build, and answers queries from it without
-// holding its sentences in memory.
+// holding its sentences in memory: the sentences nearest to a shape, with given words or any, the
+// commonest templates, and the shapes that paraphrases took.
 package index
 
 import (
@@ -8,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/dgraph-io/badger/v4"
@@ -28,6 +30,7 @@ type Info struct {
 	Sentences     int      `json:"sentences"`
 	TruncatedKeys int      `json:"truncated_keys"`
 	POSKeys       int      `json:"pos_keys"`
+	Pairs         int      `json:"pairs,omitempty"` // the pairs of paraphrases whose shapes it knows
 }
 
 // Options are the settings of Open.
@@ -43,10 +46,12 @@ type Index struct {
 	info   Info
 	build  *shard.Build
 	parser func() (parse.Parser, error)
-	views  [2]func() (*view, error) // each is loaded when first needed
+	views  [2]func() (*view, error)      // each is loaded when first needed
+	census [3]func() ([]Template, error) // of all sentences: by each kind of key, then masked
 
-	open sync.RWMutex // held for reading while db is in use: Badger unmaps its files on Close
-	db   *badger.DB   // nil once closed
+	open  sync.RWMutex // held for reading while db or words is in use: Close unmaps their files
+	db    *badger.DB   // nil once closed
+	words *wordIndex   // nil if there is none
 }
 
 // ErrClosed is the error of using an index after Close.
@@ -83,11 +88,17 @@ func openFolder(dir string) (*Index, error) {
 		}
 		return nil
 	})
+	if err == nil {
+		err = x.openWords(h)
+	}
 	if err != nil {
 		return nil, errors.Join(err, x.Close())
 	}
 	for by := range x.views {
 		x.views[by] = sync.OnceValues(func() (*view, error) { return x.loadView(sse.By(by)) })
+	}
+	for i, q := range [...]TemplateQuery{{By: sse.Truncated}, {By: sse.POS}, {Masked: true}} {
+		x.census[i] = sync.OnceValues(func() ([]Template, error) { return x.count(context.Background(), q, nil) })
 	}
 	return x, nil
 }
@@ -105,7 +116,7 @@ func (x *Index) Close() error {
 	if x.db == nil {
 		return nil
 	}
-	err := x.db.Close()
+	err := errors.Join(x.db.Close(), x.words.close())
 	if x.db = nil; x.build != nil {
 		err = errors.Join(err, x.build.Close())
 	}
@@ -131,12 +142,17 @@ func (x *Index) get(key []byte, use func(value []byte) error) error {
 	return nil
 }
 
-// Verify reads the whole of the index's own folder, a build's Folder, and returns what it holds. It
-// checks the files, the counts, and that each sentence is in its place on the ring.
-func Verify(ctx context.Context, dir string) (Info, error) {
-	x, err := openFolder(dir)
-	if err != nil {
-		return Info{}, err
+// getParts returns a value that is stored in parts.
+func (x *Index) getParts(by sse.By, record byte) (string, error) {
+	var parts []string
+	for len(parts) == 0 || len(parts[len(parts)-1]) == partSize {
+		err := x.get(recordKey(by, record, len(parts)), func(value []byte) error {
+			parts = append(parts, string(value))
+			return nil
+		})
+		if err != nil {
+			return "", err
+		}
 	}
-	return x.info, errors.Join(x.verify(ctx), x.Close())
+	return strings.Join(parts, ""), nil
 }

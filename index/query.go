@@ -44,6 +44,10 @@ type Query struct {
 	K          int      // how many keys; DefaultK if 0
 	PerKey     int      // the most sentences from each key; 1 if 0
 	MaxOverlap *float64 // if nil, the index's, or sse.DefaultMaxOverlap where that had no guards
+
+	// Match holds words, and phrases in double quotes, all of which each result must have as tokens, in
+	// any letter case. No other character has a meaning of its own.
+	Match string
 }
 
 // Answer holds the exemplars for a query, nearest first.
@@ -69,7 +73,8 @@ func (q Query) Check() error {
 	case q.MaxOverlap != nil && (*q.MaxOverlap < 0 || *q.MaxOverlap > 1 || math.IsNaN(*q.MaxOverlap)):
 		return unusable("the greatest overlap is from 0 to 1, not %v", *q.MaxOverlap)
 	}
-	return nil
+	_, err := parseMatch(q.Match)
+	return err
 }
 
 func (o Options) parser() (parse.Parser, error) {
@@ -81,19 +86,30 @@ func (o Options) parser() (parse.Parser, error) {
 
 // Query returns sentences from the nearest keys that have an eligible one. The search is exact.
 func (x *Index) Query(ctx context.Context, q Query) (Answer, error) {
-	if err := errors.Join(q.Check(), ctx.Err()); err != nil {
+	s, err := x.begin(ctx, q)
+	if err != nil {
 		return Answer{}, err
+	}
+	results, err := s.run(ctx, cmp.Or(q.K, DefaultK), max(q.PerKey, 1))
+	return Answer{Key: s.key, Results: results}, err
+}
+
+// begin checks a query, and finds its key and the sentences that may match it.
+func (x *Index) begin(ctx context.Context, q Query) (*search, error) {
+	if err := errors.Join(q.Check(), ctx.Err()); err != nil {
+		return nil, err
 	}
 	row, err := x.resolve(ctx, q)
 	if err != nil {
-		return Answer{}, err
+		return nil, err
 	}
-	v, err := x.views[q.By]()
+	wanted, err := parseMatch(q.Match)
 	if err != nil {
-		return Answer{}, err
+		return nil, err
 	}
-	if len(v.keys) == 0 && x.info.Sentences > 0 {
-		return Answer{}, unusable("the index has no trees: ask by POS")
+	f, err := x.filter(q.By, wanted)
+	if err != nil {
+		return nil, err
 	}
 	rule := x.info.Rule
 	if q.MaxOverlap != nil {
@@ -101,9 +117,11 @@ func (x *Index) Query(ctx context.Context, q Query) (Answer, error) {
 	} else if rule.Paper {
 		rule.MaxOverlap = sse.DefaultMaxOverlap
 	}
-	results, err := newSearch(x, v, rule, row).run(ctx, cmp.Or(q.K, DefaultK), max(q.PerKey, 1))
-	return Answer{Key: row.Key, Results: results}, err
+	return newSearch(f, rule, row), nil
 }
+
+// tokenize is all that this package knows of a language.
+func tokenize(text string) []string { return syntax.Words(english.Tokenize(text)) }
 
 // resolve returns the query's key, and the sentence that the guards apply to.
 func (x *Index) resolve(ctx context.Context, q Query) (row sse.Row, err error) {
@@ -124,7 +142,7 @@ func (x *Index) resolve(ctx context.Context, q Query) (row sse.Row, err error) {
 		row.Target = strings.Join(row.Tokens, " ")
 	default:
 		row.Target = syntax.Clean(q.Sentence)
-		row.Tokens = syntax.Words(english.Tokenize(row.Target))
+		row.Tokens = tokenize(row.Target)
 		if tree, err = x.parse(ctx, row.Tokens); err != nil {
 			return row, err
 		}

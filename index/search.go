@@ -16,17 +16,16 @@ import (
 // search answers one query as sse.Dictionary.Nearest does under the guarded rule,
 // but reads the sentences from the store.
 type search struct {
-	cursor
-	rule    sse.Rule
-	key     string
-	start   uint64   // on the ring
-	target  string   // folded; empty if there are no guards
-	words   []string // the target's, in lower case, sorted and once each
-	scratch []string
+	*filter
+	rule   sse.Rule
+	key    string
+	start  uint64   // on the ring
+	target string   // folded; empty if there are no guards
+	words  []string // the target's, in lower case, sorted and once each
 }
 
-func newSearch(x *Index, v *view, rule sse.Rule, row sse.Row) *search {
-	s := &search{cursor: cursor{x: x, v: v}, rule: rule, key: row.Key, start: ring.Hash(row.Target, rule.Seed), target: syntax.Fold(row.Target)}
+func newSearch(f *filter, rule sse.Rule, row sse.Row) *search {
+	s := &search{filter: f, rule: rule, key: row.Key, start: ring.Hash(row.Target, rule.Seed), target: syntax.Fold(row.Target)}
 	for _, token := range row.Tokens {
 		s.words = append(s.words, strings.ToLower(token))
 	}
@@ -50,29 +49,42 @@ func (c candidate) compare(d candidate) int {
 	return cmp.Or(c.distance.Compare(d.distance), cmp.Compare(c.arc, d.arc))
 }
 
-// candidates returns, in order, the n nearest keys beyond a distance, and all that tie with the last of them.
-func (s *search) candidates(n int, beyond nearest.Distance) []candidate {
-	var found []candidate
-	bound, limit := nearest.Farthest, n
-	trim := func() {
-		slices.SortFunc(found, candidate.compare)
-		if len(found) >= n {
-			bound = found[n-1].distance
-			found = slices.DeleteFunc(found, func(c candidate) bool { return c.distance.Compare(bound) > 0 })
-		}
-		limit = len(found) + 1 + len(found)/4
+// shortlist keeps the n nearest candidates, and all that tie with the last of them.
+type shortlist struct {
+	n, limit int
+	bound    nearest.Distance // beyond which none can get in
+	found    []candidate
+}
+
+func newShortlist(n int) *shortlist { return &shortlist{n: n, limit: n, bound: nearest.Farthest} }
+
+func (l *shortlist) add(c candidate) {
+	if l.found = append(l.found, c); len(l.found) == l.limit {
+		l.trim()
 	}
-	s.v.set().Search(s.key, bound, func(key int, d nearest.Distance) nearest.Distance {
+}
+
+// trim returns the candidates, in order.
+func (l *shortlist) trim() []candidate {
+	slices.SortFunc(l.found, candidate.compare)
+	if len(l.found) >= l.n {
+		l.bound = l.found[l.n-1].distance
+		l.found = slices.DeleteFunc(l.found, func(c candidate) bool { return c.distance.Compare(l.bound) > 0 })
+	}
+	l.limit = len(l.found) + 1 + len(l.found)/4
+	return l.found
+}
+
+// candidates returns the shortlist of n keys beyond a distance.
+func (s *search) candidates(n int, beyond nearest.Distance) []candidate {
+	list := newShortlist(n)
+	s.searchKeys(s.key, func(key int, d nearest.Distance) nearest.Distance {
 		if d.Compare(beyond) > 0 {
-			found = append(found, candidate{key, d, s.v.hashes[s.seek(key)] - s.start})
+			list.add(candidate{key, d, s.v.hashes[s.seek(key)] - s.start})
 		}
-		if len(found) == limit {
-			trim()
-		}
-		return bound
+		return list.bound
 	})
-	trim()
-	return found
+	return list.trim()
 }
 
 // best returns the best sentence of each of the k best keys. Reading a sentence costs more than finding a key,
@@ -103,13 +115,15 @@ func (s *search) best(ctx context.Context, k int) ([]ring.Candidate, error) {
 	}
 }
 
+func fraction(d nearest.Distance) float64 { return float64(d.Edits) / float64(d.Length) }
+
 func (s *search) run(ctx context.Context, k, perKey int) ([]Result, error) {
 	best, err := s.best(ctx, k)
 	results := make([]Result, 0, len(best))
 	for _, c := range best {
 		full := len(results) + perKey
 		add := func(text string, _ uint64) bool {
-			results = append(results, Result{text, s.v.keys[c.Key], float64(c.Distance.Edits) / float64(c.Distance.Length)})
+			results = append(results, Result{text, s.v.keys[c.Key], fraction(c.Distance)})
 			return len(results) < full
 		}
 		if perKey == 1 {
@@ -137,13 +151,9 @@ func (s *search) around(key int, maxArc uint64, use func(text string, arc uint64
 		if arc > maxArc {
 			break
 		}
-		sentence, err := s.at(position)
-		if err != nil {
+		if text, words, err := s.read(position, s.target != ""); err != nil {
 			return err
-		}
-		if ok, err := s.allows(sentence); err != nil {
-			return damaged(s.x.dir, err)
-		} else if ok && !use(sentence.text, arc) {
+		} else if text != "" && s.allows(text, words) && !use(text, arc) {
 			break
 		}
 		position++
@@ -158,18 +168,16 @@ func (s *search) seek(key int) int {
 	return first + at%(end-first)
 }
 
-func (s *search) allows(sentence stored) (ok bool, err error) {
+// allows applies the guards to a sentence. It reorders the words.
+func (s *search) allows(text string, words []string) bool {
 	if s.target == "" {
-		return true, nil
+		return true
 	}
-	if s.scratch, err = sentence.appendWords(s.scratch[:0]); err != nil {
-		return false, err
-	}
-	words, shared := distinct(s.scratch), 0
+	words, shared := distinct(words), 0
 	for _, word := range words {
 		if _, found := slices.BinarySearch(s.words, word); found {
 			shared++
 		}
 	}
-	return !ring.Overlaps(shared, len(words), len(s.words), s.rule.MaxOverlap) && syntax.Fold(sentence.text) != s.target, nil
+	return !ring.Overlaps(shared, len(words), len(s.words), s.rule.MaxOverlap) && syntax.Fold(text) != s.target
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -13,6 +14,8 @@ import (
 	"github.com/dgraph-io/badger/v4/table"
 	"github.com/dgraph-io/badger/v4/y"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/phrasemill/phrasemill/sse"
 )
 
 const (
@@ -54,6 +57,23 @@ func (w *storeWriter) put(key, value []byte) error {
 		return w.endTable()
 	}
 	return nil
+}
+
+func (w *storeWriter) putParts(by sse.By, record byte, value []byte) error {
+	for at := 0; at <= len(value); at += partSize {
+		if err := w.put(recordKey(by, record, at/partSize), value[at:min(at+partSize, len(value))]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *storeWriter) putJSON(key string, value any) error {
+	record, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return w.put([]byte(key), record)
 }
 
 func (w *storeWriter) endTable() error {

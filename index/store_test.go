@@ -71,14 +71,22 @@ func contents(t *testing.T, dir string) map[string]string {
 func TestFilesAreRepeatableSharedAndNeverChanged(t *testing.T) {
 	entries := ssetest.Entries(rand.New(rand.NewPCG(3, 0)), 300, 6)
 	dir := write(t, guarded, entries)
+	before := contents(t, dir)
 	a, b := open(t, dir, index.Options{}), open(t, dir, index.Options{})
 	for _, x := range []*index.Index{a, b} {
-		_, err := x.Query(t.Context(), index.Query{Tree: "(S (NP))"})
+		_, err := x.Query(t.Context(), index.Query{Tree: "(S (NP))", Match: "w0"})
 		must(t, err)
 	}
 	must(t, a.Close())
-	if !reflect.DeepEqual(contents(t, dir), contents(t, write(t, guarded, entries))) {
-		t.Error("an index that was read differs from a new one of the same sentences")
+	if !reflect.DeepEqual(contents(t, dir), before) {
+		t.Error("reading changed the index")
+	}
+	for name, again := range contents(t, write(t, guarded, entries)) {
+		// Bleve lists a segment's sections in the order of a map.
+		ordered := filepath.Ext(name) != ".zap" && filepath.Base(name) != "index.json"
+		if first, ok := before[name]; !ok || (ordered && first != again) {
+			t.Errorf("%s differs in a new index of the same sentences", name)
+		}
 	}
 	// The manifest was written with every permission that the umask allows.
 	want, err := os.Stat(filepath.Join(dir, shard.ManifestName))

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -24,10 +23,10 @@ func TestVerifyReadsTheSentences(t *testing.T) {
 		"it holds 3 sentences": of(0, "a", "b", "c"),
 	} {
 		w, info := &storeWriter{dir: t.TempDir(), sums: map[string]uint32{}}, Info{Sentences: 2, TruncatedKeys: 1, POSKeys: 1}
-		record, err := json.Marshal(info)
+		byTree := of(0, "a", "b")
 		for _, err := range []error{
-			err, writeList(t.Context(), w, of(0, "a", "b"), sse.Truncated), writeList(t.Context(), w, byPOS, sse.POS),
-			w.put([]byte(infoRecord), record), w.finish(), header{FormatVersion, info, w.sums}.write(w.dir),
+			writeList(t.Context(), w, byTree, number(byTree), sse.Truncated), writeList(t.Context(), w, byPOS, number(byPOS), sse.POS),
+			w.putJSON(infoRecord, info), w.finish(), header{FormatVersion, info, w.sums}.write(w.dir),
 		} {
 			if err != nil {
 				t.Fatal(err)

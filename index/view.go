@@ -1,16 +1,12 @@
 package index
 
 import (
-	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"iter"
-	"strings"
 	"sync"
 
 	"github.com/phrasemill/phrasemill/internal/nearest"
-	"github.com/phrasemill/phrasemill/internal/ring"
 	"github.com/phrasemill/phrasemill/sse"
 )
 
@@ -21,6 +17,10 @@ type view struct {
 	starts []int    // where each key's sentences start in the list, and where the last key's end
 	hashes []uint64 // of each sentence
 	set    func() *nearest.Set
+
+	// Like set, these are made when first needed.
+	positions func() (positions, error)
+	pairs     func() (*pairTable, error)
 }
 
 func (v *view) size() int { return v.starts[len(v.keys)] }
@@ -38,17 +38,11 @@ func (v *view) encode() []byte {
 }
 
 func (x *Index) loadView(by sse.By) (*view, error) {
-	var parts []string
-	for len(parts) == 0 || len(parts[len(parts)-1]) == partSize {
-		err := x.get(recordKey(by, partRecord, len(parts)), func(value []byte) error {
-			parts = append(parts, string(value))
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
+	directory, err := x.getParts(by, directoryRecord)
+	if err != nil {
+		return nil, err
 	}
-	d := decoder{rest: strings.Join(parts, "")}
+	d := decoder{rest: directory}
 	count := min(d.number(), len(d.rest))
 	v := &view{by: by, keys: make([]string, count), starts: make([]int, count+1)}
 	for i := range v.keys {
@@ -62,8 +56,14 @@ func (x *Index) loadView(by sse.By) (*view, error) {
 	for i := range v.hashes {
 		v.hashes[i] = binary.BigEndian.Uint64([]byte(d.take(8)))
 	}
-	v.set = sync.OnceValue(func() *nearest.Set { return nearest.NewSet(v.keys) })
+	v.set = lazySet(v.keys)
+	v.positions = sync.OnceValues(func() (positions, error) { return x.loadPositions(v) })
+	v.pairs = sync.OnceValues(func() (*pairTable, error) { return x.loadPairs(v) })
 	return v, nil
+}
+
+func lazySet(keys []string) func() *nearest.Set {
+	return sync.OnceValue(func() *nearest.Set { return nearest.NewSet(keys) })
 }
 
 // cursor reads a view's list of sentences, and keeps the last page that it read.
@@ -130,41 +130,6 @@ func (x *Index) walk(by sse.By, visit func(sse.Entry) bool) error {
 				return nil
 			}
 		}
-	}
-	return nil
-}
-
-func (x *Index) verify(ctx context.Context) error {
-	// Sums over the sentences that have both keys tell whether the two lists hold the same ones.
-	var sums [2]uint64
-	for kind, keys := range [2]int{sse.Truncated: x.info.TruncatedKeys, sse.POS: x.info.POSKeys} {
-		by := sse.By(kind)
-		v, err := x.views[by]()
-		if err != nil {
-			return err
-		}
-		if len(v.keys) != keys || (by == sse.POS && v.size() != x.info.Sentences) {
-			return damaged(x.dir, fmt.Errorf("it holds %d sentences under %d %s keys, which is not what %s says", v.size(), len(v.keys), by, headerName))
-		}
-		var problem error
-		position, lastKey, lastHash := 0, "", uint64(0)
-		err = x.walk(by, func(e sse.Entry) bool {
-			key, hash := keyOf(&e, by), ring.Hash(e.Text, x.info.Rule.Seed)
-			if (key == lastKey && hash < lastHash) || hash != v.hashes[position] {
-				problem = damaged(x.dir, fmt.Errorf("the sentence %q is out of its place", e.Text))
-			}
-			if e.Truncated != "" {
-				sums[by] += ring.Hash(e.POS, ring.Hash(e.Truncated, hash))
-			}
-			position, lastKey, lastHash = position+1, key, hash
-			return problem == nil && (position%pageSize != 0 || ctx.Err() == nil)
-		})
-		if err := errors.Join(err, problem, ctx.Err()); err != nil {
-			return err
-		}
-	}
-	if sums[sse.Truncated] != sums[sse.POS] {
-		return damaged(x.dir, errors.New("it holds other sentences by truncated LCT than by POS"))
 	}
 	return nil
 }

@@ -1,9 +1,9 @@
 package index
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -12,19 +12,34 @@ import (
 	"github.com/phrasemill/phrasemill/sse"
 )
 
-// Write stores the dictionary in dir, a build's Folder, which must be absent or empty. parser is the
-// fingerprint of the parser that made the keys. Every sentence needs a POS key.
-//
-// The same sentences, added in the same order, give the same bytes. The files get the modes that the umask
-// allows. The caller syncs them, and removes the folder after an error.
+// Contents is what an index is made from.
+type Contents struct {
+	Dictionary *sse.Dictionary // every sentence needs a POS key
+	Parser     string          // the fingerprint of the parser that made the keys
+	Pairs      *Pairs          // may be nil
+	// Earlier, if set, is the Folder of an earlier build. The parts of its word index that are whole and
+	// still apply are copied, which changes only the cost.
+	Earlier string
+}
+
+// Write stores a dictionary without pairs, as Contents.Write does.
 func Write(ctx context.Context, dir string, d *sse.Dictionary, parser string) error {
-	if err := write(ctx, dir, d, parser); err != nil {
+	return Contents{Dictionary: d, Parser: parser}.Write(ctx, dir)
+}
+
+// Write stores the contents in dir, a build's Folder, which must be absent or empty.
+//
+// The same sentences, added in the same order, give the same files. They have the same bytes too, but for the
+// word index's and so their checksums in index.json. The files get the modes that the umask allows. The
+// caller syncs them, and removes the folder after an error.
+func (c Contents) Write(ctx context.Context, dir string) error {
+	if err := c.write(ctx, dir); err != nil {
 		return fmt.Errorf("writing the index in %s: %w", dir, err)
 	}
 	return nil
 }
 
-func write(ctx context.Context, dir string, d *sse.Dictionary, parser string) error {
+func (c Contents) write(ctx context.Context, dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
@@ -35,39 +50,58 @@ func write(ctx context.Context, dir string, d *sse.Dictionary, parser string) er
 	}
 	w := &storeWriter{dir: dir, sums: map[string]uint32{}}
 	defer w.release()
-	for _, by := range []sse.By{sse.Truncated, sse.POS} {
-		if err := writeList(ctx, w, d, by); err != nil {
-			return err
-		}
+	d := c.Dictionary
+	info := Info{Parser: c.Parser, Rule: d.Rule(), Sentences: d.Len(), TruncatedKeys: d.NumKeys(sse.Truncated), POSKeys: d.NumKeys(sse.POS)}
+	if c.Pairs != nil {
+		info.Pairs = c.Pairs.count
 	}
-	info := Info{Parser: parser, Rule: d.Rule(), Sentences: d.Len(), TruncatedKeys: d.NumKeys(sse.Truncated), POSKeys: d.NumKeys(sse.POS)}
-	record, err := json.Marshal(info)
+	segments, err := writeWords(ctx, w, d, c.Earlier)
 	if err != nil {
 		return err
 	}
-	if err := w.put([]byte(infoRecord), record); err != nil {
-		return err
+	n := number(d)
+	for _, by := range kinds {
+		if err := writeList(ctx, w, d, n, by); err != nil {
+			return err
+		}
+		if info.Pairs > 0 {
+			if err := w.putParts(by, pairsRecord, c.Pairs.encode(by, n.keys[by])); err != nil {
+				return err
+			}
+		}
 	}
-	if err := w.finish(); err != nil {
+	if err := errors.Join(w.putJSON(infoRecord, info), w.putJSON(wordsRecord, segments), w.finish()); err != nil {
 		return err
 	}
 	return header{Version: FormatVersion, Info: info, Files: w.sums}.write(dir)
 }
 
-// keyNumbers returns one more than the number of each key of a kind.
-func keyNumbers(d *sse.Dictionary, by sse.By) map[string]int {
-	numbers, last := make(map[string]int, d.NumKeys(by)), ""
-	for e := range d.Entries(by) {
-		if key := keyOf(&e, by); key != last {
-			numbers[key], last = len(numbers)+1, key
-		}
-	}
-	return numbers
+// numbering holds the numbers by which an index's records refer to one another.
+type numbering struct {
+	keys      [2]map[string]int // one more than the number of each key
+	documents map[string]int    // of the word index, by their sentences
 }
 
-// writeList writes the pages and the directory for one kind of key.
-func writeList(ctx context.Context, w *storeWriter, d *sse.Dictionary, by sse.By) error {
-	others := keyNumbers(d, otherKind(by))
+func number(d *sse.Dictionary) *numbering {
+	n := &numbering{documents: make(map[string]int, d.Len())}
+	for _, by := range kinds {
+		n.keys[by] = make(map[string]int, d.NumKeys(by))
+	}
+	// A dictionary lists its keys in the order in which they were added.
+	for e := range d.Added() {
+		n.documents[e.Text] = len(n.documents)
+		for _, by := range kinds {
+			if key := keyOf(&e, by); key != "" && n.keys[by][key] == 0 {
+				n.keys[by][key] = len(n.keys[by]) + 1
+			}
+		}
+	}
+	return n
+}
+
+// writeList writes the pages, the directory and the positions for one kind of key.
+func writeList(ctx context.Context, w *storeWriter, d *sse.Dictionary, n *numbering, by sse.By) error {
+	others, positions := n.keys[otherKind(by)], bytes.Repeat(binary.BigEndian.AppendUint32(nil, unlisted), d.Len())
 	v := view{starts: []int{0}}
 	var page, tokens []byte
 	endPage := func() error {
@@ -84,6 +118,7 @@ func writeList(ctx context.Context, w *storeWriter, d *sse.Dictionary, by sse.By
 				return err
 			}
 		}
+		binary.BigEndian.PutUint32(positions[4*n.documents[e.Text]:], uint32(v.size()))
 		v.hashes = append(v.hashes, ring.Hash(e.Text, d.Rule().Seed))
 		if key := keyOf(&e, by); len(v.keys) == 0 || key != v.keys[len(v.keys)-1] {
 			v.starts, v.keys = append(v.starts, v.size()), append(v.keys, key)
@@ -100,11 +135,5 @@ func writeList(ctx context.Context, w *storeWriter, d *sse.Dictionary, by sse.By
 	if by == sse.POS && v.size() < d.Len() {
 		return fmt.Errorf("%d sentences have no POS key", d.Len()-v.size())
 	}
-	directory := v.encode()
-	for at := 0; at <= len(directory); at += partSize {
-		if err := w.put(recordKey(by, partRecord, at/partSize), directory[at:min(at+partSize, len(directory))]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return errors.Join(w.putParts(by, directoryRecord, v.encode()), w.putParts(by, positionsRecord, positions))
 }

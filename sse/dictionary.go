@@ -69,13 +69,27 @@ func (d *Dictionary) Lookup(text string) (Entry, bool) {
 	return d.entry(id, nil), true
 }
 
-// Entries yields the sentences that have a key of the kind, with their tokens in lower case. A key's
-// sentences come together, in the order of the ring. Tokens is valid until the next entry.
+// Entries yields the sentences that have a key of the kind, with their tokens in lower case. Keys come in
+// the order in which they were added, each with its sentences in the order of the ring. Tokens is valid until the
+// next entry.
 func (d *Dictionary) Entries(by By) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		var e Entry
 		for _, m := range d.views[by].members {
 			if e = d.entry(m.sentence, e.Tokens[:0]); !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// Added yields every sentence in the order in which it was added, with its tokens in lower case. Tokens
+// is valid until the next entry.
+func (d *Dictionary) Added() iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		var e Entry
+		for id := range d.sentences {
+			if e = d.entry(uint32(id), e.Tokens[:0]); !yield(e) {
 				return
 			}
 		}

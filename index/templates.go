@@ -1,0 +1,100 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/sse"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// TemplateQuery asks for the commonest templates.
+type TemplateQuery struct {
+	Masked bool   // count masked templates, in lower case, and not keys
+	By     sse.By // the kind of key to count otherwise
+	K      int    // how many; DefaultK if 0
+	Match  string // count only the sentences that match, as in Query
+}
+
+// Template is a key or a masked template, with the sentences that have it.
+type Template struct {
+	Key      string  `json:"key"`
+	Count    int     `json:"count"`
+	Share    float64 `json:"share"`    // of the sentences that were counted, from 0 to 1
+	Sentence string  `json:"sentence"` // one of them
+}
+
+// Templates returns the templates that most sentences have, commonest first. It reads every sentence that
+// may match, but without Match only on the first call.
+func (x *Index) Templates(ctx context.Context, q TemplateQuery) ([]Template, error) {
+	wanted, err := parseMatch(q.Match)
+	if err := errors.Join(err, Query{By: q.By, K: q.K}.Check(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	var templates []Template
+	switch {
+	case len(wanted) > 0:
+		templates, err = x.count(ctx, q, wanted)
+	case q.Masked:
+		templates, err = x.census[len(kinds)]()
+	default:
+		templates, err = x.census[q.By]()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return append([]Template{}, templates[:min(len(templates), cmp.Or(q.K, DefaultK))]...), nil
+}
+
+// count returns the MaxK commonest templates.
+func (x *Index) count(ctx context.Context, q TemplateQuery, wanted match) ([]Template, error) {
+	if q.Masked {
+		q.By = sse.POS
+	}
+	f, err := x.filter(q.By, wanted)
+	if err != nil {
+		return nil, err
+	}
+	var templates []Template
+	numbers, total := map[string]int{}, 0
+	for i, key := range f.v.keys {
+		for position := f.v.starts[i]; position < f.v.starts[i+1]; position++ {
+			text, tokens, err := f.read(position, q.Masked)
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				return nil, err
+			} else if text == "" {
+				continue
+			}
+			template := key
+			if q.Masked {
+				template = masked(tokens, key)
+			}
+			n, ok := numbers[template]
+			if !ok {
+				n = len(templates)
+				// The text is part of a page, which must not be kept.
+				numbers[template], templates = n, append(templates, Template{Key: template, Sentence: strings.Clone(text)})
+			}
+			templates[n].Count++
+			total++
+		}
+	}
+	slices.SortFunc(templates, func(a, b Template) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Key, b.Key)) })
+	templates = slices.Clone(templates[:min(len(templates), MaxK)])
+	for i := range templates {
+		templates[i].Share = float64(templates[i].Count) / float64(total)
+	}
+	return templates, nil
+}
+
+func masked(words []string, pos string) string {
+	tokens := make([]syntax.Token, len(words))
+	for i, word := range words {
+		tokens[i].Text = word
+		tokens[i].Tag, pos, _ = strings.Cut(pos, " ")
+	}
+	return syntax.Template(tokens)
+}

@@ -1,0 +1,132 @@
+package index
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math/bits"
+	"os"
+	"path/filepath"
+
+	"github.com/blevesearch/bleve/v2/analysis"
+	"github.com/blevesearch/bleve/v2/document"
+	bleve "github.com/blevesearch/bleve_index_api"
+	zap "github.com/blevesearch/zapx/v17"
+	"github.com/zeebo/xxh3"
+
+	"github.com/phrasemill/phrasemill/sse"
+)
+
+// A segment ends after a sentence whose hash is a multiple of a modulus, and is named after its content. So
+// a change to a few sentences leaves most segments as an earlier index has them. The modulus grows with the
+// dictionary, since each segment is an open file, up to a bound on the memory for making one.
+const (
+	minModulus  = 1 << 11
+	maxModulus  = 1 << 16
+	segmentsAim = 32
+)
+
+// writeWords writes the segments of the word index, and returns their names in order.
+func writeWords(ctx context.Context, w *storeWriter, d *sse.Dictionary, earlier string) ([]string, error) {
+	s := segmentWriter{w: w, earlier: earlier, names: []string{}}
+	if earlier != "" {
+		if h, err := parseHeader(earlier); err == nil {
+			s.sums = h.Files
+		}
+	}
+	modulus := min(max(1<<bits.Len(uint(d.Len()/segmentsAim)), minModulus), maxModulus)
+	for e := range d.Added() {
+		s.add(e.Tokens)
+		if n := len(s.ends); n == 4*modulus || (n >= modulus/2 && xxh3.HashString(e.Text)%uint64(modulus) == 0) {
+			if err := errors.Join(ctx.Err(), s.end()); err != nil {
+				return nil, err
+			}
+		}
+	}
+	err := s.end()
+	return s.names, err
+}
+
+type segmentWriter struct {
+	w       *storeWriter
+	earlier string
+	sums    map[string]uint32 // of the earlier index's files
+	names   []string
+
+	// The segment in progress. Each sentence is a count, and that many terms as strings of the format.
+	content []byte
+	ends    []int
+}
+
+func (s *segmentWriter) add(tokens []string) {
+	s.content = binary.AppendUvarint(s.content, uint64(len(tokens)))
+	for _, token := range tokens {
+		s.content = appendString(s.content, term(token))
+	}
+	s.ends = append(s.ends, len(s.content))
+}
+
+func (s *segmentWriter) end() (err error) {
+	if len(s.ends) == 0 {
+		return nil
+	}
+	name := fmt.Sprintf("words-%x.zap", xxh3.Hash128Seed(s.content, uint64(zap.Version)).Bytes())
+	data := s.fromEarlier(name)
+	if data == nil {
+		if data, err = s.encode(); err != nil {
+			return fmt.Errorf("indexing words: %w", err)
+		}
+	}
+	s.names, s.content, s.ends = append(s.names, name), s.content[:0], s.ends[:0]
+	return s.w.save(name, data)
+}
+
+// fromEarlier returns a file of the earlier index, or nil unless it has it whole.
+func (s *segmentWriter) fromEarlier(name string) []byte {
+	if sum, ok := s.sums[name]; ok {
+		if data, err := os.ReadFile(filepath.Join(s.earlier, name)); err == nil && crc32.Checksum(data, castagnoli) == sum {
+			return data
+		}
+	}
+	return nil
+}
+
+// encode indexes which terms each sentence has, and nothing else.
+func (s *segmentWriter) encode() ([]byte, error) {
+	// Bleve needs a stored ID, but documents are known by their numbers.
+	id := document.NewTextFieldCustom("_id", nil, nil, bleve.StoreField, nil)
+	documents, analyzer, start := make([]bleve.Document, len(s.ends)), new(termsAnalyzer), 0
+	for i, end := range s.ends {
+		words := document.NewTextFieldCustom(wordsField, nil, s.content[start:end], bleve.IndexField|bleve.SkipFreqNorm, analyzer)
+		words.Analyze()
+		documents[i], start = &document.Document{Fields: []document.Field{id, words}}, end
+	}
+	made, _, err := new(zap.ZapPlugin).New(documents)
+	if err != nil {
+		return nil, err
+	}
+	var file bytes.Buffer
+	_, err = made.(*zap.SegmentBase).WriteTo(&file)
+	return file.Bytes(), errors.Join(err, made.Close())
+}
+
+// termsAnalyzer gives Bleve a sentence's own terms. Its stream is valid until the next call.
+type termsAnalyzer struct {
+	stream analysis.TokenStream
+}
+
+func (a *termsAnalyzer) Analyze(sentence []byte) analysis.TokenStream {
+	count, at := binary.Uvarint(sentence)
+	for len(a.stream) < int(count) {
+		a.stream = append(a.stream, new(analysis.Token))
+	}
+	for _, token := range a.stream[:count] {
+		length, n := binary.Uvarint(sentence[at:])
+		token.Term = sentence[at+n:][:length]
+		at += n + int(length)
+	}
+	return a.stream[:count]
+}
