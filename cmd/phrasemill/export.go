@@ -22,6 +22,7 @@ func init() { commands = append(commands, exportCommand) }
 
 type exportFlags struct {
 	split, format, conditions, output string
+	tokenizer, saveTokenizer          string
 }
 
 func exportCommand() *cobra.Command {
@@ -36,12 +37,17 @@ DIR is an output folder or the folder of one build.
 most one of tfidf, textrank, keybert and at most one of pos, lct, truncated, template, exemplar,
 exemplar-pos.
 
+--tokenizer adds input_ids and labels too. It takes a Hugging Face name or a folder, and adds the
+reserved tokens of the conditions to that tokenizer. --save-tokenizer writes the result, which belongs
+with the model that is trained on the ids. 'phrasemill import' brings that model back.
+
 TSV is quoted as CSV is, and holds lists as JSON. Text that a spreadsheet could take for a formula
 gets an apostrophe in front. JSON Lines and Parquet hold all text unchanged.
 
 With -o, --json prints a summary.`,
 		Example: `  phrasemill export out | head -1
   phrasemill export out --conditions tfidf,exemplar -o train.parquet
+  phrasemill export out --conditions pos --tokenizer google-t5/t5-small --save-tokenizer tokenizer -o train.jsonl
   phrasemill export out --split test --format tsv -o test.tsv`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
@@ -49,6 +55,8 @@ With -o, --json prints a summary.`,
 	cmd.Flags().StringVar(&flags.split, "split", shard.Train, "train, dev or test")
 	cmd.Flags().StringVar(&flags.format, "format", "", "jsonl, tsv or parquet (default: by the extension of -o, else jsonl)")
 	cmd.Flags().StringVar(&flags.conditions, "conditions", "", "add a model's input and output, with this `LIST` of conditions")
+	cmd.Flags().StringVar(&flags.tokenizer, "tokenizer", "", "add token ids, by the tokenizer of this Hugging Face `NAME` or folder")
+	cmd.Flags().StringVar(&flags.saveTokenizer, "save-tokenizer", "", "write the tokenizer with the reserved tokens to `FOLDER`")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to `FILE` instead of standard output")
 	return cmd
 }
@@ -70,7 +78,12 @@ func (f exportFlags) options(cmd *cobra.Command) (export.Options, error) {
 		return opts, fault.Inputf("--json and --format %s cannot share standard output: add -o FILE", opts.Format)
 	case !namesFile(f.output) && opts.Format == export.Parquet && stdoutIsTerminal():
 		return opts, fault.Inputf("Parquet is not text: add -o FILE")
+	case f.tokenizer == "" && (f.saveTokenizer != "" || cmd.Flags().Changed("tokenizer")):
+		return opts, fault.Inputf("give --tokenizer a Hugging Face name or a folder")
 	case !cmd.Flags().Changed("conditions"):
+		if f.tokenizer != "" {
+			opts.Conditions = &conditions.Set{}
+		}
 		return opts, nil
 	}
 	set, err := conditions.Parse(f.conditions)
@@ -105,6 +118,12 @@ func (f exportFlags) run(cmd *cobra.Command, dir string) error {
 		return err
 	}
 	defer func() { _ = build.Close() }()
+	log := progress.New(cmd.ErrOrStderr())
+	if f.tokenizer != "" {
+		if opts.Vocabulary, err = f.vocabulary(cmd.Context(), build, *opts.Conditions, log); err != nil {
+			return err
+		}
+	}
 	// A reader that has seen enough, such as head, is no failure, even under "set -o pipefail".
 	signal.Ignore(syscall.SIGPIPE)
 	var summary export.Summary
@@ -115,7 +134,6 @@ func (f exportFlags) run(cmd *cobra.Command, dir string) error {
 	if err != nil && !errors.Is(err, syscall.EPIPE) {
 		return err
 	}
-	log := progress.New(cmd.ErrOrStderr())
 	if f.split != shard.Train && summary.FromReference > 0 {
 		log.Printf("warning: on the %s split, %s", f.split, opts.Conditions.Warning())
 	}
@@ -124,6 +142,10 @@ func (f exportFlags) run(cmd *cobra.Command, dir string) error {
 	}
 	if summary.NoExemplar > 0 {
 		log.Printf("%d of %d rows have no exemplar, and %s in its place", summary.NoExemplar, summary.Rows, conditions.None)
+	}
+	if summary.Unknown > 0 {
+		log.Printf("%d of %d rows have symbols that the tokenizer lacks, and its unknown token in their place: %q",
+			summary.Unknown, summary.Rows, summary.UnknownSymbols)
 	}
 	if !namesFile(f.output) {
 		return nil

@@ -7,6 +7,8 @@ import (
 	"encoding/csv"
 	"io"
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
@@ -15,6 +17,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/table"
+	"github.com/phrasemill/phrasemill/internal/vocabulary"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
@@ -31,20 +34,43 @@ const groupBytes = 16 << 20
 // Options say how rows are written.
 type Options struct {
 	Format     string
-	Conditions *conditions.Set // if not nil, adds the columns input and output
+	Conditions *conditions.Set        // if not nil, adds the columns input and output
+	Vocabulary *vocabulary.Vocabulary // with Conditions, adds the columns input_ids and labels
 }
 
 // Summary counts the rows that were written.
 type Summary struct {
-	Rows          int64 `json:"rows"`
-	FromReference int64 `json:"conditions_from_reference"` // rows whose input draws on their target
-	NoExemplar    int64 `json:"without_exemplar"`          // rows with [NONE] for an exemplar
+	Rows           int64    `json:"rows"`
+	FromReference  int64    `json:"conditions_from_reference"`      // rows whose input draws on their target
+	NoExemplar     int64    `json:"without_exemplar"`               // rows with [NONE] for an exemplar
+	Unknown        int64    `json:"with_unknown_symbols,omitempty"` // rows with a symbol that the vocabulary lacks
+	UnknownSymbols []string `json:"unknown_symbols,omitempty"`      // the first few different ones
+}
+
+const maxUnknownSymbols = 20
+
+func (s *Summary) countUnknown(symbols []string) {
+	if len(symbols) > 0 {
+		s.Unknown++
+	}
+	for _, symbol := range symbols {
+		if len(s.UnknownSymbols) < maxUnknownSymbols && !slices.Contains(s.UnknownSymbols, symbol) {
+			// A row's text shares the memory of its batch.
+			s.UnknownSymbols = append(s.UnknownSymbols, strings.Clone(symbol))
+		}
+	}
 }
 
 type conditioned struct {
 	shard.Row
 	Input  string `json:"input"`
 	Output string `json:"output"`
+}
+
+type encoded struct {
+	conditioned
+	InputIDs []int32 `json:"input_ids"`
+	Labels   []int32 `json:"labels"`
 }
 
 // Write writes the rows to w, which needs no buffer. After an error the output is not complete, and
@@ -59,18 +85,41 @@ func Write(ctx context.Context, w io.Writer, rows iter.Seq2[shard.Row, error], o
 		})
 		return sum, err
 	}
-	err := write(ctx, w, rows, opts.Format, func(row *shard.Row) (*conditioned, error) {
-		input, err := set.Render(row)
-		sum.Rows++
-		if set.FromReference(row) {
-			sum.FromReference++
-		}
-		if (set.Syntax == conditions.Exemplar && row.Exemplar == "") || (set.Syntax == conditions.ExemplarPOS && row.ExemplarByPOS == "") {
-			sum.NoExemplar++
-		}
-		return &conditioned{*row, input.String(), row.Target}, err
+	if opts.Vocabulary == nil {
+		err := write(ctx, w, rows, opts.Format, func(row *shard.Row) (*conditioned, error) {
+			input, err := sum.render(*set, row)
+			return &conditioned{*row, input.String(), row.Target}, err
+		})
+		return sum, err
+	}
+	err := write(ctx, w, rows, opts.Format, func(row *shard.Row) (*encoded, error) {
+		input, err := sum.render(*set, row)
+		ids, unknown := opts.Vocabulary.Input(input)
+		labels, unknownLabels := opts.Vocabulary.Output(row.Target)
+		sum.countUnknown(append(unknown, unknownLabels...))
+		return &encoded{conditioned{*row, input.String(), row.Target}, narrow(ids), narrow(labels)}, err
 	})
 	return sum, err
+}
+
+// render returns a row's input, and counts the row.
+func (s *Summary) render(set conditions.Set, row *shard.Row) (conditions.Input, error) {
+	s.Rows++
+	if set.FromReference(row) {
+		s.FromReference++
+	}
+	if (set.Syntax == conditions.Exemplar && row.Exemplar == "") || (set.Syntax == conditions.ExemplarPOS && row.ExemplarByPOS == "") {
+		s.NoExemplar++
+	}
+	return set.Render(row)
+}
+
+func narrow(ids []int64) []int32 {
+	narrowed := make([]int32, len(ids))
+	for i, id := range ids {
+		narrowed[i] = int32(id)
+	}
+	return narrowed
 }
 
 // encoder writes one format.

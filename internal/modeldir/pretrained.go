@@ -21,49 +21,41 @@ import (
 // Pretrained reads a checkpoint as transformers saves it, from a folder or by its Hugging Face name. A
 // model folder is such a checkpoint too. The recipe has only its Task and Base.
 func Pretrained(ctx context.Context, nameOrFolder string, log *progress.Log) (*Model, error) {
-	m, c, err := withoutWeights(ctx, nameOrFolder, log)
+	source, err := hub.Open(nameOrFolder, log)
 	if err != nil {
 		return nil, err
+	}
+	c, m := &checkpoint{source, nameOrFolder}, &Model{Recipe: Recipe{Task: Paraphrase, Base: nameOrFolder}}
+	config, err := c.read(ctx, configName)
+	if err != nil {
+		return nil, err
+	}
+	if m.Architecture, err = seq2seq.Parse(config); err != nil {
+		return nil, unusable(c.name, fmt.Errorf("%s: %w", configName, err))
+	}
+	if m.Vocabulary, err = c.vocabulary(ctx); err != nil {
+		return nil, err
+	}
+	if err := fits(m.Vocabulary, m.Architecture); err != nil {
+		return nil, unusable(c.name, err)
 	}
 	paths, err := c.weightFiles(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if m.Weights, err = loadShards(m.Architecture, paths); err != nil {
-		return nil, unusable(nameOrFolder, err)
+		return nil, unusable(c.name, err)
 	}
 	return m, nil
 }
 
-// Tokenizer returns the vocabulary and padding token of a checkpoint, and leaves its weights unread.
-func Tokenizer(ctx context.Context, nameOrFolder string, log *progress.Log) (v *vocabulary.Vocabulary, pad int64, err error) {
-	m, _, err := withoutWeights(ctx, nameOrFolder, log)
+// Tokenizer reads only the tokenizer of a checkpoint, which may be of any architecture or have no model.
+func Tokenizer(ctx context.Context, nameOrFolder string, log *progress.Log) (*vocabulary.Vocabulary, error) {
+	source, err := hub.Open(nameOrFolder, log)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	return m.Vocabulary, m.Architecture.Pad, nil
-}
-
-func withoutWeights(ctx context.Context, name string, log *progress.Log) (*Model, *checkpoint, error) {
-	source, err := hub.Open(name, log)
-	if err != nil {
-		return nil, nil, err
-	}
-	c, m := &checkpoint{source, name}, &Model{Recipe: Recipe{Task: Paraphrase, Base: name}}
-	config, err := c.read(ctx, configName)
-	if err != nil {
-		return nil, nil, err
-	}
-	if m.Architecture, err = seq2seq.Parse(config); err != nil {
-		return nil, nil, unusable(name, fmt.Errorf("%s: %w", configName, err))
-	}
-	if m.Vocabulary, err = c.vocabulary(ctx); err != nil {
-		return nil, nil, err
-	}
-	if err := fits(m.Vocabulary, m.Architecture); err != nil {
-		return nil, nil, unusable(name, err)
-	}
-	return m, c, nil
+	return (&checkpoint{source, nameOrFolder}).vocabulary(ctx)
 }
 
 type checkpoint struct {

@@ -41,6 +41,24 @@ type Recipe struct {
 	Files          []shard.File    `json:"files"` // set by Write
 }
 
+// styleSentences is how much of a corpus its style is told from.
+const styleSentences = 1000
+
+// TrainedOn sets Build, Parser and Style from the build that has the model's training rows.
+func (r *Recipe) TrainedOn(build *shard.Build) error {
+	var sample []string
+	for row, err := range build.Rows(shard.Train) {
+		if err != nil {
+			return err
+		}
+		if sample = append(sample, row.Source, row.Target); len(sample) >= styleSentences {
+			break
+		}
+	}
+	r.Build, r.Parser, r.Style = build.Manifest.ID, build.Manifest.Fingerprints.Parser, textstyle.Detect(sample)
+	return nil
+}
+
 // ReadRecipe returns the recipe of a model folder, without looking at the other files.
 func ReadRecipe(dir string) (*Recipe, error) {
 	file, err := openCurrent(dir, recipeName)

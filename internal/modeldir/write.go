@@ -44,7 +44,7 @@ func (m *Model) writeFiles(dir string) error {
 	if err != nil {
 		return err
 	}
-	maps.Copy(files, m.Vocabulary.Files(m.Architecture.Pad))
+	maps.Copy(files, m.Vocabulary.Files())
 	files[configName] = m.Architecture.Config()
 	if files[generationName], err = indented(m.generation()); err != nil {
 		return err

@@ -38,23 +38,37 @@ func Reserved(set conditions.Set, trainRows iter.Seq2[shard.Row, error]) ([]stri
 	if len(tokens) == always || trainRows == nil {
 		return tokens, nil
 	}
-	others := map[string]bool{}
-	for row, err := range trainRows {
+	used, err := Used(set, trainRows)
+	others := slices.DeleteFunc(used, func(token string) bool { return slices.Contains(tokens, token) })
+	return append(tokens, others...), err
+}
+
+// plainest is a row whose conditions hold only such reserved tokens as any corpus gives.
+var plainest = shard.Row{
+	POS: "NN", LCT: "(ROOT (NP (NN)))", LCTTruncated: "(ROOT (NP))", Template: conditions.Mask,
+	KeywordsTFIDF: []string{}, KeywordsTextRank: []string{}, KeywordsKeyBERT: []string{},
+}
+
+// Used returns, sorted, the reserved tokens that occur in the rows' inputs. If rows is nil it returns
+// those that no model with these conditions can do without.
+func Used(set conditions.Set, rows iter.Seq2[shard.Row, error]) ([]string, error) {
+	if rows == nil {
+		rows = func(yield func(shard.Row, error) bool) { yield(plainest, nil) }
+	}
+	used := map[string]bool{}
+	for row, err := range rows {
 		if err != nil {
 			return nil, err
 		}
-		in, err := conditions.Set{Syntax: set.Syntax}.Render(&row)
+		in, err := set.Render(&row)
 		if err != nil {
 			return nil, err
 		}
 		for _, piece := range in {
 			if piece.Reserved {
-				others[piece.Text] = true
+				used[piece.Text] = true
 			}
 		}
 	}
-	for _, token := range tokens {
-		delete(others, token)
-	}
-	return append(tokens, slices.Sorted(maps.Keys(others))...), nil
+	return slices.Sorted(maps.Keys(used)), nil
 }
