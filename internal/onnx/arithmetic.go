@@ -115,7 +115,9 @@ func Sum(x *Value, along ...int64) *Value {
 // Mean averages x along the axes, which stay with a length of 1.
 func Mean(x *Value, along ...int64) *Value {
 	y := reduce("ReduceMean", x, along)
-	return y.withRule(func(g *Value, _ int) *Value { return Expand(Mul(g, Div(Cast(Size(y), Float), Cast(Size(x), Float))), x) }, x)
+	return y.withRule(func(g *Value, _ int) *Value {
+		return Expand(Mul(g, Div(Cast(Size(y), Float), Cast(Size(x), Float))), x)
+	}, x)
 }
 
 func reduce(op string, x *Value, along []int64) *Value {

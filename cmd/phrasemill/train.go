@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/progress"
+	"github.com/phrasemill/phrasemill/train"
+)
+
+func init() { commands = append(commands, trainCommand) }
+
+func trainCommand() *cobra.Command {
+	c := train.DefaultConfig()
+	cmd := &cobra.Command{
+		Use:   "train DIR -o MODEL",
+		Short: "Train a paraphrase model on the shards of a build",
+		Long: `Fine-tune a T5, BART or ProphetNet model, or train a plain Transformer from nothing, and write
+a model folder for generate and serve. DIR is an output folder or the folder of one build.
+
+--conditions takes none, or at most one of tfidf, textrank, keybert and at most one of pos, lct,
+truncated, template, exemplar, exemplar-pos.
+
+A run that was stopped or killed goes on from its checkpoint when the same command is given again.
+If the build has development rows, the model gets the weights that did best on them.
+
+--json prints a line for each logged step.`,
+		Example: `  phrasemill train out -o model --conditions tfidf,exemplar --drop-conditions 0.2 --time-limit 6h
+  phrasemill train out -o predictor --conditions tfidf --predict-keywords
+  phrasemill train out -o plain --model transformer --conditions none --steps 2000`,
+		Args: cobra.ExactArgs(1),
+	}
+	runtime := runtimeFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if cmd.Flags().Changed("steps") && c.Steps == 0 {
+			return fault.Inputf("--steps must be 1 or more")
+		}
+		c.Build, c.Device, c.Library, c.Log = args[0], runtime.Device, runtime.Library, cmd.ErrOrStderr()
+		return runTrain(cmd, c)
+	}
+	f := cmd.Flags()
+	f.StringVarP(&c.Output, "output", "o", "", "write the model to this `folder`")
+	f.StringVar(&c.Model, "model", c.Model, "start from this Hugging Face `name` or folder, or from nothing with transformer")
+	f.StringVar(&c.Conditions, "conditions", c.Conditions, "the `LIST` of conditions in the model's input")
+	f.Float64Var(&c.DropConditions, "drop-conditions", 0, "leave out each condition with this `chance`, so that requests may too")
+	f.BoolVar(&c.PredictKeywords, "predict-keywords", false, "train a model that gives the keywords of --conditions from the source")
+	f.IntVar(&c.MaxTokens, "max-tokens", c.MaxTokens, "leave out rows whose input or output has more subword tokens")
+	f.Uint64Var(&c.Seed, "seed", c.Seed, "seed of the order of rows, of dropout and of new weights")
+	f.IntVar(&c.Steps, "steps", 0, "the number of updates in all (default: by --epochs)")
+	f.Float64Var(&c.Epochs, "epochs", c.Epochs, "the number of passes over the training rows")
+	f.IntVar(&c.BatchSize, "batch-size", c.BatchSize, "pairs in a batch")
+	f.IntVar(&c.Accumulate, "accumulate", c.Accumulate, "batches in a step")
+	f.Float64Var(&c.LearningRate, "learning-rate", 0, "the peak `rate` of AdamW (default: by the architecture)")
+	f.IntVar(&c.Warmup, "warmup", c.Warmup, "`steps` up to the peak rate; -1 for a twentieth of all, and 1000 at most")
+	f.Float64Var(&c.WeightDecay, "weight-decay", c.WeightDecay, "AdamW's decay of matrices")
+	f.Float64Var(&c.Clip, "clip", c.Clip, "the greatest `norm` of the gradient; 0 for no limit")
+	f.Float64Var(&c.LabelSmoothing, "label-smoothing", c.LabelSmoothing, "the `share` of a label's probability that is spread over all tokens")
+	f.Float64Var(&c.Dropout, "dropout", c.Dropout, "the `rate` in all layers; -1 for the model's own")
+	f.IntVar(&c.EvalEvery, "eval-every", c.EvalEvery, "`steps` between evaluations on the development rows")
+	f.IntVar(&c.DevRows, "dev-rows", c.DevRows, "measure the loss on this many development rows; 0 for no evaluation")
+	f.IntVar(&c.BLEURows, "bleu-rows", c.BLEURows, "measure BLEU on this many of them")
+	f.StringVar(&c.BestBy, "best-by", c.BestBy, "keep the weights with the best development loss or bleu")
+	f.IntVar(&c.Patience, "patience", c.Patience, "stop after this many evaluations with no new best; 0 for never")
+	f.DurationVar(&c.TimeLimit, "time-limit", 0, "after this long, such as 6h, write the best model so far and stop")
+	f.DurationVar(&c.CheckpointEvery, "checkpoint-every", c.CheckpointEvery, "the longest time between checkpoints")
+	f.BoolVar(&c.Restart, "restart", false, "discard the checkpoint in the output folder")
+	f.IntVar(&c.Threads, "threads", 0, "threads for the arithmetic (default: one for each core)")
+	f.IntVar(&c.LogEvery, "log-every", c.LogEvery, "`steps` between logged ones")
+	cmd.MarkFlagsMutuallyExclusive("steps", "epochs")
+	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
+	return cmd
+}
+
+func runTrain(cmd *cobra.Command, c train.Config) error {
+	log := progress.New(c.Log)
+	c.OnStep = func(s train.Step) {
+		if !wantsJSON(cmd) {
+			log.Printf("step %d: loss %.3f%s", s.Step, s.Loss, devScores(s))
+			return
+		}
+		// The model's log.jsonl has the same lines, so a full disk or the like need not end the run.
+		_ = printJSON(cmd.OutOrStdout(), s)
+	}
+	summary, err := train.Run(cmd.Context(), c)
+	if err != nil {
+		return err
+	}
+	switch summary.Stopped {
+	case train.StoppedEarly:
+		log.Printf("stopped early: %d evaluations brought no new best", c.Patience)
+	case train.StoppedByTime:
+		log.Printf("stopped at the time limit; the same command goes on from step %d", summary.Steps)
+	}
+	line := fmt.Sprintf("Trained for %d steps on %d pairs. %s has the weights of step %d%s.",
+		summary.Steps, summary.Pairs, c.Output, summary.Kept.Step, devScores(summary.Kept))
+	if wantsJSON(cmd) {
+		log.Printf("%s", line)
+		return nil
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), line)
+	return err
+}
+
+func devScores(s train.Step) (text string) {
+	if s.DevLoss != nil {
+		text = fmt.Sprintf(", development loss %.3f", *s.DevLoss)
+	}
+	if s.DevBLEU != nil {
+		text += fmt.Sprintf(", BLEU %.2f", *s.DevBLEU)
+	}
+	return text
+}

@@ -1,0 +1,156 @@
+package train
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/onnx"
+	"github.com/phrasemill/phrasemill/internal/safetensors"
+)
+
+// checkpointVersion is the format of a checkpoint:
+//
+//	checkpoint/last.safetensors       weights and moments, with a state as the metadata "phrasemill"
+//	checkpoint/best-STEP.safetensors  the weights of the state's best step
+//
+// The best weights are in place before a state names them, and the state is replaced by a rename, so
+// a run that is killed at any moment leaves a whole checkpoint.
+const checkpointVersion = 1
+
+const (
+	checkpointFolder = "checkpoint"
+	lastName         = "last.safetensors"
+	stateKey         = "phrasemill"
+)
+
+// state is all of a run besides its tensors.
+type state struct {
+	FormatVersion int `json:"format_version"`
+	// Settings are Config's, with a digest of the shards.
+	Settings map[string]json.RawMessage `json:"settings"`
+	Steps    int                        `json:"steps"` // that the run was to take
+	Step     int                        `json:"step"`
+	Finished bool                       `json:"finished"`
+	Next     cursor                     `json:"next"`
+	Counts
+
+	History []Step `json:"history"`
+	// Unlogged holds the losses since the last step of History.
+	Unlogged []float64 `json:"unlogged"`
+	Best     *Step     `json:"best"`
+	// Stale counts the evaluations since Best.
+	Stale int `json:"stale"`
+}
+
+// checkpoint is the folder that holds one.
+type checkpoint string
+
+func (c checkpoint) path(name string) string { return filepath.Join(string(c), name) }
+
+func bestName(step int) string { return fmt.Sprintf("best-%d.safetensors", step) }
+
+func (c checkpoint) write(name string, tensors map[string]onnx.Tensor, metadata map[string]string) error {
+	file, err := renameio.NewPendingFile(c.path(name), renameio.WithTempDir(string(c)), renameio.WithPermissions(0o666))
+	if err == nil {
+		defer func() { _ = file.Cleanup() }() // whatever it leaves, the next save removes
+		if err = safetensors.Write(file, tensors, metadata); err == nil {
+			err = file.CloseAtomicallyReplace()
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("writing the checkpoint %s: %w", c.path(name), err)
+	}
+	return nil
+}
+
+// save replaces the checkpoint, and then removes the files that it no longer needs.
+func (c checkpoint) save(s *state, tensors map[string]onnx.Tensor) error {
+	data, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	if err := c.write(lastName, tensors, map[string]string{stateKey: string(data)}); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(string(c))
+	for _, entry := range entries {
+		name := entry.Name()
+		if strings.Contains(name, ".safetensors") && name != lastName && (s.Best == nil || name != bestName(s.Best.Step)) {
+			err = errors.Join(err, os.Remove(c.path(name)))
+		}
+	}
+	return err
+}
+
+func (c checkpoint) read(name string, use func(*safetensors.File) error) error {
+	f, err := os.Open(c.path(name))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }() // only read from
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	file, err := safetensors.Open(f, info.Size())
+	if err == nil {
+		err = use(file)
+	}
+	if err != nil {
+		return fault.Inputf("cannot resume from %s: %v\nGive --restart to train from the start", c.path(name), err)
+	}
+	return nil
+}
+
+// state returns nil if there is no checkpoint.
+func (c checkpoint) state() (*state, error) {
+	s := &state{}
+	err := c.read(lastName, func(f *safetensors.File) error {
+		if err := json.Unmarshal([]byte(f.Metadata()[stateKey]), s); err != nil {
+			return fmt.Errorf("its state is damaged: %w", err)
+		}
+		if s.FormatVersion != checkpointVersion {
+			return fmt.Errorf("it has the format %d, and this phrasemill reads format %d", s.FormatVersion, checkpointVersion)
+		}
+		if min(s.Step, s.Next.Epoch, s.Next.Window, s.Next.Batch) < 0 {
+			return errors.New("its state is damaged")
+		}
+		return nil
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return s, err
+}
+
+// restore overwrites tensors with those of a file.
+func (c checkpoint) restore(name string, tensors map[string]onnx.Tensor) error {
+	return c.read(name, func(f *safetensors.File) error {
+		for _, name := range slices.Sorted(maps.Keys(tensors)) {
+			if err := f.ReadInto(name, tensors[name].Floats()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// differences says how the settings of a checkpoint differ from the present ones.
+func (s *state) differences(settings map[string]json.RawMessage) (found []string) {
+	for _, name := range slices.Sorted(maps.Keys(s.Settings)) {
+		if was, is := string(s.Settings[name]), string(settings[name]); was != is {
+			found = append(found, fmt.Sprintf("%s was %s and is %s", strings.ReplaceAll(name, "_", " "), was, is))
+		}
+	}
+	return found
+}

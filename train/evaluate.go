@@ -1,0 +1,130 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/onnx"
+	"github.com/phrasemill/phrasemill/internal/optimize"
+	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/internal/seq2seq"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// devSet is the development rows that evaluations use, in the order of the input.
+type devSet struct {
+	examples   []example
+	references []string
+}
+
+func (r *run) loadDev(t task) error {
+	dev, tooLong, fromReference := &devSet{}, 0, false
+	for row, err := range r.build.Rows(shard.Dev) {
+		if err != nil {
+			return err
+		}
+		if len(dev.examples) == r.DevRows {
+			break
+		}
+		e, err := t.example(&row, nil)
+		if err != nil {
+			return err
+		}
+		if e.longest() > r.MaxTokens {
+			tooLong++
+			continue
+		}
+		dev.examples, dev.references = append(dev.examples, e), append(dev.references, strings.Clone(row.Target))
+		fromReference = fromReference || (!t.predicts && t.set.FromReference(&row))
+	}
+	if tooLong > 0 {
+		r.log.Printf("warning: %d development rows are left out for having over %d tokens", tooLong, r.MaxTokens)
+	}
+	if fromReference {
+		r.log.Printf("warning: on the dev split, %s", t.set.Warning())
+	}
+	switch {
+	case dev.examples != nil:
+		r.dev = dev
+	case r.BestBy == ByBLEU:
+		return fault.Inputf("--best-by bleu needs development rows: prepare the build with --dev INPUT")
+	case r.DevRows > 0:
+		r.log.Printf("there are no development rows, so the model gets the weights of the last step")
+	}
+	return nil
+}
+
+// judge evaluates the present weights, and notes whether they are the best so far.
+func (r *run) judge(ctx context.Context, record *Step) error {
+	if err := r.evaluate(ctx, record); err != nil {
+		return err
+	}
+	s := r.state
+	if s.Stale++; s.Best == nil || r.beats(record, s.Best) {
+		s.Best, s.Stale = new(*record), 0
+	}
+	return nil
+}
+
+func (r *run) beats(a, b *Step) bool {
+	if r.BestBy == ByBLEU && *a.DevBLEU != *b.DevBLEU {
+		return *a.DevBLEU > *b.DevBLEU
+	}
+	return *a.DevLoss < *b.DevLoss
+}
+
+// evaluate fills in a record's development scores.
+func (r *run) evaluate(ctx context.Context, record *Step) error {
+	loss, err := r.devLoss(ctx)
+	if err != nil {
+		return fmt.Errorf("evaluating: %w", err)
+	}
+	if math.IsNaN(loss - loss) {
+		return fmt.Errorf("the development loss is %w", optimize.ErrNotFinite)
+	}
+	record.DevLoss = &loss
+	if r.BLEURows == 0 || r.PredictKeywords {
+		return nil
+	}
+	bleu, err := r.devBLEU(ctx)
+	if err != nil {
+		return fmt.Errorf("evaluating: %w", err)
+	}
+	record.DevBLEU = &bleu
+	return nil
+}
+
+func (r *run) devLoss(ctx context.Context) (loss float64, err error) {
+	graph := r.model.Architecture.Training(seq2seq.Objective{})
+	model, err := onnx.Marshal(nil, graph.Loss)
+	if err != nil {
+		return 0, err
+	}
+	// The session lasts for one evaluation, so that training does not carry its memory.
+	session, err := ort.NewSession(ctx, model, r.runtime)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, session.Close()) }()
+	labels := 0
+	for _, batch := range byLength(slices.Clone(r.dev.examples), r.BatchSize) {
+		var pairs []seq2seq.Pair
+		for _, e := range batch {
+			pairs = append(pairs, e.Pair)
+		}
+		inputs := graph.Inputs(pairs, 1, 0)
+		maps.Copy(inputs, r.model.Weights)
+		outputs, err := session.Run(ctx, inputs)
+		if err != nil {
+			return 0, err
+		}
+		loss, labels = loss+float64(outputs[0].Floats()[0]), labels+countLabels(pairs)
+	}
+	return loss / float64(labels), nil
+}

@@ -1,0 +1,82 @@
+package train
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// writeHistory puts the logged steps in dir, as JSON Lines and as a plot.
+func writeHistory(dir string, history []Step) error {
+	var lines bytes.Buffer
+	for _, step := range history {
+		if err := json.NewEncoder(&lines).Encode(step); err != nil {
+			return err
+		}
+	}
+	return errors.Join(
+		renameio.WriteFile(filepath.Join(dir, "log.jsonl"), lines.Bytes(), 0o666),
+		renameio.WriteFile(filepath.Join(dir, "loss.svg"), plot(history), 0o666))
+}
+
+// The plot's size, and the edges of the area within its axes.
+const (
+	plotWidth, plotHeight = 720, 400
+	left, right           = 60.0, 690.0
+	top, bottom           = 40.0, 350.0
+)
+
+// plot draws the training and development losses against the step.
+func plot(history []Step) []byte {
+	highest, lastStep := 1e-3, 1.0
+	for _, s := range history {
+		if highest, lastStep = max(highest, s.Loss), float64(s.Step); s.DevLoss != nil {
+			highest = max(highest, *s.DevLoss)
+		}
+	}
+	lossTick, stepTick := tick(highest), max(1, tick(lastStep))
+	ticks := math.Ceil(highest / lossTick)
+	x := func(step float64) float64 { return left + (right-left)*step/lastStep }
+	y := func(loss float64) float64 { return bottom - (bottom-top)*loss/(ticks*lossTick) }
+
+	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-family="sans-serif" font-size="13" role="img">
+<title>Loss by step</title><rect width="100%%" height="100%%" fill="white"/>
+<text x="%g" y="22" fill="#2563eb">training loss</text><text x="%g" y="22" fill="#c2410c">development loss, without smoothing</text>
+<text x="%g" y="%g" text-anchor="middle">step</text>
+`, plotWidth, plotHeight, left, left+110, (left+right)/2, bottom+40)
+	for i := range int(ticks) + 1 {
+		loss := float64(i) * lossTick
+		svg = fmt.Appendf(svg, `<path d="M%g %.1fH%g" stroke="#ddd"/><text x="%g" y="%.1f" text-anchor="end">%.3g</text>`+"\n", left, y(loss), right, left-8, y(loss)+4, loss)
+	}
+	for step := 0.0; step <= lastStep; step += stepTick {
+		svg = fmt.Appendf(svg, `<text x="%.1f" y="%g" text-anchor="middle">%.0f</text>`+"\n", x(step), bottom+20, step)
+	}
+	var training, dev, dots []byte
+	for _, s := range history {
+		at := x(float64(s.Step))
+		if training = fmt.Appendf(training, "%.1f,%.1f ", at, y(s.Loss)); s.DevLoss != nil {
+			dev = fmt.Appendf(dev, "%.1f,%.1f ", at, y(*s.DevLoss))
+			dots = fmt.Appendf(dots, `<circle cx="%.1f" cy="%.1f" r="3.5" fill="#c2410c"/>`, at, y(*s.DevLoss))
+		}
+	}
+	return fmt.Appendf(svg, `<polyline points="%s" fill="none" stroke="#2563eb" stroke-width="1.5"/>
+<polyline points="%s" fill="none" stroke="#c2410c" stroke-width="1.5"/>%s
+</svg>
+`, training, dev, dots)
+}
+
+// tick returns a round distance that cuts a range from 0 into at most eight parts.
+func tick(end float64) float64 {
+	power := math.Pow(10, math.Floor(math.Log10(end/8)))
+	for _, factor := range []float64{1, 2, 5} {
+		if end <= 8*factor*power {
+			return factor * power
+		}
+	}
+	return 10 * power
+}

@@ -1,0 +1,226 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/phrasemill/phrasemill/internal/conditions"
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/modeldir"
+	"github.com/phrasemill/phrasemill/internal/optimize"
+	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/internal/progress"
+	"github.com/phrasemill/phrasemill/internal/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/textstyle"
+	"github.com/phrasemill/phrasemill/internal/vocabulary"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// run is one call of Run. Its Config has Steps and MaxTokens settled.
+type run struct {
+	Config
+	started time.Time
+	log     *progress.Log
+	runtime ort.Options
+	closers []func() error
+
+	build   *shard.Build
+	model   *modeldir.Model
+	stream  *stream
+	dev     *devSet // nil without evaluations
+	graph   *seq2seq.Training
+	learner *optimize.Learner
+
+	checkpoint checkpoint
+	state      *state
+	savedStep  int
+	norm       float64        // of the last gradient
+	probe      []seq2seq.Pair // from the last step
+}
+
+func (r *run) close() (err error) {
+	for _, closer := range slices.Backward(r.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}
+
+// open makes all ready for the first step. What is quick to refuse comes before any download.
+func (r *run) open(ctx context.Context) error {
+	set, err := r.check()
+	if err != nil {
+		return err
+	}
+	r.log = progress.New(r.Log)
+	r.runtime = ort.Options{Library: r.Library, Device: r.Device, Threads: cmp.Or(r.Threads, runtime.GOMAXPROCS(0)), Log: r.log}
+	if r.build, err = shard.Open(r.Build); err != nil {
+		return err
+	}
+	r.closers = append(r.closers, r.build.Close)
+	style, err := r.sample(set)
+	if err != nil {
+		return err
+	}
+	if err := modeldir.Writable(r.Output); err != nil {
+		return err
+	}
+	if err := ort.Load(ctx, r.runtime); err != nil {
+		return err
+	}
+	if err := r.loadModel(ctx, set, style); err != nil {
+		return err
+	}
+	t := task{set: set, drop: r.DropConditions, predicts: r.PredictKeywords, vocabulary: r.model.Vocabulary}
+	r.stream = &stream{build: r.build, task: t, size: r.BatchSize, seed: r.Seed}
+	if err := r.loadDev(t); err != nil {
+		return err
+	}
+	if err := r.claimOutput(); err != nil {
+		return err
+	}
+
+	r.graph = r.model.Architecture.Training(seq2seq.Objective{Smoothing: r.LabelSmoothing, Dropout: r.Dropout})
+	debug.FreeOSMemory() // what loading left, before the moments take their room
+	r.learner, err = optimize.New(ctx, r.graph.Loss, r.graph.Parameters, r.graph.Gradients(), r.model.Weights,
+		optimize.Options{WeightDecay: r.WeightDecay, Clip: r.Clip, Runtime: r.runtime})
+	if err != nil {
+		return err
+	}
+	r.closers = append(r.closers, r.learner.Close)
+	if r.savedStep = r.state.Step; r.savedStep == 0 {
+		return nil
+	}
+	r.log.Printf("resuming after step %d of %d", r.state.Step, r.Steps)
+	return r.checkpoint.restore(lastName, r.learner.State())
+}
+
+// sample checks on the first training rows that the build has the conditions, and returns how their
+// text is written. It also settles the number of steps.
+func (r *run) sample(set conditions.Set) (style textstyle.Style, err error) {
+	var texts []string
+	for row, err := range r.build.Rows(shard.Train) {
+		if err == nil {
+			_, err = set.Render(&row)
+		}
+		if err != nil {
+			return style, err
+		}
+		if texts = append(texts, row.Source, row.Target); len(texts) >= 1000 {
+			break
+		}
+	}
+	if texts == nil {
+		return style, fault.Inputf("the build in %s has no training rows: give one that 'phrasemill prepare' made", r.Build)
+	}
+	if r.Steps == 0 {
+		r.Steps = int(math.Ceil(r.Epochs * float64(r.build.Manifest.Counts.Kept) / float64(r.BatchSize*r.Accumulate)))
+	}
+	return textstyle.Detect(texts), nil
+}
+
+func (r *run) loadModel(ctx context.Context, set conditions.Set, style textstyle.Style) (err error) {
+	if r.Model == Transformer {
+		var readErr error
+		r.model, err = modeldir.Blank(func(yield func(string) bool) {
+			for row, err := range r.build.Rows(shard.Train) {
+				if readErr = cmp.Or(err, ctx.Err()); readErr != nil || !yield(row.Source) || !yield(row.Target) {
+					return
+				}
+			}
+		}, r.Seed)
+		err = cmp.Or(readErr, err)
+	} else {
+		r.model, err = modeldir.Pretrained(ctx, r.Model, r.log)
+	}
+	if err != nil {
+		return err
+	}
+	r.MaxTokens = min(r.MaxTokens, r.model.Architecture.Longest)
+	r.model.Recipe = modeldir.Recipe{
+		Task: modeldir.Paraphrase, Base: r.Model, Conditions: r.Conditions, DropConditions: r.DropConditions,
+		Parser: r.build.Manifest.Fingerprints.Parser, Build: r.build.Manifest.ID, MaxTokens: r.MaxTokens, Style: style,
+	}
+	if r.PredictKeywords {
+		r.model.Recipe.Task = modeldir.Keywords
+	}
+	reserved, err := vocabulary.Reserved(set, r.build.Rows(shard.Train))
+	if err != nil {
+		return err
+	}
+	return r.model.Reserve(reserved, r.Seed)
+}
+
+// claimOutput locks the output folder, and takes up its checkpoint or starts a new state.
+func (r *run) claimOutput() error {
+	r.checkpoint = checkpoint(checkpoint(r.Output).path(checkpointFolder))
+	if err := os.MkdirAll(string(r.checkpoint), 0o777); err != nil {
+		return fault.Inputf("cannot write the model: %v", err)
+	}
+	lock := flock.New(r.checkpoint.path("lock"), flock.SetPermissions(0o666))
+	if locked, err := lock.TryLock(); err != nil {
+		return fmt.Errorf("locking %s: %w", r.Output, err)
+	} else if !locked {
+		return fmt.Errorf("another run is training in %s", r.Output)
+	}
+	r.closers = append(r.closers, lock.Unlock)
+
+	settings, err := r.settings()
+	if err != nil {
+		return err
+	}
+	r.state = &state{FormatVersion: checkpointVersion, Settings: settings, Steps: r.Steps}
+	var old *state
+	if !r.Restart {
+		if old, err = r.checkpoint.state(); err != nil {
+			return err
+		}
+	}
+	if old != nil {
+		differences := old.differences(settings)
+		if old.Step > r.Steps {
+			differences = append(differences, fmt.Sprintf("it is past step %d", r.Steps))
+		}
+		if differences == nil {
+			r.state, old.Steps = old, r.Steps
+			return nil
+		}
+		if !old.Finished {
+			return fault.Inputf("%s holds an unfinished run, at step %d of %d, with other settings: %s\nGive the same settings to resume it, or --restart to discard it",
+				r.Output, old.Step, old.Steps, strings.Join(differences, "; "))
+		}
+	}
+	// An old state must not outlive its best weights, which this run may overwrite.
+	if err := os.Remove(r.checkpoint.path(lastName)); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// settings returns all that decides the weights, but for the number of steps.
+func (r *run) settings() (settings map[string]json.RawMessage, err error) {
+	shards := sha256.New()
+	for _, s := range slices.Concat(r.build.Shards(shard.Train), r.build.Shards(shard.Dev)) {
+		shards.Write([]byte(s.Split + s.SHA256))
+	}
+	data, err := json.Marshal(struct {
+		Config
+		Shards string `json:"shards"`
+	}{r.Config, fmt.Sprintf("%.8x", shards.Sum(nil))})
+	if err != nil {
+		return nil, err
+	}
+	return settings, json.Unmarshal(data, &settings)
+}

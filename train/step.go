@@ -1,0 +1,146 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/seq2seq"
+)
+
+// step makes one update, and logs and evaluates it if that is due.
+func (r *run) step(ctx context.Context) (evaluated bool, err error) {
+	s, labels, loss := r.state, 0, 0.0
+	batches := make([][]seq2seq.Pair, r.Accumulate)
+	for i := range batches {
+		if batches[i], err = r.nextBatch(); err != nil {
+			return false, err
+		}
+		labels += countLabels(batches[i])
+	}
+	dropout := random(r.Seed, forDropout, s.Next)
+	for _, batch := range batches {
+		part, err := r.learner.Accumulate(ctx, r.graph.Inputs(batch, 1/float64(labels), dropout.Uint64()))
+		if err != nil {
+			return false, err
+		}
+		loss += part
+	}
+	if r.norm, err = r.learner.Step(ctx, s.Step+1, r.learningRate(s.Step+1)); err != nil {
+		return false, err
+	}
+	s.Step++
+	s.Unlogged, r.probe = append(s.Unlogged, loss), batches[0][:1]
+
+	evaluated = r.dev != nil && (s.Step%r.EvalEvery == 0 || s.Step == r.Steps)
+	if !evaluated && s.Step%r.LogEvery != 0 && s.Step != 1 && s.Step != r.Steps {
+		return false, nil
+	}
+	record := r.latest()
+	if evaluated {
+		if err := r.judge(ctx, &record); err != nil {
+			return false, err
+		}
+	}
+	s.History, s.Unlogged = append(s.History, record), nil
+	if r.OnStep != nil {
+		r.OnStep(record)
+	}
+	return evaluated, nil
+}
+
+func (r *run) learningRate(step int) float64 {
+	return cmp.Or(r.LearningRate, r.model.Architecture.LearningRate) * r.rate(step)
+}
+
+// latest returns the record of the last step.
+func (r *run) latest() Step {
+	s := r.state
+	if len(s.Unlogged) == 0 {
+		return s.History[len(s.History)-1]
+	}
+	record := Step{Step: s.Step, LearningRate: r.learningRate(s.Step), GradientNorm: r.norm, Pairs: s.Pairs}
+	for _, loss := range s.Unlogged {
+		record.Loss += loss / float64(len(s.Unlogged))
+	}
+	return record
+}
+
+// nextBatch returns the next batch that has a row within the limit of tokens, and counts its rows.
+func (r *run) nextBatch() (pairs []seq2seq.Pair, err error) {
+	s := r.state
+	for first := s.Next.Epoch; len(pairs) == 0; {
+		batch, err := r.stream.next(&s.Next)
+		if err != nil {
+			return nil, err
+		}
+		if s.Next.Epoch > first+1 {
+			return nil, fault.Inputf("every training row has an input or output of over %d tokens: raise --max-tokens, or choose shorter conditions", r.MaxTokens)
+		}
+		for _, e := range batch {
+			if e.longest() > r.MaxTokens {
+				s.TooLong++
+				continue
+			}
+			pairs = append(pairs, e.Pair)
+			for _, symbol := range e.unknown {
+				if s.Unknown == nil {
+					s.Unknown = map[string]int64{}
+				}
+				if s.Unknown[symbol] == 0 && len(s.Unknown) >= maxUnknown {
+					symbol = otherSymbols
+				}
+				s.Unknown[symbol]++
+			}
+		}
+	}
+	s.Pairs += int64(len(pairs))
+	return pairs, nil
+}
+
+// Past maxUnknown different symbols, the rest are counted together.
+const (
+	maxUnknown   = 200
+	otherSymbols = "(others)"
+)
+
+// warnOfLosses tells of the rows and symbols that the model never saw.
+func (r *run) warnOfLosses() {
+	s := r.state
+	if s.TooLong > 0 {
+		r.log.Printf("warning: %d of %d rows were left out for having over %d tokens", s.TooLong, s.TooLong+s.Pairs, r.MaxTokens)
+	}
+	symbols, total := slices.Sorted(maps.Keys(s.Unknown)), int64(0)
+	slices.SortStableFunc(symbols, func(a, b string) int { return cmp.Compare(s.Unknown[b], s.Unknown[a]) })
+	for i, symbol := range symbols {
+		symbols[i], total = strconv.Quote(symbol), total+s.Unknown[symbol]
+	}
+	if total > 0 {
+		r.log.Printf("warning: %d symbols in %d pairs are outside the model's vocabulary, so it can neither read nor write them; the commonest: %s",
+			total, s.Pairs, strings.Join(symbols[:min(len(symbols), 8)], " "))
+	}
+}
+
+// save writes a checkpoint, the log and the plot.
+func (r *run) save(ctx context.Context) error {
+	// An update can ruin the weights although its own loss was finite, so try them first.
+	_, err := r.learner.Accumulate(ctx, r.graph.Inputs(r.probe, 1, 0))
+	if r.learner.Discard(); err != nil {
+		return err
+	}
+	if best := r.state.Best; best != nil && best.Step == r.state.Step {
+		if err := r.checkpoint.write(bestName(best.Step), r.model.Weights, nil); err != nil {
+			return err
+		}
+	}
+	r.state.Finished = r.finished() != ""
+	if err := r.checkpoint.save(r.state, r.learner.State()); err != nil {
+		return err
+	}
+	r.savedStep = r.state.Step
+	return writeHistory(r.Output, r.state.History)
+}
