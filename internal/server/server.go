@@ -1,0 +1,193 @@
+// Package server answers exemplar queries, parses and paraphrases over HTTP. openapi.json describes
+// the routes.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/phrasemill/phrasemill/generate"
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/parse"
+	"github.com/phrasemill/phrasemill/parse/english"
+)
+
+// The limits of a request.
+const (
+	MaxBodyBytes = 1 << 20
+	MaxBatch     = 100  // requests in one body
+	MaxResults   = 1000 // k times per_key
+
+	maxHeaderBytes = 32 << 10
+	idleTimeout    = 2 * time.Minute
+)
+
+// The values that stand for the zeros of a Config.
+const (
+	DefaultPoll          = time.Second
+	DefaultTimeout       = time.Minute
+	DefaultClientTimeout = 10 * time.Second
+	DefaultDrain         = 25 * time.Second // under the 30 s after which Kubernetes kills
+	DefaultQueue         = 256
+	DefaultModelBatch    = 32
+)
+
+// Generator is what the server needs of a generate.Model.
+type Generator interface {
+	Info() generate.Info
+	Generate(context.Context, []generate.Request) ([]generate.Result, error)
+}
+
+// Config holds the settings of a server. It needs a Dir, a Model or both.
+type Config struct {
+	Dir    string       // an output folder, or the folder of one build
+	Model  Generator    // the caller closes it, after the server
+	Parser parse.Parser // the embedded one if nil
+	Access Access
+
+	Poll          time.Duration // between looks for a new build
+	Timeout       time.Duration // for a request's waiting and work
+	ClientTimeout time.Duration // for a client to send a request, and again to take its answer
+	Drain         time.Duration // for the requests under way at shutdown
+	Workers       int           // queries at once, and calls of the model at once; the number of cores if 0
+	Queue         int           // the most that wait for the index and parser, and the most for the model
+	ModelBatch    int           // the most sentences in a call of the model
+
+	Version string
+	Log     *slog.Logger // nil discards
+}
+
+func (c *Config) setDefaults() (err error) {
+	c.Poll, c.Drain = cmp.Or(c.Poll, DefaultPoll), cmp.Or(c.Drain, DefaultDrain)
+	c.Timeout, c.ClientTimeout = cmp.Or(c.Timeout, DefaultTimeout), cmp.Or(c.ClientTimeout, DefaultClientTimeout)
+	c.Queue, c.ModelBatch = cmp.Or(c.Queue, DefaultQueue), cmp.Or(c.ModelBatch, DefaultModelBatch)
+	c.Workers = cmp.Or(c.Workers, runtime.GOMAXPROCS(0))
+	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
+	if c.Parser == nil {
+		c.Parser, err = english.NewParser()
+	}
+	return err
+}
+
+// Server is an open index and model, with the routes to them.
+type Server struct {
+	config  Config
+	builds  *builds
+	queries *turnstile
+	batcher *batcher
+	metrics *metrics
+	routes  map[string]route
+
+	mu       sync.Mutex
+	draining bool
+	active   sync.WaitGroup // requests for work; added to under mu, and only before draining
+}
+
+// Open opens and checks the current build, so that a server that listens is ready.
+func Open(ctx context.Context, config Config) (*Server, error) {
+	if config.Dir == "" && config.Model == nil {
+		return nil, fault.Inputf("there is nothing to serve: give the folder of an index, --model, or both")
+	}
+	if err := config.setDefaults(); err != nil {
+		return nil, err
+	}
+	s := &Server{config: config, queries: newTurnstile(config.Workers, config.Queue)}
+	s.builds = &builds{dir: config.Dir, parser: config.Parser, poll: config.Poll, log: config.Log}
+	s.batcher = &batcher{run: s.runModel, lanes: config.Workers, size: config.ModelBatch, limit: config.Queue}
+	s.metrics = newMetrics(s)
+	s.routes = s.newRoutes()
+	if config.Dir != "" {
+		if err := s.builds.refresh(ctx, time.Now()); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// Close waits for the work under way and releases the build. Serve must have returned.
+func (s *Server) Close() error {
+	s.active.Wait()
+	s.batcher.running.Wait()
+	return s.builds.replace(nil)
+}
+
+// Serve answers on the listener, and follows new builds, until ctx is done. Then it drains, and
+// returns nil unless requests had to be cut off.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	work, cutOff := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cutOff(nil)
+	web := &http.Server{
+		Handler:        s.handler(isLoopback(listener.Addr())),
+		BaseContext:    func(net.Listener) context.Context { return work },
+		ReadTimeout:    s.config.ClientTimeout,
+		WriteTimeout:   s.config.ClientTimeout,
+		IdleTimeout:    idleTimeout,
+		MaxHeaderBytes: maxHeaderBytes,
+		ErrorLog:       slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var background sync.WaitGroup
+	var failed error
+	background.Go(func() {
+		defer stop()
+		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			failed = err
+		}
+	})
+	if s.config.Dir != "" {
+		background.Go(func() { s.builds.watch(ctx) })
+	}
+	s.config.Log.Info("listening", "address", listener.Addr().String(), "token", s.config.Access.Token != "")
+	<-ctx.Done()
+
+	err := s.drain()
+	cutOff(errDraining)
+	// What is left is the last bytes of answers, and connections that have sent no request.
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	if web.Shutdown(last) != nil {
+		_ = web.Close()
+	}
+	background.Wait()
+	s.config.Log.Info("stopped")
+	return errors.Join(failed, err)
+}
+
+// drain refuses new work and waits for the rest. The listener stays open meanwhile, so that a client
+// or a load balancer is told why.
+func (s *Server) drain() error {
+	s.mu.Lock()
+	s.draining = true
+	s.mu.Unlock()
+	s.config.Log.Info("draining")
+	done := make(chan struct{})
+	go func() {
+		s.active.Wait()
+		close(done)
+	}()
+	select {
+	case <-done:
+		return nil
+	case <-time.After(s.config.Drain):
+		return fmt.Errorf("requests were still under way after %v, and were cut off; --drain gives them longer", s.config.Drain)
+	}
+}
+
+// admit counts a request as active, unless the server is draining.
+func (s *Server) admit() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.draining {
+		s.active.Add(1)
+	}
+	return !s.draining
+}

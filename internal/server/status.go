@@ -1,0 +1,77 @@
+package server
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/phrasemill/phrasemill/generate"
+	"github.com/phrasemill/phrasemill/parse"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+type statusAnswer struct {
+	Status string `json:"status"`
+}
+
+func (s *Server) health(w http.ResponseWriter, _ *http.Request) error {
+	return writeJSON(w, http.StatusOK, statusAnswer{"ok"})
+}
+
+// readiness stays good on an old build and under load: taking the server away would help in neither case.
+func (s *Server) readiness(w http.ResponseWriter, _ *http.Request) error {
+	if !s.admit() {
+		return errDraining
+	}
+	defer s.active.Done()
+	return writeJSON(w, http.StatusOK, statusAnswer{"ready"})
+}
+
+type infoAnswer struct {
+	Version string         `json:"version"`
+	Index   *indexInfo     `json:"index,omitempty"`
+	Model   *generate.Info `json:"model,omitempty"`
+	Limits  limits         `json:"limits"`
+}
+
+type indexInfo struct {
+	Build         string    `json:"build"`
+	Created       time.Time `json:"created"`
+	Sentences     int       `json:"sentences"`
+	TruncatedKeys int       `json:"truncated_keys"`
+	POSKeys       int       `json:"pos_keys"`
+	Refused       string    `json:"refused,omitempty"`
+}
+
+type limits struct {
+	BodyBytes      int `json:"body_bytes"`
+	Batch          int `json:"batch"`
+	K              int `json:"k"`
+	TreeDepth      int `json:"tree_depth"`
+	SentenceTokens int `json:"sentence_tokens"`
+}
+
+func (s *Server) info(w http.ResponseWriter, _ *http.Request) error {
+	answer := infoAnswer{
+		Version: s.config.Version, Index: s.builds.describe(),
+		Limits: limits{MaxBodyBytes, MaxBatch, MaxResults, syntax.MaxDepth, parse.MaxTokens},
+	}
+	if s.config.Model != nil {
+		answer.Model = new(s.config.Model.Info())
+	}
+	return writeJSON(w, http.StatusOK, answer)
+}
+
+// describe returns nil if there is no index.
+func (bs *builds) describe() *indexInfo {
+	b := bs.acquire()
+	if b == nil {
+		return nil
+	}
+	defer b.users.Done()
+	held := b.index.Info()
+	info := &indexInfo{Build: b.index.Build(), Created: b.created, Sentences: held.Sentences, TruncatedKeys: held.TruncatedKeys, POSKeys: held.POSKeys}
+	if r := bs.refused.Load(); r != nil {
+		info.Refused = r.reason
+	}
+	return info
+}

@@ -1,0 +1,49 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"sync/atomic"
+)
+
+// turnstile lets a few requests work at once, and a bounded number wait in order of arrival.
+type turnstile struct {
+	working chan struct{}
+	present atomic.Int64 // bodies that work or wait
+	limit   int
+}
+
+func newTurnstile(workers, limit int) *turnstile {
+	return &turnstile{working: make(chan struct{}, workers), limit: limit}
+}
+
+// each answers the requests of one body. The body takes one place in the queue, and goes to the back
+// after each request, so that a long batch does not hold up single queries.
+func (t *turnstile) each(ctx context.Context, requests []json.RawMessage, answer func(json.RawMessage) (any, error)) ([]reply, error) {
+	defer t.present.Add(-1)
+	if t.present.Add(1) > int64(t.limit+cap(t.working)) {
+		return nil, overloaded("the index and the parser", t.limit)
+	}
+	replies := make([]reply, len(requests))
+	for i, request := range requests {
+		if err := t.turn(ctx, func() { replies[i].answer, replies[i].err = answer(request) }); err != nil {
+			return nil, err
+		}
+	}
+	return replies, nil
+}
+
+func (t *turnstile) turn(ctx context.Context, work func()) error {
+	select {
+	case t.working <- struct{}{}:
+		defer func() { <-t.working }()
+		if ctx.Err() == nil {
+			work()
+		}
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
+
+// queued returns the number of bodies that wait.
+func (t *turnstile) queued() int { return max(0, int(t.present.Load())-cap(t.working)) }

@@ -1,0 +1,33 @@
+// The card that draws the tree of the sentence, of the exemplar or of the best paraphrase.
+
+import { byId } from "./dom.js";
+import { drawTree } from "./draw.js";
+import { Panel } from "./panel.js";
+
+const texts = {};
+const choices = byId("tree-choice");
+const choice = (whose) => choices.querySelector(`[value="${whose}"]`);
+
+const panel = new Panel("tree", () => {
+  byId("tree").hidden = true;
+  byId("tree-key").textContent = "";
+});
+
+function draw(whose) {
+  choice(whose).checked = true;
+  panel.ask("parse", { sentence: texts[whose] }, ({ tree, tokens, truncated }) => {
+    byId("tree").replaceChildren(drawTree(tree, tokens));
+    byId("tree").hidden = false;
+    byId("tree-key").textContent = truncated;
+  });
+}
+
+choices.addEventListener("change", (event) => draw(event.target.value));
+
+// Gives the text of "sentence", "exemplar" or "paraphrase". The empty string takes it away.
+export function offer(whose, text) {
+  texts[whose] = text;
+  choice(whose).disabled = !text;
+  if (whose === "sentence" || (choice(whose).checked && text)) draw(whose);
+  else if (choice(whose).checked) draw("sentence");
+}
