@@ -16,6 +16,17 @@ func Gather(table, indices *Value) *Value {
 	return y.withUnits(indices.units<<inner | table.units&(1<<inner-1))
 }
 
+// Pick returns the elements of x that the indices name along its last axis. The indices are
+// broadcast over the other axes.
+func Pick(x, indices *Value) *Value {
+	require(indices.Type == Int64 && 1 <= indices.Rank && indices.Rank <= x.Rank, "GatherElements", "Int64 indices of no higher rank")
+	outer := Apply("Shape", Int64, 1, Attrs{"end": -1}, x)
+	indices = Apply("Expand", Int64, x.Rank, nil, indices, Concat(0, outer, x.graph.Ints(1))).withUnits(x.units&^1 | indices.units&1)
+	y := Apply("GatherElements", x.Type, x.Rank, Attrs{"axis": -1}, x, indices).withUnits(indices.units)
+	y.rule = &rule{operands: []*Value{x}, onto: func(sum, g *Value) *Value { return scatterAdd(sum, indices, g, -1) }}
+	return y
+}
+
 // scatterAdd does not use ScatterND, whose threads race in ONNX Runtime where indices repeat.
 func scatterAdd(sum, indices, terms *Value, axis int) *Value {
 	return Apply("ScatterElements", Float, sum.Rank, Attrs{"axis": axis, "reduction": "add"}, sum, indices, terms)

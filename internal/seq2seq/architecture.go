@@ -32,12 +32,18 @@ type Architecture struct {
 	config map[string]json.RawMessage
 	// head names the output layer's weight, and is the embedding's name if the two are tied.
 	embedding, head string
+	// A checkpoint may hold the embedding under one of copies, and may lack root before its names.
+	copies []string
+	root   string
+	// predictions is how many times training predicts each label.
+	predictions int64
 	// Dropout sees at most streams rows for a token, each of at most widest numbers or of an
 	// attention weight for each head and token.
 	streams, widest, heads int64
 }
 
-// family is what differs between architectures. States and logits have a row for each token.
+// family is what differs between architectures. States have a row for each token, and logits have
+// as many rows again for each further one of net.predictions.
 type family interface {
 	encode(n *net, source *sequence) (states *onnx.Value)
 	decode(n *net, target *sequence) (logits *onnx.Value)
@@ -48,12 +54,15 @@ type family interface {
 // families makes a family from a config.json, by its model_type. It fills in the fields of the
 // Architecture that the file does not, and the defaults of those that it may.
 var families = map[string]func(a *Architecture, config []byte) (family, error){
-	"t5": newT5,
+	"bart":       newBART,
+	"marian":     newTransformer,
+	"prophetnet": newProphetNet,
+	"t5":         newT5,
 }
 
 // Parse reads a config.json.
 func Parse(config []byte) (*Architecture, error) {
-	a := &Architecture{streams: 1}
+	a := &Architecture{streams: 1, predictions: 1}
 	var kind struct {
 		Type string `json:"model_type"`
 	}
@@ -71,7 +80,7 @@ func Parse(config []byte) (*Architecture, error) {
 	if err := json.Unmarshal(config, a); err != nil {
 		return nil, err
 	}
-	if err := within(maxVocabulary, int64(a.Vocabulary)); err != nil {
+	if err := within("tokens", maxVocabulary, int64(a.Vocabulary)); err != nil {
 		return nil, err
 	}
 	if min(a.Start, a.End, a.Pad) < 0 || max(a.Start, a.End, a.Pad) >= int64(a.Vocabulary) {
@@ -88,11 +97,18 @@ const (
 )
 
 // within checks that each size is from 1 to most.
-func within(most int64, sizes ...int64) error {
+func within(what string, most int64, sizes ...int64) error {
 	for _, n := range sizes {
 		if n < 1 || n > most {
-			return fmt.Errorf("it has a size of %d where 1 to %d are supported", n, most)
+			return fmt.Errorf("it has %d %s where 1 to %d are supported", n, what, most)
 		}
+	}
+	return nil
+}
+
+func dropoutRates(rates ...float64) error {
+	if slices.Min(rates) < 0 || slices.Max(rates) >= 1 {
+		return errors.New("its rates of dropout are not all at least 0 and below 1")
 	}
 	return nil
 }
@@ -104,6 +120,9 @@ func (a *Architecture) Config() []byte {
 		config[name] = value
 	}
 	config["vocab_size"], config["decoder_start_token_id"] = a.Vocabulary, a.Start
+	if config["decoder_vocab_size"] != nil {
+		config["decoder_vocab_size"] = a.Vocabulary
+	}
 	// Weights are widened as they load, and transformers would narrow them again.
 	delete(config, "torch_dtype")
 	config["dtype"] = "float32"

@@ -47,7 +47,7 @@ type tiny struct {
 	folder  string
 }
 
-var tinyNames = []string{"t5", "flan-t5"}
+var tinyNames = []string{"t5", "flan-t5", "bart", "prophetnet", "transformer"}
 
 func openTiny(t *testing.T, name string) tiny {
 	t.Helper()

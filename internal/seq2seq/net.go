@@ -12,6 +12,8 @@ type net struct {
 	onnx.Graph
 	product LinearFunc
 	noise   *noise // nil where nothing is dropped
+	// predictions is how many times the decoder predicts each token, each from one step further back.
+	predictions int64
 
 	// The decoder attends to memory, the encoder's states for source.
 	source *sequence
@@ -21,7 +23,7 @@ type net struct {
 }
 
 func newNet() *net {
-	return &net{product: onnx.Linear, fromEncoder: func(_ string, v *onnx.Value) *onnx.Value { return v }}
+	return &net{product: onnx.Linear, predictions: 1, fromEncoder: func(_ string, v *onnx.Value) *onnx.Value { return v }}
 }
 
 // linear applies the layer of that name.

@@ -3,7 +3,6 @@ package seq2seq
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -49,16 +48,20 @@ func newT5(a *Architecture, config []byte) (family, error) {
 	switch {
 	case t5Activations[m.FeedForward] == nil:
 		return nil, fmt.Errorf("its feed_forward_proj is %q; relu, gelu, gated-relu and gated-gelu are supported", m.FeedForward)
-	case m.Buckets < 4 || m.Reach <= m.Buckets/2:
-		return nil, errors.New("its buckets of relative positions do not fit their greatest distance")
+	case m.Epsilon <= 0:
+		return nil, unsupported("layer_norm_epsilon", m.Epsilon)
 	}
 	// Relative positions have no limit of their own; 512 tokens is what T5 was trained on.
 	a.Vocabulary, a.End, a.Longest, a.Dropout, a.LearningRate = 32128, 1, 512, m.Dropout, 5e-4
 	a.embedding, a.head, a.widest, a.heads = "shared.weight", "shared.weight", max(m.Model, m.Inner), m.Heads
+	a.copies = []string{"encoder.embed_tokens.weight", "decoder.embed_tokens.weight"}
 	if !m.Tied {
 		a.head = ownHead
 	}
-	return m, cmp.Or(within(maxLayers, m.Layers, m.DecoderLayers), within(maxWidth, m.Model, m.Width, m.Inner, m.Heads, m.Buckets, m.Reach))
+	return m, cmp.Or(
+		within("layers", maxLayers, m.Layers, m.DecoderLayers), within("attention heads", maxWidth, m.Heads),
+		within("units in a layer", maxWidth, m.Model, m.Width, m.Inner), checkBuckets(m.Buckets, m.Reach), dropoutRates(m.Dropout),
+	)
 }
 
 func (m *t5) encode(n *net, source *sequence) *onnx.Value {
@@ -132,6 +135,13 @@ func (m *t5) positionBias(n *net, stack string, s *sequence, bothWays bool) *onn
 	table := n.Weight(stack+".block.0.layer.0.SelfAttention.relative_attention_bias.weight", m.Buckets, m.Heads)
 	buckets := n.buckets(s.distances(), m.Buckets, m.Reach, bothWays)
 	return plus(onnx.Transpose(onnx.Gather(table, buckets), 2, 0, 1), s.mask)
+}
+
+func checkBuckets(count, reach int64) error {
+	if count < 4 || count > maxWidth || reach <= count/2 || reach > maxWidth {
+		return fmt.Errorf("its %d buckets of relative positions do not fit their greatest distance of %d", count, reach)
+	}
+	return nil
 }
 
 // buckets sorts distances into a count of buckets: near ones each into its own, and far ones into

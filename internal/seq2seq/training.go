@@ -2,6 +2,7 @@ package seq2seq
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/onnx"
 )
@@ -28,7 +29,8 @@ const OwnDropout = -1
 type Training struct {
 	// Logits has a row for each label of the batch, in order.
 	Logits *onnx.Value
-	// Loss is one number: the sum over the labels, times the scale that was given to Inputs.
+	// Loss is one number: the sum over the labels, times the scale that was given to Inputs. A label
+	// that is predicted several times has the mean of its losses.
 	Loss *onnx.Value
 	// Parameters are the weights, by name.
 	Parameters []*onnx.Value
@@ -40,11 +42,15 @@ type Training struct {
 // Training builds the graph of a batch's loss.
 func (a *Architecture) Training(o Objective) *Training {
 	n := newNet()
-	n.noise = &noise{rate: o.Dropout}
+	n.noise, n.predictions = &noise{rate: o.Dropout}, a.predictions
 	a.encode(n)
 	target, batch := n.sentences(n.Input(targetIDs, onnx.Int64, 2), n.Input(targetMask, onnx.Int64, 2), true)
-	t := &Training{architecture: a, noise: n.noise, Logits: a.family.decode(n, target).Named("logits")}
-	losses := onnx.CrossEntropy(t.Logits, batch.rows(n.Input(labelIDs, onnx.Int64, 2)), o.Smoothing)
+	logits, labels := a.family.decode(n, target), batch.rows(n.Input(labelIDs, onnx.Int64, 2))
+	losses := onnx.CrossEntropy(logits, onnx.Concat(0, slices.Repeat([]*onnx.Value{labels}, int(n.predictions))...), o.Smoothing)
+	if n.predictions > 1 {
+		logits, losses = onnx.Slice(logits, 0, n.Ints(0), onnx.Dim(labels, 0)), onnx.Scale(losses, 1/float64(n.predictions))
+	}
+	t := &Training{architecture: a, noise: n.noise, Logits: logits.Named("logits")}
 	t.Loss = onnx.Mul(onnx.Flatten(onnx.Sum(losses, 0)), n.Input(lossScale, onnx.Float, 1)).Named("loss")
 	t.Parameters = parameters(t.Loss)
 	return t

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/onnx"
 	"github.com/phrasemill/phrasemill/internal/safetensors"
@@ -42,6 +43,9 @@ func (a *Architecture) Load(f *safetensors.File) (Weights, error) {
 	if a.head = a.embedding; f.Has(ownHead) {
 		a.head = ownHead
 	}
+	if err := checkNoOutputBias(f); err != nil {
+		return nil, err
+	}
 	w := Weights{}
 	for _, p := range a.parameters() {
 		t, err := f.Tensor(a.storedName(f, p.Name))
@@ -63,11 +67,28 @@ func (a *Architecture) Load(f *safetensors.File) (Weights, error) {
 	return w, nil
 }
 
+// checkNoOutputBias refuses a tensor that would change the results unnoticed. transformers saves it
+// with BART and Marian but never trains it, so it holds zeros unless it came from another toolkit.
+func checkNoOutputBias(f *safetensors.File) error {
+	const name = "final_logits_bias"
+	if !f.Has(name) {
+		return nil
+	}
+	t, err := f.Tensor(name)
+	if slices.ContainsFunc(t.Floats(), func(x float32) bool { return x != 0 }) {
+		return unsupported(name, "not zero")
+	}
+	return err
+}
+
 // storedName finds a weight in a file. Of tied weights a file may keep any one.
 func (a *Architecture) storedName(f *safetensors.File, name string) string {
 	names := []string{name}
 	if name == a.embedding {
-		names = append(names, "encoder.embed_tokens.weight", "decoder.embed_tokens.weight", ownHead)
+		names = slices.Concat(names, a.copies, []string{ownHead})
+	}
+	for _, full := range names {
+		names = append(names, strings.TrimPrefix(full, a.root))
 	}
 	return names[max(0, slices.IndexFunc(names, f.Has))]
 }

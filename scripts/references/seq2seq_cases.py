@@ -165,8 +165,8 @@ def random_model(name: str, seed: int, folder: Path) -> Any:
     model = transformers.AutoModelForSeq2SeqLM.from_config(TINY[name]())
     if name == "flan-t5":
         model.lm_head.weight = torch.nn.Parameter(model.lm_head.weight.detach().clone())
-    for key, weight in [*model.named_parameters(), *model.named_buffers()]:
-        if weight.requires_grad or key == "final_logits_bias":
+    for key, weight in model.named_parameters():
+        if weight.requires_grad:
             gain = "norm" in key and key.endswith("weight")
             torch.nn.init.normal_(weight, mean=1.0 if gain else 0.0, std=0.15 if key.endswith("bias") else 0.4)
     model.save_pretrained(folder)
