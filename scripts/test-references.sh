@@ -21,7 +21,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 "$venv/bin/python" scripts/references/tokenizer_cases.py --data "$data" -o "$work/tokenizers.json"
-go test ./internal/subword -count=1 -run HuggingFace -cases "$work/tokenizers.json"
+"$venv/bin/python" scripts/references/bpe_cases.py --data "$data" -o "$work/learnt.json"
+go test ./internal/subword -count=1 -run HuggingFace -cases "$work/tokenizers.json" -learnt "$work/learnt.json"
 
 "$venv/bin/python" scripts/references/metric_cases.py --data "$data" ${METEOR_JAR:+--meteor "$METEOR_JAR"} -o "$work/metrics.json"
 go test ./internal/metrics -count=1 -run 'OriginalTools|ThePackage' -cases "$work/metrics.json" -large

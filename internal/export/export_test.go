@@ -92,7 +92,7 @@ func TestJSONLines(t *testing.T) {
 		got = append(got, shard.Row{})
 		must(t, json.Unmarshal(line, &got[len(got)-1]))
 	}
-	if !reflect.DeepEqual(got, want) || summary != (export.Summary{Rows: int64(len(want))}) {
+	if !reflect.DeepEqual(got, want) || !reflect.DeepEqual(summary, export.Summary{Rows: int64(len(want))}) {
 		t.Errorf("%+v:\n%s", summary, data)
 	}
 }
@@ -165,7 +165,7 @@ func TestSummary(t *testing.T) {
 		{Syntax: conditions.Exemplar}:    {Rows: 4, FromReference: 3, NoExemplar: 1},
 		{Syntax: conditions.ExemplarPOS}: {Rows: 4, FromReference: 3, NoExemplar: 2},
 	} {
-		if _, got := write(t, rows, export.Options{Format: export.JSONL, Conditions: &set}); got != want {
+		if _, got := write(t, rows, export.Options{Format: export.JSONL, Conditions: &set}); !reflect.DeepEqual(got, want) {
 			t.Errorf("%v: %+v, want %+v", set, got, want)
 		}
 	}

@@ -49,7 +49,7 @@ func Blank(texts iter.Seq[string], seed uint64) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, err := seq2seq.Parse(fmt.Appendf(nil, `{"model_type": "marian", "vocab_size": %d}`, v.Size()))
+	a, err := seq2seq.Transformer(v.Size(), vocabulary.LearntStart, vocabulary.LearntEnd, vocabulary.LearntPad)
 	if err != nil {
 		return nil, err
 	}

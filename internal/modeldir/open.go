@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"reflect"
 	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -22,18 +21,37 @@ import (
 // those that only other programs read. It writes nothing, and while the model is being replaced it
 // gives the old one or the new one.
 func Open(dir string) (*Model, error) {
-	recipe, err := ReadRecipe(dir)
-	for err == nil {
-		m, cause := folder{dir, recipe}.load()
-		if cause == nil {
-			return m, nil
-		}
-		tried := recipe
-		if recipe, err = ReadRecipe(dir); err == nil && reflect.DeepEqual(recipe, tried) {
-			return nil, cause
+	// The limit is for file systems on which a file has no lasting identity.
+	for attempt := 1; ; attempt++ {
+		m, replaced, err := tryOpen(dir)
+		if !replaced || attempt == 20 {
+			return m, err
 		}
 	}
-	return nil, err
+}
+
+// tryOpen also reports whether it failed because another model came meanwhile.
+func tryOpen(dir string) (m *Model, replaced bool, err error) {
+	file, err := openCurrent(dir, recipeName)
+	if err != nil {
+		return nil, false, notAModel(dir, err)
+	}
+	// While it is open, no later recipe can have its inode.
+	defer func() { _ = file.Close() }()
+	recipe, err := parseRecipe(dir, file)
+	if err != nil {
+		return nil, false, err
+	}
+	if m, err = (folder{dir, recipe}).load(); err == nil {
+		return m, false, nil
+	}
+	if latest, absent := openCurrent(dir, recipeName); absent == nil {
+		defer func() { _ = latest.Close() }()
+		before, errBefore := file.Stat()
+		now, errNow := latest.Stat()
+		replaced = errBefore == nil && errNow == nil && !os.SameFile(before, now)
+	}
+	return nil, replaced, err
 }
 
 // folder is a model folder with the recipe that its files must match.

@@ -66,6 +66,10 @@ func ReadRecipe(dir string) (*Recipe, error) {
 		return nil, notAModel(dir, err)
 	}
 	defer func() { _ = file.Close() }() // only read from
+	return parseRecipe(dir, file)
+}
+
+func parseRecipe(dir string, file io.Reader) (*Recipe, error) {
 	data, err := io.ReadAll(file)
 	if err != nil {
 		return nil, fault.Inputf("%w", err)

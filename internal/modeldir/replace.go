@@ -52,8 +52,8 @@ func Writable(dir string) error {
 }
 
 // replace makes the files that write puts in an empty folder the model of dir. It calls step before each
-// change that a reader could see, for tests to stop it there.
-func replace(dir string, write func(draft string) error, step func() error) error {
+// change that a reader could see, for tests to look at the folder.
+func replace(dir string, write func(draft string) error, step func()) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
@@ -78,9 +78,7 @@ func replace(dir string, write func(draft string) error, step func() error) erro
 		err = outdir.Sync(draft)
 	}
 	if err == nil {
-		err = step()
-	}
-	if err == nil {
+		step()
 		err = os.Rename(draft, filepath.Join(dir, pending))
 	}
 	if err != nil {
@@ -91,7 +89,7 @@ func replace(dir string, write func(draft string) error, step func() error) erro
 
 // settle moves the files in pending to their places. Other programs do not look in pending, so the
 // files that they start from are taken away first and come back last.
-func settle(dir string, step func() error) error {
+func settle(dir string, step func()) error {
 	from := filepath.Join(dir, pending)
 	entries, err := os.ReadDir(from)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -115,9 +113,7 @@ func settle(dir string, step func() error) error {
 			return err
 		}
 		for _, change := range phase {
-			if err := step(); err != nil {
-				return err
-			}
+			step()
 			if err := change(); err != nil {
 				return err
 			}

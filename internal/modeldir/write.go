@@ -25,7 +25,7 @@ func (m *Model) Write(dir string) error {
 	if err := Writable(dir); err != nil {
 		return err
 	}
-	if err := replace(dir, m.writeFiles, func() error { return nil }); err != nil {
+	if err := replace(dir, m.writeFiles, func() {}); err != nil {
 		return fmt.Errorf("writing the model %s: %w", dir, err)
 	}
 	return nil

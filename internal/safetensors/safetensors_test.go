@@ -29,7 +29,7 @@ func read(data []byte) ([]float32, error) {
 }
 
 func TestTypes(t *testing.T) {
-	long := make([]float32, 40_001) // more than one block
+	long := make([]float32, blockFloats+1) // more than one block
 	for i := range long {
 		long[i] = float32(i) / 3
 	}
@@ -37,7 +37,7 @@ func TestTypes(t *testing.T) {
 		file []byte
 		want []float32
 	}{
-		"F32":    {file("F32", "[40001]", 4*len(long), long), long},
+		"F32":    {file("F32", fmt.Sprint([]int{len(long)}), 4*len(long), long), long},
 		"BF16":   {file("BF16", "[1,2]", 4, []uint16{0x3f80, 0xc049}), []float32{1, -3.140625}},
 		"F16":    {file("F16", "[5]", 10, []uint16{0x3c00, 0xc100, 1, 0x7bff, 0xfc00}), []float32{1, -2.5, 0x1p-24, 65504, float32(math.Inf(-1))}},
 		"scalar": {file("F32", "[]", 4, float32(2)), []float32{2}},

@@ -12,7 +12,9 @@ import (
 
 var casesFile = flag.String("cases", "testdata/cases.json", "a file from scripts/references/tokenizer_cases.py")
 
-func load(tb testing.TB, name string) *Tokenizer {
+var learntFile = flag.String("learnt", "testdata/learnt.json", "a file from scripts/references/bpe_cases.py")
+
+func fileOf(tb testing.TB, name string) []byte {
 	tb.Helper()
 	model, err := hub.Open(neuraltest.Model(tb, name), nil)
 	neuraltest.Check(tb, err)
@@ -20,7 +22,12 @@ func load(tb testing.TB, name string) *Tokenizer {
 	neuraltest.Check(tb, err)
 	data, err := os.ReadFile(path)
 	neuraltest.Check(tb, err)
-	tokenizer, err := Parse(data)
+	return data
+}
+
+func load(tb testing.TB, name string) *Tokenizer {
+	tb.Helper()
+	tokenizer, err := Parse(fileOf(tb, name))
 	neuraltest.Check(tb, err)
 	return tokenizer
 }
@@ -42,5 +49,44 @@ func TestIDsEqualThoseOfHuggingFace(t *testing.T) {
 			}
 			t.Logf("%d of %d texts differ", wrong, len(c.Texts))
 		})
+	}
+}
+
+func TestDecodedTextEqualsThatOfHuggingFace(t *testing.T) {
+	for _, c := range neuraltest.Cases[struct {
+		Model      string
+		IDs, Drawn [][]int64
+		Decoded    []string
+	}](t, *casesFile) {
+		t.Run(c.Model, func(t *testing.T) {
+			codec, err := ParseCodec(fileOf(t, c.Model), func(string) bool { return false })
+			neuraltest.Check(t, err)
+			wrong := 0
+			for i, ids := range slices.Concat(c.IDs, c.Drawn) {
+				if got := codec.Decode(ids); got != c.Decoded[i] {
+					if wrong++; wrong <= 5 {
+						t.Errorf("%v:\n got %+q\nwant %+q", ids, got, c.Decoded[i])
+					}
+				}
+			}
+			t.Logf("%d of %d texts differ", wrong, len(c.Decoded))
+		})
+	}
+}
+
+func TestLearntMergesEqualThoseOfHuggingFace(t *testing.T) {
+	for _, c := range neuraltest.Cases[struct {
+		Texts, Pieces []string
+		Size          int
+		Merges        [][2]string
+	}](t, *learntFile) {
+		pieces, merges := LearnBPE(slices.Values(c.Texts), c.Size)
+		if !slices.Equal(pieces, c.Pieces) || !slices.Equal(merges, c.Merges) {
+			same := 0
+			for same < min(len(merges), len(c.Merges)) && merges[same] == c.Merges[same] {
+				same++
+			}
+			t.Errorf("size %d: %d pieces, want %d; the first %d of %d merges agree", c.Size, len(pieces), len(c.Pieces), same, len(c.Merges))
+		}
 	}
 }

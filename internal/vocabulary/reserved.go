@@ -38,7 +38,7 @@ func Reserved(set conditions.Set, trainRows iter.Seq2[shard.Row, error]) ([]stri
 	if len(tokens) == always || trainRows == nil {
 		return tokens, nil
 	}
-	used, err := Used(set, trainRows)
+	used, err := Used(conditions.Set{Syntax: set.Syntax}, trainRows)
 	others := slices.DeleteFunc(used, func(token string) bool { return slices.Contains(tokens, token) })
 	return append(tokens, others...), err
 }

@@ -1,4 +1,4 @@
-"""Records the ids that Hugging Face's tokenizers gives, for the tests of internal/subword.
+"""Records the ids that Hugging Face's tokenizers gives, and the text that it makes of ids, for internal/subword.
 
 With no arguments it makes the committed file. With --data it takes sentences of the real corpora instead, with every
 character of Unicode and random mixtures of awkward ones.
@@ -18,6 +18,7 @@ MODELS = [
     "google-bert/bert-base-cased",
     "FacebookAI/roberta-base",
     "google-t5/t5-small",
+    "google/flan-t5-small",
     "FacebookAI/xlm-roberta-base",
 ]
 AWKWARD = [
@@ -53,6 +54,12 @@ def broad_texts(data: Path, sentences: int) -> list[str]:
     return texts + ["".join(rng.choices(parts, k=rng.randint(1, 8))) for _ in range(sentences)]
 
 
+def drawn_ids(size: int, count: int) -> list[list[int]]:
+    """Returns what a poor model might write. The low ids have the special tokens and the parts of characters."""
+    rng = random.Random(2)
+    return [[rng.randrange(rng.choice([5, 300, size + 9])) for _ in range(rng.randint(1, 8))] for _ in range(count)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder of the real corpora")
@@ -65,7 +72,10 @@ def main() -> None:
         tokenizer = Tokenizer.from_file(hf_hub_download(model, "tokenizer.json"))
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        cases.append({"model": model, "texts": texts, "ids": [e.ids for e in tokenizer.encode_batch_fast(texts)]})
+        ids = [e.ids for e in tokenizer.encode_batch_fast(texts)]
+        drawn = drawn_ids(tokenizer.get_vocab_size(), len(texts))
+        decoded = tokenizer.decode_batch(ids + drawn, skip_special_tokens=True)
+        cases.append({"model": model, "texts": texts, "ids": ids, "drawn": drawn, "decoded": decoded})
     write(args.o, cases)
 
 
