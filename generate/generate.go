@@ -5,9 +5,19 @@ package generate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 
+	"github.com/phrasemill/phrasemill/internal/conditions"
+	"github.com/phrasemill/phrasemill/internal/decode"
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/modeldir"
+	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/internal/progress"
+	"github.com/phrasemill/phrasemill/internal/vocabulary"
 	"github.com/phrasemill/phrasemill/parse"
+	"github.com/phrasemill/phrasemill/parse/english"
 )
 
 // Options are the settings of Open.
@@ -23,7 +33,11 @@ type Options struct {
 	// input is read as it is given, and output is returned as the model wrote it.
 	Verbatim bool
 
-	Workers int       // the most cores to use; all if 0
+	// Workers is the number of batches that run at once, and Threads the cores that each takes. One
+	// thread gives the most sentences a second, and more give a lone sentence sooner.
+	Workers int // if 0, as many as fill the cores
+	Threads int // 1 if 0
+
 	Device  string    // "cpu" or "cuda"; "cpu" if empty
 	Library string    // ONNX Runtime's shared library or its folder; found or fetched if empty
 	Log     io.Writer // for warnings and progress; nil discards them
@@ -46,23 +60,126 @@ type Info struct {
 
 // Model is an open model. It is safe for concurrent use, and calls that overlap share its cores.
 type Model struct {
-	info Info
+	*network
+	predictor *network     // nil if there is none
+	parser    parse.Parser // nil if the model reads no tags or trees
+	opts      Options
 }
 
-var errPending = errors.New("generation is not implemented yet")
+// network is a model folder that is loaded into the runtime.
+type network struct {
+	architecture string
+	recipe       modeldir.Recipe
+	set          conditions.Set
+	longest      int
+	vocabulary   *vocabulary.Vocabulary
+	decoder      *decode.Decoder
+}
 
 // Open loads the model folder that training or importing wrote.
-func Open(ctx context.Context, dir string, opts Options) (*Model, error) { return nil, errPending }
+func Open(ctx context.Context, dir string, opts Options) (_ *Model, err error) {
+	if opts.Workers < 0 || opts.Threads < 0 {
+		return nil, fault.Inputf("the numbers of workers and threads cannot be negative")
+	}
+	if opts.Int8 && opts.Device == "cuda" {
+		return nil, fault.Inputf("int8 is for processors: use it with the device cpu")
+	}
+	m, log := &Model{opts: opts}, progress.New(opts.Log)
+	if m.network, err = load(ctx, dir, modeldir.Paraphrase, opts); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, m.Close())
+		}
+	}()
+	if slices.Contains([]string{conditions.POS, conditions.LCT, conditions.Truncated, conditions.Template}, m.set.Syntax) {
+		if m.parser = opts.Parser; m.parser == nil {
+			if m.parser, err = english.NewParser(); err != nil {
+				return nil, err
+			}
+		}
+		if trained := m.recipe.Parser; trained != "" && trained != m.parser.Fingerprint() {
+			log.Printf("warning: the model learnt from trees by %s, and exemplars are parsed by %s, so it may follow them less well",
+				trained, m.parser.Fingerprint())
+		}
+	}
+	if opts.Predictor == "" {
+		return m, nil
+	}
+	if m.set.Keywords == "" {
+		return nil, fault.Inputf("the model in %s was not trained for keywords, so it has no use for a keyword predictor", dir)
+	}
+	if m.predictor, err = load(ctx, opts.Predictor, modeldir.Keywords, opts); err != nil {
+		return nil, err
+	}
+	if predicts := m.predictor.set.Keywords; predicts != m.set.Keywords {
+		log.Printf("warning: the model learnt from %s keywords, and the predictor proposes %s keywords", m.set.Keywords, predicts)
+	}
+	return m, nil
+}
+
+func load(ctx context.Context, dir, task string, opts Options) (*network, error) {
+	folder, err := modeldir.Open(dir)
+	switch {
+	case err != nil:
+		return nil, err
+	case folder.Recipe.Task != task && task == modeldir.Keywords:
+		return nil, fault.Inputf("the model in %s is no keyword predictor: make one with 'phrasemill train --predict-keywords'", dir)
+	case folder.Recipe.Task != task:
+		return nil, fault.Inputf("the model in %s predicts keywords: give it as the predictor of a model that paraphrases", dir)
+	}
+	n := &network{architecture: folder.Architecture.Type, recipe: folder.Recipe, vocabulary: folder.Vocabulary, longest: folder.Architecture.Longest}
+	if trained := folder.Recipe.MaxTokens; trained > 0 && (n.longest == 0 || trained < n.longest) {
+		n.longest = trained
+	}
+	if n.set, err = conditions.Parse(n.recipe.Conditions); err != nil {
+		return nil, fmt.Errorf("the recipe in %s: %w", dir, err)
+	}
+	n.decoder, err = decode.Open(ctx, folder.Architecture, folder.Weights, decode.Options{
+		Tokens: n.vocabulary, Int8: opts.Int8, Workers: opts.Workers,
+		Runtime: ort.Options{Library: opts.Library, Device: opts.Device, Threads: opts.Threads, Log: progress.New(opts.Log)},
+	})
+	return n, err
+}
 
 // Info returns what the model is and what it takes.
-func (m *Model) Info() Info { return m.info }
+func (m *Model) Info() Info {
+	return Info{
+		Architecture: m.architecture, Keywords: m.set.Keywords, Syntax: m.set.Syntax,
+		NeedsExemplar: m.set.Syntax != "" && m.recipe.DropConditions == 0,
+		Predictor:     m.predictor != nil, MaxTokens: m.longest, Int8: m.opts.Int8,
+	}
+}
 
 // Generate returns a result for each request, in order. Requests may differ in all their settings.
 // Many in one call run much faster than each alone, and give the same paraphrases. An error is a
 // failure of the whole call, or that of ctx, which is looked at before each token.
 func (m *Model) Generate(ctx context.Context, requests []Request) ([]Result, error) {
-	return nil, errPending
+	tasks := make([]*task, len(requests))
+	for i, r := range requests {
+		tasks[i] = &task{Request: r}
+	}
+	for _, stage := range []func(context.Context, []*task) error{m.admit, m.chooseShapes, m.predictKeywords, m.paraphrase} {
+		going := slices.DeleteFunc(slices.Clone(tasks), (*task).failed)
+		if err := stage(ctx, going); err != nil {
+			return nil, err
+		}
+	}
+	results := make([]Result, len(tasks))
+	for i, t := range tasks {
+		if results[i] = t.result; t.failed() {
+			results[i] = Result{Err: t.result.Err}
+		}
+	}
+	return results, nil
 }
 
 // Close frees the model. No call may be under way.
-func (m *Model) Close() error { return nil }
+func (m *Model) Close() error {
+	err := m.decoder.Close()
+	if m.predictor != nil {
+		err = errors.Join(err, m.predictor.decoder.Close())
+	}
+	return err
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/decode"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/shard"
 )
 
 // The defaults and the limits of a request.
@@ -40,7 +41,8 @@ type Request struct {
 	Keywords []string `json:"keywords,omitzero"`
 	// ForceKeywords makes each keyword appear as a whole word. It works with any model.
 	ForceKeywords bool `json:"force_keywords,omitempty"`
-	// KeywordGroups is the number of the predictor's proposals to try; N if 0.
+	// KeywordGroups, if set, asks for the best paraphrase under each of the predictor's first so many
+	// proposals, alike or not, in place of N different ones.
 	KeywordGroups int `json:"keyword_groups,omitempty"`
 
 	N             int      `json:"n,omitempty"`              // the most paraphrases to return; 1 if 0
@@ -56,6 +58,9 @@ type Request struct {
 	TopP        float64 `json:"top_p,omitempty"`       // 1 if 0
 	Seed        uint64  `json:"seed,omitempty"`
 
+	// Row is a row of a build. It stands for Source, and its conditions for those that the request, the
+	// Index and the predictor do not supply. They may come from its target. Nothing is fitted or restored.
+	Row *shard.Row `json:"-"`
 	// Index supplies exemplars of N different shapes if there is no Exemplar and the model takes one.
 	Index *index.Index `json:"-"`
 	// Cancel, once closed, ends this request with context.Canceled while the rest of its batch goes on.
@@ -149,10 +154,11 @@ func (r Request) samples() bool {
 
 // Result is the answer to one request.
 type Result struct {
-	// Paraphrases are distinct and never empty strings. There is at least one unless Err is set.
+	// Paraphrases are never empty strings, and there is at least one unless Err is set. Under one
+	// exemplar and one group of keywords the best is first. Samples may repeat.
 	Paraphrases []Paraphrase `json:"paraphrases"`
 	// Unknown lists the parts of the input that the model's vocabulary lacks, and that it therefore
-	// could not read.
+	// could not read, each time they occur.
 	Unknown []string `json:"unknown,omitempty"`
 	// Err wraps ErrRequest, or is context.Canceled if the request's Cancel was closed.
 	Err error `json:"-"`

@@ -68,15 +68,9 @@ func (in *Input) text(text string) {
 func (s Set) Render(row *shard.Row) (Input, error) {
 	in := Input{{Text: row.Source}}
 	if s.Keywords != "" {
-		keywords := row.KeywordsTFIDF
-		switch s.Keywords {
-		case TextRank:
-			keywords = row.KeywordsTextRank
-		case KeyBERT:
-			keywords = row.KeywordsKeyBERT
-		}
-		if keywords == nil {
-			return nil, fault.Inputf("the build has no %s keywords: prepare it with %[1]s in --keywords, or choose another condition", s.Keywords)
+		keywords, err := s.KeywordsOf(row)
+		if err != nil {
+			return nil, err
 		}
 		in.reserved(Sep)
 		in.text(strings.Join(keywords, " "))
@@ -103,6 +97,21 @@ func (s Set) Render(row *shard.Row) (Input, error) {
 		in.text(row.ExemplarByPOS)
 	}
 	return in, err
+}
+
+// KeywordsOf returns the row's keywords by the method of s, and fails if its build did not make them.
+func (s Set) KeywordsOf(row *shard.Row) ([]string, error) {
+	keywords := row.KeywordsTFIDF
+	switch s.Keywords {
+	case TextRank:
+		keywords = row.KeywordsTextRank
+	case KeyBERT:
+		keywords = row.KeywordsKeyBERT
+	}
+	if keywords == nil {
+		return nil, fault.Inputf("the build has no %s keywords: prepare it with %[1]s in --keywords, or choose another condition", s.Keywords)
+	}
+	return keywords, nil
 }
 
 // tree adds a tree without words. If it has tags, they are its childless nodes.

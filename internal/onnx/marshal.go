@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -53,7 +54,8 @@ func (l Layout) Marshal(outputs ...*Value) (*Model, error) {
 	model := &Model{}
 	var graph message
 	graph.text(2, "phrasemill")
-	for _, v := range sorted(outputs, inputs) {
+	values := sorted(outputs, inputs)
+	for _, v := range values {
 		switch {
 		case inputs(v) != nil:
 			graph.embed(1, nodeProto(v))
@@ -90,6 +92,12 @@ func (l Layout) Marshal(outputs ...*Value) (*Model, error) {
 	file.text(2, "phrasemill")
 	file.embed(7, graph)
 	file.embed(8, opset)
+	if slices.ContainsFunc(values, func(v *Value) bool { return strings.HasPrefix(v.Op, microsoft+".") }) {
+		var own message
+		own.text(1, microsoft)
+		own.number(2, 1)
+		file.embed(8, own)
+	}
 	if file.size > math.MaxInt32 {
 		return nil, errors.New("the weights take over 2 GiB, the limit of an ONNX model")
 	}
@@ -106,7 +114,11 @@ func nodeProto(v *Value) (m message) {
 	}
 	m.text(2, v.Name)
 	m.text(3, v.Name)
-	m.text(4, v.Op)
+	op, own := strings.CutPrefix(v.Op, microsoft+".")
+	m.text(4, op)
+	if own {
+		m.text(7, microsoft)
+	}
 	for _, name := range slices.Sorted(maps.Keys(v.Attrs)) {
 		m.embed(5, attributeProto(name, v.Attrs[name]))
 	}

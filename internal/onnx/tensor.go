@@ -12,6 +12,8 @@ type Type int
 // The element types.
 const (
 	Float Type = 1
+	Uint8 Type = 2
+	Int8  Type = 3
 	Int64 Type = 7
 	Bool  Type = 9
 )
@@ -19,7 +21,7 @@ const (
 // Tensor is an array in row-major order.
 type Tensor struct {
 	Shape []int64
-	Data  any // []float32, []int64 or []bool
+	Data  any // []float32, []int64 or []bool; in a constant also []uint8 or []int8
 }
 
 // Floats returns the elements of a Float tensor, and nil for any other.
@@ -37,6 +39,10 @@ func (t Tensor) Type() Type {
 		return Int64
 	case []bool:
 		return Bool
+	case []uint8:
+		return Uint8
+	case []int8:
+		return Int8
 	}
 	panic(fmt.Sprintf("onnx: a tensor of %T", t.Data))
 }

@@ -63,6 +63,9 @@ func (a *Architecture) Inference(linear LinearFunc) *Inference {
 	return in
 }
 
+// Head names the weight of the output layer, whose product only a softmax reads.
+func (a *Architecture) Head() string { return a.head }
+
 // encode adds the encoder, and returns the mask of its input.
 func (a *Architecture) encode(n *net) *onnx.Value {
 	mask := n.Input(SourceMask, onnx.Int64, 2)

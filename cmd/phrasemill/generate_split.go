@@ -1,0 +1,222 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/phrasemill/phrasemill/generate"
+	"github.com/phrasemill/phrasemill/internal/conditions"
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/metrics"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// splitFlags are those of generate over a build.
+type splitFlags struct {
+	build, split, evalFiles string
+	bestOf                  int
+}
+
+func (s *splitFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&s.build, "build", "", "paraphrase the rows of the build in `DIR`, under their own conditions")
+	flags.StringVar(&s.split, "split", shard.Test, "the split of that build: train, dev or test")
+	flags.StringVar(&s.evalFiles, "eval-files", "", "write the rows' sources, references, exemplars and keywords to `DIR`, for eval")
+	flags.IntVar(&s.bestOf, "best-of", 0, "try the predictor's first `K` groups of keywords, and keep the output nearest to the reference")
+}
+
+func (s *splitFlags) check(cmd *cobra.Command, args []string, f *generateFlags) error {
+	switch given := cmd.Flags().Changed; {
+	case s.build == "" && slices.ContainsFunc([]string{"build", "split", "eval-files", "best-of"}, given):
+		return fault.Inputf("--split, --eval-files and --best-of need --build DIR")
+	case s.build == "":
+		return nil
+	case len(args) == 2:
+		return fault.Inputf("give a sentence or --build, not both")
+	case given("best-of") && (f.options.Predictor == "" || given("keywords") || f.request.N > 1):
+		return fault.Inputf("--best-of chooses one output among a predictor's groups: it needs --predictor, and takes no --keywords or -n")
+	case given("best-of") && (s.bestOf < 1 || s.bestOf > generate.MaxBeam):
+		return fault.Inputf("--best-of must be from 1 to %d", generate.MaxBeam)
+	}
+	f.request.KeywordGroups = s.bestOf
+	// A wrong folder or split should not wait for the model to load.
+	build, err := openSplit(s.build, s.split)
+	if err != nil {
+		return err
+	}
+	return build.Close()
+}
+
+// splitRun is one pass over a split.
+type splitRun struct {
+	*splitFlags
+	model    *generate.Model
+	settings generate.Request
+	notes    *generationNotes
+	fromRows conditions.Set // the conditions that only the rows supply
+	out      *bufio.Writer
+	asJSON   bool
+
+	rows, unusable int
+	warned         bool
+	files          map[string]*strings.Builder // for eval, by name
+}
+
+func (s *splitFlags) run(cmd *cobra.Command, model *generate.Model, settings generate.Request, notes *generationNotes) error {
+	build, err := openSplit(s.build, s.split)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = build.Close() }()
+	r := &splitRun{splitFlags: s, model: model, settings: settings, notes: notes, out: bufio.NewWriter(cmd.OutOrStdout()), asJSON: wantsJSON(cmd)}
+	info := model.Info()
+	if !info.Predictor && settings.Keywords == nil {
+		r.fromRows.Keywords = info.Keywords
+	}
+	if settings.Index == nil && settings.Exemplar == "" {
+		r.fromRows.Syntax = info.Syntax
+	}
+	if s.evalFiles != "" {
+		if r.files, err = map[string]*strings.Builder{}, os.MkdirAll(s.evalFiles, 0o777); err != nil {
+			return fault.Inputf("--eval-files: %w", err)
+		}
+	}
+	if s.bestOf > 1 {
+		notes.log.Printf("warning: each output is the best of %d by its BLEU against the reference, so scores made with them use the reference", s.bestOf)
+	}
+	// A reader that has seen enough, such as head, is no failure.
+	signal.Ignore(syscall.SIGPIPE)
+	if err := r.all(cmd.Context(), build); errors.Is(err, syscall.EPIPE) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if r.unusable > 0 {
+		notes.log.Printf("warning: %d of %d rows were unusable, and have no paraphrase", r.unusable, r.rows)
+	}
+	for name, content := range r.files {
+		err = errors.Join(err, writeOutput(nil, filepath.Join(s.evalFiles, name), func(w io.Writer) error {
+			_, err := io.WriteString(w, content.String())
+			return err
+		}))
+	}
+	return err
+}
+
+func (r *splitRun) all(ctx context.Context, build *shard.Build) error {
+	var total int64
+	for _, s := range build.Shards(r.split) {
+		total += s.Rows
+	}
+	task := r.notes.log.Start("generating", "rows", total)
+	// Enough for several batches of like lengths on each core.
+	size := 256 * runtime.GOMAXPROCS(0)
+	var requests []generate.Request
+	for row, err := range build.Rows(r.split) {
+		if err == nil && r.fromRows.Keywords != "" {
+			_, err = r.fromRows.KeywordsOf(&row)
+		}
+		if err != nil {
+			return err
+		}
+		if !r.warned && r.split != shard.Train && r.fromRows.FromReference(&row) {
+			r.warned = true
+			r.notes.log.Printf("warning: on the %s split, %s", r.split, r.fromRows.Warning())
+		}
+		request := r.settings
+		request.Row = &row
+		if requests = append(requests, request); len(requests) == size || int64(r.rows+len(requests)) == total {
+			if err := r.answer(ctx, requests); err != nil {
+				return err
+			}
+			task.Add(len(requests))
+			requests = nil
+		}
+	}
+	task.Done()
+	return nil
+}
+
+func (r *splitRun) answer(ctx context.Context, requests []generate.Request) error {
+	results, err := r.model.Generate(ctx, requests)
+	if err != nil {
+		return err
+	}
+	for i, result := range results {
+		row := requests[i].Row
+		if r.rows++; result.Err != nil {
+			if r.unusable++; r.unusable <= maxWarnings {
+				r.notes.log.Printf("warning: %s row %d: %v", r.split, r.rows, result.Err)
+			}
+		} else if r.bestOf > 1 {
+			if result.Paraphrases, err = nearest(ctx, result.Paraphrases, row.Target); err != nil {
+				return err
+			}
+		}
+		reply := r.notes.reply(result, "\t")
+		reply.json = struct {
+			ID string `json:"id"`
+			generate.Result
+			UsesReference bool `json:"uses_reference"`
+		}{row.ID, result, r.bestOf > 1 || r.fromRows.FromReference(row)}
+		if err := reply.write(r.out, r.asJSON); err != nil {
+			return err
+		}
+		r.record(row, result)
+	}
+	return r.out.Flush()
+}
+
+// nearest returns the paraphrase with the highest sentence BLEU, and of equals the first.
+func nearest(ctx context.Context, paraphrases []generate.Paraphrase, reference string) ([]generate.Paraphrase, error) {
+	bleu, err := metrics.Named("bleu")
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]metrics.Row, len(paraphrases))
+	for i, p := range paraphrases {
+		rows[i] = metrics.Row{Output: p.Text, Reference: reference}
+	}
+	scores, err := metrics.Score(ctx, rows, bleu, metrics.Config{})
+	best := 0
+	for i := 0; i < len(rows) && err == nil; i++ {
+		if scores.Row(i)[0] > scores.Row(best)[0] {
+			best = i
+		}
+	}
+	return paraphrases[best:][:1], err
+}
+
+// record adds a line to each file for eval. The exemplar is the row's if the model read none, so that
+// such a model can be compared with one that did.
+func (r *splitRun) record(row *shard.Row, result generate.Result) {
+	if r.files == nil {
+		return
+	}
+	var first generate.Paraphrase
+	if result.Err == nil {
+		first = result.Paraphrases[0]
+	}
+	for name, line := range map[string]string{
+		"source.txt": row.Source, "reference.txt": row.Target,
+		"exemplar.txt": cmp.Or(first.Exemplar, row.Exemplar), "keywords.txt": strings.Join(first.Keywords, ","),
+	} {
+		if r.files[name] == nil {
+			r.files[name] = &strings.Builder{}
+		}
+		fmt.Fprintln(r.files[name], line)
+	}
+}

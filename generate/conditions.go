@@ -1,0 +1,252 @@
+package generate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/conditions"
+	"github.com/phrasemill/phrasemill/internal/decode"
+	"github.com/phrasemill/phrasemill/internal/textstyle"
+	"github.com/phrasemill/phrasemill/keywords"
+	"github.com/phrasemill/phrasemill/parse"
+	"github.com/phrasemill/phrasemill/parse/english"
+	"github.com/phrasemill/phrasemill/shard"
+	"github.com/phrasemill/phrasemill/sse"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// task is a request on its way through the stages of Generate. Its texts are clean, and not yet fitted
+// to the style.
+type task struct {
+	Request
+	style  textstyle.Style
+	shapes []shard.Row // with the syntactic columns; none leaves that condition out
+	groups [][]string  // of keywords; none leaves that condition out
+	result Result
+}
+
+// failed reports whether the task has an error, and gives it one if it was cancelled.
+func (t *task) failed() bool {
+	select {
+	case <-t.Cancel:
+		t.result.Err = context.Canceled
+	default:
+	}
+	return t.result.Err != nil
+}
+
+// Check returns the error of a request that does not suit the model, without generating. Generate may
+// still find its input too long.
+func (m *Model) Check(r Request) error {
+	t := &task{Request: r}
+	return cmp.Or(m.admit(context.Background(), []*task{t}), t.result.Err)
+}
+
+// admit refuses the requests that do not suit the model.
+func (m *Model) admit(_ context.Context, tasks []*task) error {
+	for _, t := range tasks {
+		if t.result.Err = t.Check(); t.result.Err != nil {
+			continue
+		}
+		if t.Row != nil {
+			t.Source = t.Row.Source
+		} else if !m.opts.Verbatim {
+			t.style = m.recipe.Style
+		}
+		t.Source, t.Exemplar, t.N = syntax.Clean(t.Source), syntax.Clean(t.Exemplar), max(t.N, 1)
+		t.Keywords = slices.Clone(t.Keywords)
+		for i, keyword := range t.Keywords {
+			t.Keywords[i] = syntax.Clean(keyword)
+		}
+		t.Keywords = slices.DeleteFunc(t.Keywords, func(keyword string) bool { return keyword == "" })
+		if t.result.Err = m.suits(t); t.result.Err == nil {
+			t.result.Err = m.takeKeywords(t)
+		}
+	}
+	return nil
+}
+
+func (m *Model) suits(t *task) error {
+	switch {
+	case t.Source == "":
+		return refuse("the source is empty")
+	case t.Exemplar != "" && m.set.Syntax == "":
+		return refuse("the model was not trained for an exemplar: its conditions are %s", m.set)
+	case len(t.Keywords) > 0 && m.set.Keywords == "" && !t.ForceKeywords:
+		return refuse("the model was not trained for keywords: its conditions are %s; keywords can still be forced", m.set)
+	case t.Exemplar == "" && t.Index == nil && t.Row == nil && m.Info().NeedsExemplar:
+		return refuse("the model needs an exemplar, since it was always trained with the condition %s: give one, or an index to choose from", m.set.Syntax)
+	case t.KeywordGroups > 0 && m.predictor == nil:
+		return refuse("groups of keywords need a keyword predictor")
+	case m.longest > 0 && t.MaxTokens > m.longest:
+		return refuse("max_tokens is %d, over the model's limit of %d", t.MaxTokens, m.longest)
+	}
+	return nil
+}
+
+// takeKeywords settles the keywords, unless they are the predictor's to propose.
+func (m *Model) takeKeywords(t *task) error {
+	switch {
+	case t.Keywords != nil:
+		t.groups = [][]string{t.Keywords}
+	case m.set.Keywords == "" || m.predictor != nil:
+	case t.Row != nil:
+		group, err := m.set.KeywordsOf(t.Row)
+		if t.groups = [][]string{group}; err != nil {
+			return refuse("%w", err)
+		}
+	case m.recipe.DropConditions == 0:
+		t.groups = [][]string{{}}
+	}
+	return nil
+}
+
+// chooseShapes gives each task its syntactic conditions.
+func (m *Model) chooseShapes(ctx context.Context, tasks []*task) error {
+	if m.set.Syntax == "" {
+		return nil
+	}
+	for _, t := range tasks {
+		switch {
+		case t.Exemplar != "":
+			t.shapes = []shard.Row{{Exemplar: t.Exemplar, ExemplarByPOS: t.Exemplar}}
+		case t.Index != nil:
+			if err := m.searchIndex(ctx, t); errors.Is(err, index.ErrQuery) {
+				t.result.Err = refuse("choosing an exemplar: %w", err)
+			} else if err != nil {
+				return err
+			} else if len(t.shapes) == 0 && m.Info().NeedsExemplar {
+				t.result.Err = refuse("the model needs an exemplar, and no sentence of the index is eligible")
+			}
+		case t.Row != nil:
+			t.shapes = []shard.Row{*t.Row}
+		}
+	}
+	if m.parser == nil {
+		return nil
+	}
+	return m.parseExemplars(ctx, tasks)
+}
+
+// searchIndex takes the shapes that paraphrases of similar sentences took, and then those nearest to
+// the source's own.
+func (m *Model) searchIndex(ctx context.Context, t *task) error {
+	q := index.Query{Sentence: t.style.Fit(t.Source), By: sse.Truncated, K: t.N}
+	if slices.Contains([]string{conditions.POS, conditions.Template, conditions.ExemplarPOS}, m.set.Syntax) {
+		q.By = sse.POS
+	}
+	keys := map[string]bool{}
+	add := func(r index.Result) {
+		if !keys[r.Key] && len(t.shapes) < t.N {
+			keys[r.Key], t.shapes = true, append(t.shapes, shard.Row{Exemplar: r.Sentence, ExemplarByPOS: r.Sentence})
+		}
+	}
+	likely, err := t.Index.Shapes(ctx, q)
+	if err != nil && !errors.Is(err, index.ErrNoPairs) {
+		return err
+	}
+	for _, shape := range likely.Shapes {
+		add(shape.Result)
+	}
+	if len(t.shapes) == t.N {
+		return nil
+	}
+	nearest, err := t.Index.Query(ctx, q)
+	for _, r := range nearest.Results {
+		add(r)
+	}
+	return err
+}
+
+// parseExemplars fills in the views that a build has for a row which brings its own exemplar.
+func (m *Model) parseExemplars(ctx context.Context, tasks []*task) error {
+	var shapes []*shard.Row
+	var tokens [][]syntax.Token
+	var sentences [][]string
+	for _, t := range tasks {
+		for i := range t.shapes {
+			if t.shapes[i].POS != "" {
+				continue
+			}
+			cut := english.Tokenize(t.style.Fit(t.shapes[i].Exemplar))
+			if err := parse.CheckLength(len(cut)); err != nil {
+				t.result.Err = refuse("the exemplar: %w", err)
+				continue
+			}
+			shapes, tokens, sentences = append(shapes, &t.shapes[i]), append(tokens, cut), append(sentences, syntax.Words(cut))
+		}
+	}
+	if len(sentences) == 0 {
+		return nil
+	}
+	trees, err := m.parser.Parse(ctx, sentences)
+	if err != nil {
+		return err
+	}
+	for i, tree := range trees {
+		for j, leaf := range tree.Leaves() {
+			tokens[i][j].Tag = leaf.Label
+		}
+		row := shapes[i]
+		row.POS, row.Template, row.LCT, row.LCTTruncated = syntax.POS(tokens[i]), syntax.Template(tokens[i]), tree.LCT(), tree.Truncated()
+	}
+	return nil
+}
+
+// predictKeywords proposes groups of keywords from the source alone.
+func (m *Model) predictKeywords(ctx context.Context, tasks []*task) error {
+	if m.predictor == nil {
+		return nil
+	}
+	var asking []*task
+	var jobs []decode.Job
+	for _, t := range tasks {
+		if t.groups != nil {
+			continue
+		}
+		source := t.Source
+		if t.Row == nil && !m.opts.Verbatim {
+			source = m.predictor.recipe.Style.Fit(source)
+		}
+		ids, err := m.predictor.encode(t, conditions.Input{{Text: source}})
+		if t.result.Err = err; err == nil {
+			// Some of the beam may be the same words in another order. The likeliest groups are wanted,
+			// so there is no reward for length.
+			beam := max(DefaultBeam, 2*t.wantedGroups())
+			asking, jobs = append(asking, t), append(jobs, decode.Job{Source: ids, Beam: beam, N: beam, MaxTokens: groupTokens, AllowEmpty: true, Cancel: t.Cancel})
+		}
+	}
+	outputs, err := m.predictor.decoder.Run(ctx, jobs)
+	if err != nil {
+		return err
+	}
+	for i, t := range asking {
+		seen := map[string]bool{}
+		for _, output := range outputs[i] {
+			group := []string{}
+			for word := range strings.FieldsSeq(m.predictor.vocabulary.Decode(output.Tokens)) {
+				if !slices.Contains(group, word) && len(group) < keywords.Limit {
+					group = append(group, word)
+				}
+			}
+			if key := strings.Join(slices.Sorted(slices.Values(group)), " "); !seen[key] && len(t.groups) < t.wantedGroups() {
+				seen[key], t.groups = true, append(t.groups, group)
+			}
+		}
+	}
+	return nil
+}
+
+// groupTokens is ample for three words.
+const groupTokens = 24
+
+func (t *task) wantedGroups() int {
+	if t.KeywordGroups > 0 {
+		return t.KeywordGroups
+	}
+	return t.N
+}

@@ -1,0 +1,162 @@
+package generate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/phrasemill/phrasemill/internal/conditions"
+	"github.com/phrasemill/phrasemill/internal/decode"
+	"github.com/phrasemill/phrasemill/shard"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// variant is a task under one exemplar and one group of keywords.
+type variant struct {
+	exemplar string
+	keywords []string
+	job      int
+}
+
+// paraphrase decodes all variants of all tasks together.
+func (m *Model) paraphrase(ctx context.Context, tasks []*task) error {
+	variants := make([][]variant, len(tasks))
+	var jobs []decode.Job
+	for i, t := range tasks {
+		first, count := len(jobs), max(len(t.shapes), len(t.groups), 1)
+		for k := range count {
+			v, job, err := m.variant(t, k, count)
+			if t.result.Err = err; err != nil {
+				jobs = jobs[:first]
+				break
+			}
+			v.job = len(jobs)
+			variants[i], jobs = append(variants[i], v), append(jobs, job)
+		}
+	}
+	outputs, err := m.decoder.Run(ctx, jobs)
+	if err != nil {
+		return err
+	}
+	for i, t := range tasks {
+		if !t.failed() {
+			m.collect(t, variants[i], outputs)
+		}
+	}
+	return nil
+}
+
+// variant renders the k-th of a task's count variants, as training would.
+func (m *Model) variant(t *task, k, count int) (v variant, job decode.Job, err error) {
+	var row shard.Row
+	var set conditions.Set
+	if len(t.shapes) > 0 {
+		row, set.Syntax = t.shapes[k%len(t.shapes)], m.set.Syntax
+		if set.Syntax == conditions.ExemplarPOS {
+			v.exemplar = row.ExemplarByPOS
+		} else if set.Syntax == conditions.Exemplar || row.ConditionsFrom != shard.FromTarget {
+			v.exemplar = row.Exemplar
+		}
+		row.Exemplar, row.ExemplarByPOS = t.style.Fit(row.Exemplar), t.style.Fit(row.ExemplarByPOS)
+	}
+	keywords := []string{}
+	if len(t.groups) > 0 {
+		v.keywords, set.Keywords = t.groups[k%len(t.groups)], m.set.Keywords
+		for _, keyword := range v.keywords {
+			keywords = append(keywords, t.style.Fit(keyword))
+		}
+	}
+	row.Source, row.KeywordsTFIDF, row.KeywordsTextRank, row.KeywordsKeyBERT = t.style.Fit(t.Source), keywords, keywords, keywords
+	input, err := set.Render(&row)
+	if err != nil {
+		return v, job, refuse("%w", err)
+	}
+	job = t.job(count)
+	if job.Source, err = m.encode(t, input); err != nil || !t.ForceKeywords {
+		return v, job, err
+	}
+	for _, keyword := range keywords {
+		_, ids, unknown := m.vocabulary.Word(keyword)
+		if len(unknown) > 0 || len(ids) == 0 {
+			return v, job, refuse("the keyword %.40q cannot be forced, since the model's vocabulary cannot spell it", keyword)
+		}
+		job.Words = append(job.Words, ids)
+	}
+	if n := len(slices.Concat(job.Words...)); m.longest > 0 && n >= m.longest {
+		return v, job, refuse("the keywords have %d tokens, too many for the model's limit of %d", n, m.longest)
+	}
+	return v, job, nil
+}
+
+// job returns the settings for each of count variants.
+func (t *task) job(count int) decode.Job {
+	share := (t.N + count - 1) / count
+	job := decode.Job{LengthPenalty: DefaultLengthPenalty, MaxTokens: t.MaxTokens, Cancel: t.Cancel}
+	if t.LengthPenalty != nil {
+		job.LengthPenalty = *t.LengthPenalty
+	}
+	if t.samples() {
+		job.N, job.Sampling = share, &decode.Sampling{Temperature: t.Temperature, TopK: t.TopK, TopP: t.TopP, Seed: t.Seed}
+	} else {
+		// The whole beam is asked for, since two of it may be the same text.
+		job.N = max(cmp.Or(t.Beam, DefaultBeam), share)
+	}
+	return job
+}
+
+// encode returns the ids of an input, and notes in the task what the vocabulary lacks.
+func (n *network) encode(t *task, input conditions.Input) ([]int64, error) {
+	ids, unknown := n.vocabulary.Input(input)
+	if n.longest > 0 && len(ids) > n.longest {
+		return nil, refuse("the input has %d tokens with its conditions, over the model's limit of %d", len(ids), n.longest)
+	}
+	// Variants share the source, whose symbols should be counted once.
+	counts := map[string]int{}
+	for _, symbol := range t.result.Unknown {
+		counts[symbol]++
+	}
+	for _, symbol := range unknown {
+		if counts[symbol]--; counts[symbol] < 0 {
+			t.result.Unknown = append(t.result.Unknown, symbol)
+		}
+	}
+	return ids, nil
+}
+
+// collect deals the best unused output from each variant in turn.
+func (m *Model) collect(t *task, variants []variant, outputs [][]decode.Output) {
+	// A lone variant gives its outputs as they are ranked. Several are asked for variety, to which a
+	// change of punctuation or capitals adds nothing.
+	same := func(text string) string { return text }
+	if len(variants) > 1 {
+		same = syntax.Fold
+	}
+	seen := map[string]bool{"": true}
+	deal := func(v variant) bool {
+		for len(outputs[v.job]) > 0 {
+			output := outputs[v.job][0]
+			outputs[v.job] = outputs[v.job][1:]
+			text := t.style.Restore(m.vocabulary.Decode(output.Tokens), t.Source, v.keywords)
+			if !seen[same(text)] {
+				seen[same(text)] = !t.samples() && t.KeywordGroups == 0
+				t.result.Paraphrases = append(t.result.Paraphrases,
+					Paraphrase{Text: text, Score: output.Score, Exemplar: v.exemplar, Keywords: v.keywords, Truncated: output.Truncated})
+				return true
+			}
+		}
+		return false
+	}
+	wanted := t.N
+	if t.KeywordGroups > 0 {
+		wanted = len(variants)
+	}
+	for dealt := true; dealt; {
+		dealt = false
+		for _, v := range variants {
+			dealt = len(t.result.Paraphrases) < wanted && deal(v) || dealt
+		}
+	}
+	if len(t.result.Paraphrases) == 0 {
+		t.result.Err = refuse("no paraphrase that meets the request fits in the limit on tokens")
+	}
+}

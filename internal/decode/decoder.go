@@ -1,0 +1,64 @@
+package decode
+
+import (
+	"runtime"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/internal/vocabulary"
+)
+
+// Options are the settings of Open.
+type Options struct {
+	// Tokens says which tokens are never generated, and how an output starts. If nil, all are Plain.
+	Tokens *vocabulary.Vocabulary
+	Int8   bool
+	// Workers is the number of batches that run at once, each on Runtime.Threads threads. If 0, they
+	// fill the cores.
+	Workers int
+	Runtime ort.Options
+}
+
+// Decoder is a loaded model. It is safe for concurrent use.
+type Decoder struct {
+	rules
+	network network
+	longest int           // the most tokens of an output, or 0
+	busy    chan struct{} // holds an element for each worker at work
+}
+
+func newDecoder(n network, start, end int64, size int, o Options) *Decoder {
+	if o.Workers <= 0 {
+		o.Workers = max(runtime.GOMAXPROCS(0)/max(o.Runtime.Threads, 1), 1)
+	}
+	d := &Decoder{rules: rules{start: start, end: end, kinds: make([]Kind, size)}, network: n, busy: make(chan struct{}, o.Workers)}
+	if o.Tokens == nil {
+		return d
+	}
+	d.prefix, _ = o.Tokens.Frame()
+	for _, id := range o.Tokens.Banned(size) {
+		d.kinds[id] = Banned
+	}
+	for id := range int64(size) {
+		if d.kinds[id] != Banned {
+			d.kinds[id] = kindOf(o.Tokens, id)
+		}
+	}
+	return d
+}
+
+func kindOf(v *vocabulary.Vocabulary, id int64) Kind {
+	switch text := v.Decode([]int64{id}); {
+	case text == "":
+		return Blank
+	case v.Continues(id):
+		return Joining
+	case strings.ContainsAny(text[:1], "-'_") && v.Decode([]int64{id, id}) == text+text:
+		// "well" is no whole word in "well-known", nor "can" in "can't".
+		return Joining
+	}
+	return Plain
+}
+
+// Close frees the model. No run may be under way.
+func (d *Decoder) Close() error { return d.network.Close() }

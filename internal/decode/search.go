@@ -1,0 +1,197 @@
+package decode
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Kind says how a token may be used.
+type Kind uint8
+
+// The kinds of token.
+const (
+	Plain   Kind = iota // starts a word, or is punctuation
+	Joining             // continues the word before it
+	Blank               // shows nothing
+	Banned              // is never generated
+)
+
+// rules are what all searches with one model share.
+type rules struct {
+	start, end int64
+	prefix     []int64
+	kinds      []Kind // one for each token
+}
+
+// hypothesis is an output in the making.
+type hypothesis struct {
+	tokens  []int64
+	sum     float32 // of its log-probabilities, in the precision that transformers keeps
+	visible bool
+	row     int // among the search's rows of the last step, the one that it continues
+	draw    int // which of the samples it is
+}
+
+// candidate is a hypothesis, by its row, with one more token.
+type candidate struct {
+	row   int
+	token int64
+	sum   float32
+}
+
+// search is the state of one job.
+type search struct {
+	Job
+	*rules
+	width    int // the rows that it takes in a batch
+	length   int // the tokens that each live hypothesis has
+	live     []hypothesis
+	finished []Output
+	sampler  *sampler
+}
+
+func newSearch(job Job, r *rules, longest int) *search {
+	job.N = max(job.N, 1)
+	job.Beam = max(job.Beam, job.N)
+	if job.MaxTokens == 0 {
+		job.MaxTokens = 2*(len(job.Source)+len(slices.Concat(job.Words...))) + 16
+	}
+	if longest > 0 {
+		job.MaxTokens = min(job.MaxTokens, longest)
+	}
+	job.MaxTokens = max(job.MaxTokens, len(r.prefix)+1)
+	s := &search{Job: job, rules: r, width: job.Beam, live: []hypothesis{{}}}
+	switch {
+	case job.Sampling != nil:
+		s.width, s.live, s.sampler = job.N, make([]hypothesis, job.N), newSampler(job)
+		for i := range s.live {
+			s.live[i].draw = i
+		}
+	case len(job.Words) > 0:
+		// The beam is shared out among the degrees of progress, so it needs more room.
+		s.width = max(job.Beam, min(job.Beam*(1+min(len(job.Words), 3)), fewestRows))
+	}
+	return s
+}
+
+// advance takes the log-probabilities of each live hypothesis's next token. The search is over once
+// none is live.
+func (s *search) advance(logProbs func(row int) []float32) {
+	s.length++
+	switch {
+	case s.length <= len(s.prefix):
+		for i, h := range s.live {
+			s.live[i].tokens, s.live[i].row = append(slices.Clip(h.tokens), s.prefix[s.length-1]), i
+		}
+	case s.sampler != nil:
+		s.sample(logProbs)
+	default:
+		s.widen(logProbs)
+	}
+}
+
+// widen is one step of beam search as transformers makes it with early_stopping=False. Of twice as
+// many candidates as there are rows, those that end count only if they are in the better half.
+func (s *search) widen(logProbs func(row int) []float32) {
+	best := shortlist{size: 2 * s.width}
+	for row := range s.live {
+		s.offer(&best, row, logProbs(row))
+	}
+	candidates := best.items
+	if len(s.Words) > 0 {
+		candidates = s.allocate(candidates, logProbs)
+	}
+	var next []hypothesis
+	for rank, c := range candidates {
+		if s.ends(c) {
+			if rank < s.width {
+				s.finish(c)
+			}
+		} else if len(next) < s.width {
+			next = append(next, s.extend(c))
+		}
+	}
+	s.live = next
+	slices.SortStableFunc(s.finished, func(a, b Output) int { return cmp.Compare(b.Score, a.Score) })
+	if len(s.finished) >= s.Beam {
+		s.finished = s.finished[:s.Beam]
+		worst := s.finished[s.Beam-1].Score
+		if !slices.ContainsFunc(next, func(h hypothesis) bool { return s.score(h.sum) > worst }) {
+			s.live = nil
+		}
+	}
+}
+
+// offer adds a row's tokens to the list. Nearly all of them fail the first comparison, as does NaN.
+func (s *search) offer(list *shortlist, row int, logProbs []float32) {
+	sum, floor := s.live[row].sum, list.floor()
+	for token, p := range logProbs {
+		if sum+p > floor && s.allows(row, int64(token)) {
+			list.add(candidate{row, int64(token), sum + p})
+			floor = list.floor()
+		}
+	}
+}
+
+// allows reports whether a row may go on with a token: no output is empty or lacks a forced word.
+func (s *search) allows(row int, token int64) bool {
+	if token != s.end && s.kinds[token] == Banned {
+		return false
+	}
+	c := candidate{row: row, token: token}
+	if !s.ends(c) {
+		return true
+	}
+	h := s.extend(c)
+	return (h.visible || s.AllowEmpty) && s.holdsWords(h.tokens)
+}
+
+func (s *search) ends(c candidate) bool { return c.token == s.end || s.length == s.MaxTokens }
+
+func (s *search) extend(c candidate) hypothesis {
+	h := s.live[c.row]
+	h.row, h.sum = c.row, c.sum
+	if c.token != s.end {
+		h.tokens = append(slices.Clip(h.tokens), c.token)
+		h.visible = h.visible || s.kinds[c.token] != Blank
+	}
+	return h
+}
+
+func (s *search) finish(c candidate) {
+	s.finished = append(s.finished, Output{Tokens: s.extend(c).tokens, Score: s.score(c.sum), Truncated: c.token != s.end})
+}
+
+func (s *search) score(sum float32) float64 {
+	return float64(sum) / math.Pow(float64(s.length), s.LengthPenalty)
+}
+
+func (s *search) outputs() []Output {
+	slices.SortStableFunc(s.finished, func(a, b Output) int { return cmp.Compare(b.Score, a.Score) })
+	return s.finished[:min(s.N, len(s.finished))]
+}
+
+// shortlist keeps the best candidates, best first. Of equals the earlier stays ahead.
+type shortlist struct {
+	size  int
+	items []candidate
+}
+
+// floor is the sum that a candidate has to exceed.
+func (l *shortlist) floor() float32 {
+	if len(l.items) < l.size {
+		return float32(math.Inf(-1))
+	}
+	return l.items[l.size-1].sum
+}
+
+func (l *shortlist) add(c candidate) {
+	at, _ := slices.BinarySearchFunc(l.items, c, func(item, c candidate) int {
+		if item.sum >= c.sum {
+			return -1
+		}
+		return 1
+	})
+	l.items = slices.Insert(l.items[:min(len(l.items), l.size-1)], at, c)
+}

@@ -1,0 +1,36 @@
+package onnx
+
+// microsoft is the domain of ONNX Runtime's own operators. It comes before their names, with a dot.
+const microsoft = "com.microsoft"
+
+// Graph returns the graph that v is part of.
+func (v *Value) Graph() *Graph { return v.graph }
+
+// Quantised is a matrix rounded to 8 bits, with a scale for each row.
+type Quantised struct {
+	bytes  *Value // offset by zeroPoint
+	scales *Value // as a column
+}
+
+const zeroPoint = 128
+
+// QuantiseRows rounds each row of x on a scale of its own, so that no row affects another.
+func QuantiseRows(x *Value) Quantised {
+	require(x.Type == Float && x.Rank == 2, "QuantiseRows", "a Float matrix")
+	g := x.graph
+	greatest := Apply("ReduceMax", Float, 2, nil, Apply("Abs", Float, 2, nil, x), g.Ints(1))
+	// The small term keeps a row of zeros from a division by zero.
+	scales := Add(Scale(greatest, 1.0/127), g.Scalar(1e-30))
+	bytes := Apply("QuantizeLinear", Uint8, 2, nil, Div(x, scales), g.Scalar(1), g.Constant(Tensor{Data: []uint8{zeroPoint}}))
+	return Quantised{bytes, scales}
+}
+
+// MatMul returns the product with w, which holds Int8 as [inputs, outputs] with a scale for each
+// output. It has no gradient, and only ONNX Runtime has its operator.
+func (q Quantised) MatMul(w Tensor, scales []float32) *Value {
+	require(w.Type() == Int8 && len(w.Shape) == 2 && w.Shape[1] == int64(len(scales)), "MatMulIntegerToFloat", "an Int8 matrix and a scale for each column")
+	g := q.bytes.graph
+	product := Apply(microsoft+".MatMulIntegerToFloat", Float, 2, nil, q.bytes, g.Constant(w),
+		g.Scalar(1), g.Constant(Tensor{Shape: w.Shape[1:], Data: scales}), g.Constant(Tensor{Data: []uint8{zeroPoint}}))
+	return Mul(product, q.scales)
+}
