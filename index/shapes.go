@@ -12,8 +12,8 @@ import (
 )
 
 // Sentences are similar to a query if they are under one of its similarKeys nearest keys. The weight of
-// their paraphrases halves with each halfDistance.
-var (
+// their paraphrases halves with each halfDistance. Both were chosen on QQP-Pos's development split.
+const (
 	similarKeys  = 64
 	halfDistance = 0.025
 )

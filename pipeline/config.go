@@ -35,6 +35,7 @@ type Config struct {
 	Train, Dev, Test []string
 	Output           string // the output folder
 	Reading          ingest.Options
+	Paragraphs       bool // for Index: the inputs are running text
 
 	Lang      string             // "en"; if empty, a corpus that is plainly Chinese gets a warning
 	Parser    parse.Parser       // nil for the embedded one
@@ -42,6 +43,9 @@ type Config struct {
 	Keywords  []string           // any of "tfidf", "textrank" and "keybert"
 	KeyBERT   keywords.KeyBERTConfig
 	Rule      sse.Rule
+	// Exemplars, if set, is an output folder or a build, made with the same parser. Its sentences take the
+	// place of the training rows' in the dictionary, but for those of the dev and test splits.
+	Exemplars string
 
 	MaxSynonyms int    // pairs for one row
 	ShardRows   int    // in each shard but a split's last
@@ -92,7 +96,7 @@ func (c *Config) check() error {
 	}
 	switch {
 	case len(c.Train) == 0:
-		return fault.Inputf("no input: name a corpus file")
+		return fault.Inputf("no input: name a file to read")
 	case c.Output == "":
 		return fault.Inputf("no output folder: name one with -o")
 	case c.Lang != "" && c.Lang != "en":
@@ -124,18 +128,23 @@ func atLeast(flag string, value, least int) error {
 
 // settings returns all that a build's content depends on but its files and fingerprints, for the
 // manifest. The workers and the gates are not among it.
-func (c *Config) settings() (json.RawMessage, error) {
+func (c *Config) settings(indexOnly bool) (json.RawMessage, error) {
 	settings := map[string]any{
-		"inputs":       c.Train,
-		"lang":         cmp.Or(c.Lang, "en"),
-		"keywords":     append([]string{}, slices.Compact(slices.Sorted(slices.Values(c.Keywords)))...),
-		"sse":          map[bool]string{false: "guarded", true: "paper"}[c.Rule.Paper],
-		"max_overlap":  c.Rule.MaxOverlap,
-		"seed":         c.Rule.Seed,
-		"max_synonyms": c.MaxSynonyms,
-		"shard_rows":   c.ShardRows,
-		"leaks":        c.Leaks,
+		"inputs":      c.Train,
+		"lang":        cmp.Or(c.Lang, "en"),
+		"sse":         map[bool]string{false: "guarded", true: "paper"}[c.Rule.Paper],
+		"max_overlap": c.Rule.MaxOverlap,
+		"seed":        c.Rule.Seed,
 	}
+	if c.Reading.Encoding != "" {
+		settings["encoding"] = c.Reading.Encoding
+	}
+	if indexOnly {
+		settings["paragraphs"] = c.Paragraphs
+		return json.Marshal(settings)
+	}
+	settings["keywords"] = append([]string{}, slices.Compact(slices.Sorted(slices.Values(c.Keywords)))...)
+	settings["max_synonyms"], settings["shard_rows"], settings["leaks"] = c.MaxSynonyms, c.ShardRows, c.Leaks
 	for name, inputs := range map[string][]string{"dev": c.Dev, "test": c.Test} {
 		if len(inputs) > 0 {
 			settings[name] = inputs
@@ -143,7 +152,7 @@ func (c *Config) settings() (json.RawMessage, error) {
 	}
 	r := c.Reading
 	for name, value := range map[string]string{
-		"columns": r.Columns, "encoding": r.Encoding, "delimiter": r.Delimiter, "quoting": r.Quoting, "sheet": r.Sheet,
+		"columns": r.Columns, "delimiter": r.Delimiter, "quoting": r.Quoting, "sheet": r.Sheet, "exemplars": c.Exemplars,
 	} {
 		if value != "" {
 			settings[name] = value

@@ -53,14 +53,22 @@ func (r *run) checkLeaks() error {
 	return nil
 }
 
+// rowNoun returns what the rows of a split are called.
+func rowNoun(m *shard.Manifest, split string) string {
+	if m.IndexOnly {
+		return "sentence"
+	}
+	return split + " row"
+}
+
 var splits = []string{shard.Train, shard.Dev, shard.Test}
 
 func (r *run) checkRejected(m *shard.Manifest, dir string) error {
 	for _, split := range splits {
 		c := countsOf(m, split)
 		if share := float64(c.Rejected) / float64(c.Read); c.Rejected > int64(r.MaxRejectedRows) && share > r.MaxRejectedShare {
-			return gateError("%d of %d %s rows (%.1f%%) were rejected, which is over both --max-rejected %g and --max-rejected-rows %d%s",
-				c.Rejected, c.Read, split, 100*share, r.MaxRejectedShare, r.MaxRejectedRows, firstLeftOut(m, dir, split, shard.ReasonRejected))
+			return gateError("%d of %d %ss (%.1f%%) were rejected, which is over both --max-rejected %g and --max-rejected-rows %d%s",
+				c.Rejected, c.Read, rowNoun(m, split), 100*share, r.MaxRejectedShare, r.MaxRejectedRows, firstLeftOut(m, dir, split, shard.ReasonRejected))
 		}
 	}
 	return nil
@@ -71,7 +79,7 @@ func (r *run) checkKept() error {
 	for _, split := range splits {
 		c := countsOf(&r.manifest, split)
 		if c.Kept == 0 && slices.ContainsFunc(r.inputs, func(in input) bool { return in.split == split }) {
-			return gateError("no %s row was kept, of %d read%s", split, c.Read, firstLeftOut(&r.manifest, r.draft.Path, split, ""))
+			return gateError("no %s was kept, of %d read%s", rowNoun(&r.manifest, split), c.Read, firstLeftOut(&r.manifest, r.draft.Path, split, ""))
 		}
 	}
 	return nil
@@ -86,8 +94,8 @@ func (r *run) checkShrinking() error {
 	for _, split := range splits {
 		check := func(what string, before, now int64) error {
 			if share := float64(before-now) / float64(before); now > 0 && share > r.MaxShrink {
-				return gateError("the corpus shrank: the %s rows %s fell from %d in build %s to %d, by %.1f%%, which is over --max-shrink %g",
-					split, what, before, baseline.ID, now, 100*share, r.MaxShrink)
+				return gateError("the corpus shrank: the %ss %s fell from %d in build %s to %d, by %.1f%%, which is over --max-shrink %g",
+					rowNoun(baseline, split), what, before, baseline.ID, now, 100*share, r.MaxShrink)
 			}
 			return nil
 		}

@@ -61,7 +61,7 @@ func (r *run) cut(ctx context.Context, spool io.Writer) error {
 	for i, in := range r.inputs {
 		var usable, chinese int
 		c.split = in.split
-		for row, err := range in.corpus.Rows(ctx) {
+		for row, err := range r.rows(ctx, in) {
 			if err == nil {
 				err = c.add(i, &row)
 			}

@@ -108,15 +108,19 @@ func hashInput(file ingest.File) (string, error) {
 }
 
 // detect finds out how each input is written, so that a wrong column stops the run before any work.
-func (r *run) detect(ctx context.Context) error {
+func (r *run) detect(ctx context.Context) (err error) {
 	for i := range r.inputs {
 		in, options := &r.inputs[i], r.Reading
 		options.HeldOut = in.split != shard.Train
-		corpus, err := ingest.Open(ctx, in.Input, options)
+		if r.manifest.IndexOnly {
+			in.corpus, err = ingest.OpenLines(ctx, in.Input, options.Encoding)
+		} else {
+			in.corpus, err = ingest.Open(ctx, in.Input, options)
+		}
 		if err != nil {
 			return err
 		}
-		in.corpus, r.manifest.Inputs[i].Detected = corpus, detected(corpus.Description())
+		r.manifest.Inputs[i].Detected = detected(in.corpus.Description())
 	}
 	return nil
 }

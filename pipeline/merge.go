@@ -35,14 +35,14 @@ func count(pairs []parsedPair) *counted {
 	return c
 }
 
-// merge builds the dictionary and the document frequencies from the kept training rows. A sentence
-// that comes with two imported trees keeps the first.
+// merge builds the dictionary, its pairs and the document frequencies from the kept training rows. A
+// sentence that comes with two imported trees keeps the first.
 func (r *run) merge(ctx context.Context) error {
 	chunks, _ := r.keptChunks()
 	chunks = slices.DeleteFunc(chunks, func(c *chunk) bool { return c.split != shard.Train })
 	task := r.log.Start("merge", "rows", r.manifest.Counts.Kept)
 	m := merger{all: sse.NewBuilder(r.Rule)}
-	if artifact, ok := r.cached(r.last.Dictionary); ok && r.last.Program == r.manifest.Fingerprints.Program && r.last.Rule == r.Rule {
+	if artifact, ok := r.cached(r.last.Dictionary); ok && r.last.Program == r.manifest.Fingerprints.Program && r.last.Rule == r.Rule && !r.manifest.IndexOnly {
 		m.earlier, m.additions = decodeDigests(artifact), sse.NewBuilder(r.Rule)
 	}
 	err := inOrder(ctx, r.workers, chunks, func(ctx context.Context, c *chunk) (*counted, error) {
@@ -50,12 +50,21 @@ func (r *run) merge(ctx context.Context) error {
 		return count(pairs), err
 	}, func(c *chunk, part *counted) error {
 		r.frequencies.Merge(&part.frequencies)
-		for _, entry := range part.entries {
-			m.add(entry)
+		for sides := range slices.Chunk(part.entries, 2) {
+			if !r.manifest.IndexOnly {
+				r.pairs.Add(sides[0], sides[1])
+			}
+			if r.pool == nil {
+				m.add(sides[0])
+				m.add(sides[1])
+			}
 		}
 		task.Add(c.keptRows)
 		return nil
 	})
+	if err == nil && r.pool != nil {
+		err = r.drawOnPool(ctx, &m)
+	}
 	if err != nil {
 		return err
 	}
@@ -67,7 +76,9 @@ func (r *run) merge(ctx context.Context) error {
 	if err := r.cache.Put(r.contents, artifact); err != nil {
 		return err
 	}
-	task.Done()
+	if task.Done(); r.manifest.IndexOnly {
+		return nil
+	}
 	return r.writeFrequencies()
 }
 
@@ -91,6 +102,10 @@ func (r *run) writeFrequencies() error {
 // digest stands for a dictionary's entry: its text, tokens and keys.
 type digest [16]byte
 
+func digestOf(e sse.Entry) digest {
+	return xxh3.HashString128(strings.Join(append([]string{e.Text, e.Truncated, e.POS}, e.Tokens...), "\n")).Bytes()
+}
+
 func compareDigests(a, b digest) int { return bytes.Compare(a[:], b[:]) }
 
 type merger struct {
@@ -106,7 +121,7 @@ func (m *merger) add(e sse.Entry) {
 	if !m.all.Add(e) {
 		return
 	}
-	d := digest(xxh3.HashString128(strings.Join(append([]string{e.Text, e.Truncated, e.POS}, e.Tokens...), "\n")).Bytes())
+	d := digestOf(e)
 	m.digests = append(m.digests, d)
 	if _, known := slices.BinarySearchFunc(m.earlier, d, compareDigests); known || m.additions == nil {
 		return

@@ -1,5 +1,5 @@
 // Package pipeline turns paraphrase corpora into a published build: Arrow shards, an exemplar index
-// and their manifest.
+// and their manifest. From plain sentences it makes a build with the index alone.
 //
 // The input is cut into chunks at boundaries that depend on its content. A chunk's stages are pure
 // functions of artifacts, and the costly ones are cached under all that they depend on. So clean,
@@ -18,7 +18,7 @@ import (
 // ErrGate is wrapped by the error of a run that a quality gate stopped.
 var ErrGate = errors.New("a quality gate failed")
 
-// Result says what Prepare did.
+// Result says what Prepare or Index did.
 type Result struct {
 	Dir       string // the current build's folder
 	Manifest  *shard.Manifest
@@ -39,10 +39,24 @@ type Stage struct {
 // Prepare makes a build and publishes it as the output folder's current one. After an error, or if
 // the process dies, the build that was current still is, and the next call reuses finished work.
 func Prepare(ctx context.Context, config Config) (*Result, error) {
-	r, err := newRun(config)
+	r, err := newRun(config, false)
 	if err != nil {
 		return nil, err
 	}
+	return r.through(ctx,
+		r.timed("ingest", r.ingest),
+		r.timed("parse", r.parse),
+		r.timed("screen", r.screen),
+		r.timed("merge", r.merge),
+		r.timed(methodKeyBERT, r.rankByKeyBERT),
+		together(r.workers, r.timed("index", r.writeIndex), r.timed("exemplars", r.chooseExemplars)),
+		r.timed("assemble", r.assemble),
+		r.timed("publish", r.publish),
+	)
+}
+
+// through takes a new build through the stages, unless the current one will do.
+func (r *run) through(ctx context.Context, stages ...func(context.Context) error) (*Result, error) {
 	defer r.close()
 	if err := r.open(ctx, false); err != nil {
 		return nil, err
@@ -53,16 +67,7 @@ func Prepare(ctx context.Context, config Config) (*Result, error) {
 	if err := r.begin(); err != nil {
 		return nil, err
 	}
-	for _, stage := range []func(context.Context) error{
-		r.timed("ingest", r.ingest),
-		r.timed("parse", r.parse),
-		r.timed("screen", r.screen),
-		r.timed("merge", r.merge),
-		r.timed(methodKeyBERT, r.rankByKeyBERT),
-		together(r.workers, r.timed("index", r.writeIndex), r.timed("exemplars", r.chooseExemplars)),
-		r.timed("assemble", r.assemble),
-		r.timed("publish", r.publish),
-	} {
+	for _, stage := range stages {
 		if err := stage(ctx); err != nil {
 			return nil, err
 		}

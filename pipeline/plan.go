@@ -35,7 +35,7 @@ type StageOutlook struct {
 // Plan reads the inputs as Prepare would, and tells what it would do. It parses nothing, and writes
 // nothing in the output folder.
 func Plan(ctx context.Context, config Config) (*Outlook, error) {
-	r, err := newRun(config)
+	r, err := newRun(config, false)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func Prune(ctx context.Context, output string, config PruneConfig) (*Pruned, err
 		return nil, err
 	}
 	if !dir.Exists() {
-		return nil, fault.Inputf("%s is not an output folder of 'phrasemill prepare'", output)
+		return nil, fault.Inputf("%s is not an output folder of 'phrasemill prepare' or 'phrasemill index'", output)
 	}
 	unlock, err := dir.Lock("gc")
 	if err != nil {

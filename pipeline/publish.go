@@ -64,7 +64,11 @@ func (r *run) enter(name string) error {
 
 func (r *run) writeIndex(ctx context.Context) error {
 	d := r.dictionary
-	if err := index.Write(ctx, filepath.Join(r.draft.Path, index.Folder), d, r.manifest.Fingerprints.Parser); err != nil {
+	contents := index.Contents{Dictionary: d, Parser: r.manifest.Fingerprints.Parser, Pairs: &r.pairs}
+	if r.current != nil {
+		contents.Earlier = filepath.Join(r.dir.Build(r.dir.Current()), index.Folder)
+	}
+	if err := contents.Write(ctx, filepath.Join(r.draft.Path, index.Folder)); err != nil {
 		return err
 	}
 	r.manifest.Index = shard.IndexSize{

@@ -11,6 +11,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
+	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/ingest"
 	"github.com/phrasemill/phrasemill/internal/cache"
 	"github.com/phrasemill/phrasemill/internal/outdir"
@@ -22,7 +25,7 @@ import (
 	"github.com/phrasemill/phrasemill/synonyms"
 )
 
-// run is the state of one call to Prepare or Plan. Each group of fields is set by the step that it
+// run is the state of one call to Prepare, Index or Plan. Each group of fields is set by the step that it
 // names.
 type run struct {
 	Config
@@ -35,6 +38,7 @@ type run struct {
 
 	// open
 	keyBERT  *keywords.KeyBERT
+	pool     *index.Index // of Config.Exemplars, else nil
 	inputs   []input
 	manifest shard.Manifest  // of the new build; later stages add to it
 	current  *shard.Manifest // nil if there is none that can be read
@@ -48,7 +52,11 @@ type run struct {
 	// ingest
 	chunks []*chunk
 
+	// screen
+	heldOut map[xxh3.Uint128]row // the sentences of the dev and test splits
+
 	// merge
+	pairs       index.Pairs
 	frequencies keywords.Frequencies
 	dictionary  *sse.Dictionary
 	contents    cache.Key       // of the dictionary
@@ -57,9 +65,10 @@ type run struct {
 
 const maxWorkers = 1024
 
-func newRun(config Config) (*run, error) {
+func newRun(config Config, indexOnly bool) (*run, error) {
 	r := &run{Config: config, dir: outdir.Dir(config.Output), log: progress.New(config.Log)}
 	r.workers, r.cache = min(cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), maxWorkers), r.dir.Cache()
+	r.manifest.IndexOnly = indexOnly
 	err := config.check()
 	if err == nil {
 		err = r.dir.Check()
@@ -67,7 +76,7 @@ func newRun(config Config) (*run, error) {
 	if err == nil && r.Parser == nil {
 		r.Parser, err = english.NewParser()
 	}
-	if r.Thesaurus == nil {
+	if r.Thesaurus == nil && !indexOnly {
 		r.Thesaurus = synonyms.WordNet()
 	}
 	return r, err
@@ -88,7 +97,7 @@ func (r *run) open(ctx context.Context, dryRun bool) error {
 	r.atClose(func() { _ = expander.Close() })
 	if !dryRun {
 		// The lock comes before the inputs, since reading a pipe may take long.
-		unlock, err := r.dir.Lock("prepare")
+		unlock, err := r.dir.Lock(commandOf(&r.manifest))
 		if err != nil {
 			return err
 		}
@@ -106,17 +115,26 @@ func (r *run) open(ctx context.Context, dryRun bool) error {
 	}
 	r.last = loadRecord(r.cache, recordKey)
 	r.reasons = r.compareWithCurrent(ctx)
-	return ctx.Err()
+	return firstOf(ctx, r.checkKind())
 }
 
 // describe fills in what the manifest says of how the build is made.
 func (r *run) describe(ctx context.Context) (err error) {
 	m := &r.manifest
-	if m.Settings, err = r.settings(); err != nil {
+	if m.Settings, err = r.settings(m.IndexOnly); err != nil {
 		return err
 	}
 	m.Version = moduleVersion()
-	m.Fingerprints = shard.Fingerprints{Program: program(), Parser: r.Parser.Fingerprint(), Thesaurus: r.Thesaurus.Fingerprint()}
+	m.Fingerprints = shard.Fingerprints{Program: program(), Parser: r.Parser.Fingerprint()}
+	if m.IndexOnly {
+		return nil
+	}
+	m.Fingerprints.Thesaurus = r.Thesaurus.Fingerprint()
+	if r.Exemplars != "" {
+		if err := r.openPool(ctx); err != nil {
+			return err
+		}
+	}
 	if !r.uses(methodKeyBERT) {
 		return nil
 	}

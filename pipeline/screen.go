@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -13,7 +14,8 @@ import (
 
 // screen decides which rows are kept, accounts for all others, and applies the gates.
 func (r *run) screen(ctx context.Context) error {
-	s := screener{run: r, heldOut: map[xxh3.Uint128]row{}, seen: map[xxh3.Uint128]row{}}
+	r.heldOut = map[xxh3.Uint128]row{}
+	s := screener{run: r, seen: map[xxh3.Uint128]row{}}
 	s.byInput = make([]shard.Counts, len(r.inputs))
 	var err error
 	if s.rejected, err = r.create(shard.RejectedName); err != nil {
@@ -62,7 +64,6 @@ type row struct {
 // screener compares sentences by 128-bit hashes of their folds, so it holds no text.
 type screener struct {
 	*run
-	heldOut  map[xxh3.Uint128]row // the sentences of the dev and test splits
 	seen     map[xxh3.Uint128]row // the kept training pairs
 	leaks    int
 	byInput  []shard.Counts
@@ -89,7 +90,7 @@ func (s *screener) screenChunk(c *chunk, parsed []parsedPair) error {
 			if at.reason, at.detail = s.judge(c.split, row{at.input, at.line}, &parsed[i]); at.reason == "" {
 				c.kept[i], c.keptRows = 1, c.keptRows+1
 			} else {
-				at.text = pairs[i].source + "\t" + pairs[i].target
+				at.text = strings.TrimSuffix(pairs[i].source+"\t"+pairs[i].target, "\t")
 			}
 			i++
 		}
@@ -110,6 +111,9 @@ func (s *screener) screenChunk(c *chunk, parsed []parsedPair) error {
 
 // judge returns the reason to leave a pair out and its cause in words, or "" to keep it.
 func (s *screener) judge(split string, at row, p *parsedPair) (reason, detail string) {
+	if s.manifest.IndexOnly {
+		return s.judgeSentence(at, p)
+	}
 	if p.problem != "" {
 		return shard.ReasonRejected, p.problem
 	}

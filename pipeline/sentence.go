@@ -20,8 +20,10 @@ type sentence struct {
 
 const stopBit = 0x40
 
+func identityOf(text string) xxh3.Uint128 { return xxh3.HashString128(syntax.Fold(text)) }
+
 func encodeSentence(s syntax.Sentence, imported bool) string {
-	identity := xxh3.HashString128(syntax.Fold(s.Text))
+	identity := identityOf(s.Text)
 	e := make(encoder, 0, 16*len(s.Text)+64)
 	for _, field := range [...]string{s.Text, s.Tree.String(), s.Tree.LCT(), s.Tree.Truncated(), syntax.POS(s.Tokens)} {
 		e.text(field)

@@ -29,7 +29,8 @@ type Manifest struct {
 	Created       time.Time       `json:"created"`
 	Previous      string          `json:"previous,omitempty"` // the ID of the build that this one replaced
 	Version       string          `json:"phrasemill_version"`
-	Settings      json.RawMessage `json:"settings"` // a JSON object
+	IndexOnly     bool            `json:"index_only,omitempty"` // the build has no shards, and Counts is of plain sentences
+	Settings      json.RawMessage `json:"settings"`             // a JSON object
 	Inputs        []Input         `json:"inputs"`
 	Fingerprints  Fingerprints    `json:"fingerprints"`
 	Shards        []Shard         `json:"shards"` // within a split, in the order of the input
@@ -53,7 +54,8 @@ type Fingerprints struct {
 	Program   string            `json:"program,omitempty"`
 	Parser    string            `json:"parser"`
 	Thesaurus string            `json:"thesaurus"`
-	Models    map[string]string `json:"models,omitempty"` // by their use, such as keybert
+	Exemplars string            `json:"exemplars,omitempty"` // of another index, if the dictionary is from one
+	Models    map[string]string `json:"models,omitempty"`    // by their use, such as keybert
 }
 
 // File identifies a file's content.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"os/signal"
 	"runtime"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/ort"
@@ -49,26 +51,33 @@ nothing is published.`,
 	cmd.Flags().SortFlags = false
 	f.addInputFlags(cmd)
 	f.addContentFlags(cmd)
-	f.addGateFlags(cmd)
+	cmd.Flags().StringVar(&f.config.Leaks, "leaks", f.config.Leaks, "`action` on training pairs that share a sentence with dev or test: drop, keep or fail")
+	addGateFlags(cmd.Flags(), &f.config)
 	f.parser, f.runtime = addParserFlags(cmd), runtimeFlags(cmd)
 	return cmd
 }
 
+// addRunFlags adds the flags that prepare shares with index, but for the gates and the parser.
+func addRunFlags(flags *pflag.FlagSet, c *pipeline.Config) {
+	flags.StringVarP(&c.Output, "output", "o", "", "the output folder `DIR`")
+	flags.IntVar(&c.Workers, "workers", 0, "cores to use (default: all)")
+	flags.StringVar(&c.Reading.Encoding, "encoding", "", "`name` of the text's encoding (default: detected)")
+	flags.StringVar(&c.Lang, "lang", "", "`language` of the corpus: en")
+	flags.Uint64Var(&c.Rule.Seed, "seed", c.Rule.Seed, "picks among exemplars at the same distance")
+}
+
 func (f *prepareFlags) addInputFlags(cmd *cobra.Command) {
 	flags, c := cmd.Flags(), &f.config
-	flags.StringVarP(&c.Output, "output", "o", "", "the output folder `DIR`")
+	addRunFlags(flags, c)
 	flags.StringArrayVar(&c.Dev, "dev", nil, "an `INPUT` of the development split; may be repeated")
 	flags.StringArrayVar(&c.Test, "test", nil, "an `INPUT` of the test split; may be repeated")
 	flags.StringVar(&f.source, "config", "", "read settings from this TOML `FILE`; flags overrule it")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show how the inputs are read and which stages would run")
-	flags.IntVar(&c.Workers, "workers", 0, "cores to use (default: all)")
 	flags.StringVar(&c.Reading.Columns, "columns", "", "roles of the columns, as a `SPEC` like source,-,target or source=q1,target=q2")
 	flags.Float64Var(&f.minScore, "min-score", 0, "leave out pairs whose score column is below this")
-	flags.StringVar(&c.Reading.Encoding, "encoding", "", "`name` of the text's encoding (default: detected)")
 	flags.StringVar(&c.Reading.Delimiter, "delimiter", "", "`character` between fields, or tab (default: detected)")
 	flags.StringVar(&c.Reading.Quoting, "quoting", "", "`csv` if quotes enclose fields, none if they are text (default: detected)")
 	flags.StringVar(&c.Reading.Sheet, "sheet", "", "`name` of the sheet to read in a workbook")
-	flags.StringVar(&c.Lang, "lang", "", "`language` of the corpus: en")
 }
 
 func (f *prepareFlags) addContentFlags(cmd *cobra.Command) {
@@ -79,39 +88,42 @@ func (f *prepareFlags) addContentFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.thesaurus, "thesaurus", "", "a WordNet folder, or a TSV `FILE` of words and synonyms (default: WordNet 3.0)")
 	flags.IntVar(&c.MaxSynonyms, "max-synonyms", c.MaxSynonyms, "synonym pairs for one row")
 	flags.StringVar(&f.sse, "sse", "guarded", "`rule` for exemplars: guarded, or paper for no guards against copying")
+	flags.StringVar(&c.Exemplars, "exemplars", "", "take exemplars from the index in `DIR`, and not from the training rows")
 	flags.Float64Var(&c.Rule.MaxOverlap, "max-overlap", c.Rule.MaxOverlap, "most Jaccard overlap of an exemplar's tokens with the target's")
-	flags.Uint64Var(&c.Rule.Seed, "seed", c.Rule.Seed, "picks among exemplars at the same distance")
 	flags.IntVar(&c.ShardRows, "shard-rows", c.ShardRows, "rows in a shard")
 }
 
-func (f *prepareFlags) addGateFlags(cmd *cobra.Command) {
-	flags, c := cmd.Flags(), &f.config
-	flags.StringVar(&c.Leaks, "leaks", c.Leaks, "`action` on training pairs that share a sentence with dev or test: drop, keep or fail")
+func addGateFlags(flags *pflag.FlagSet, c *pipeline.Config) {
 	flags.Float64Var(&c.MaxRejectedShare, "max-rejected", c.MaxRejectedShare, "fail if more than this `share` of a split, and more than --max-rejected-rows, is rejected")
 	flags.IntVar(&c.MaxRejectedRows, "max-rejected-rows", c.MaxRejectedRows, "rejected rows that never fail a run")
 	flags.Float64Var(&c.MaxShrink, "max-shrink", c.MaxShrink, "fail if a split's rows fell by more than this `share` since the last build; 1 is off")
 }
 
 func (f *prepareFlags) run(cmd *cobra.Command, args []string) error {
-	// A log or a summary that nobody reads must not end the run.
-	signal.Ignore(syscall.SIGPIPE)
 	config, err := f.resolve(cmd, args)
 	if err != nil {
 		return err
 	}
+	if !f.dryRun {
+		return publish(cmd, config, pipeline.Prepare)
+	}
+	config.Log = nil
+	outlook, err := pipeline.Plan(cmd.Context(), config)
+	if err != nil {
+		return err
+	}
+	return printOutlook(cmd, outlook)
+}
+
+// publish makes a build and prints its summary.
+func publish(cmd *cobra.Command, config pipeline.Config, build func(context.Context, pipeline.Config) (*pipeline.Result, error)) error {
+	// A log or a summary that nobody reads must not end the run.
+	signal.Ignore(syscall.SIGPIPE)
 	if config.Workers > 0 {
 		// This holds the garbage collector and Badger to the same cores.
 		runtime.GOMAXPROCS(min(config.Workers, runtime.NumCPU()))
 	}
-	if f.dryRun {
-		config.Log = nil
-		outlook, err := pipeline.Plan(cmd.Context(), config)
-		if err != nil {
-			return err
-		}
-		return printOutlook(cmd, outlook)
-	}
-	result, err := pipeline.Prepare(cmd.Context(), config)
+	result, err := build(cmd.Context(), config)
 	if err != nil {
 		return err
 	}

@@ -37,14 +37,21 @@ func printResult(cmd *cobra.Command, r *pipeline.Result) error {
 		p.linef("Published %s as the current build.", r.Dir)
 	}
 	p.linef("")
-	p.counts(shard.Train, m.Counts)
-	p.counts(shard.Dev, m.DevCounts)
-	p.counts(shard.Test, m.TestCounts)
+	shards, row := plural(len(m.Shards), "shard")+". ", "row"
+	if m.IndexOnly {
+		shards, row = "", "sentence"
+		p.linef("Kept %d of %s.", m.Counts.Kept, plural(m.Counts.Read, row))
+		p.leftOut(m.Counts, row)
+	} else {
+		p.counts(shard.Train, m.Counts)
+		p.counts(shard.Dev, m.DevCounts)
+		p.counts(shard.Test, m.TestCounts)
+	}
 	p.linef("")
-	p.linef("%s. The exemplar index has %s, under %s and %s.", plural(len(m.Shards), "shard"),
+	p.linef("%sThe exemplar index has %s, under %s and %s.", shards,
 		plural(m.Index.Sentences, "sentence"), plural(m.Index.TruncatedKeys, "truncated tree"), plural(m.Index.POSKeys, "POS sequence"))
 	if m.Counts.Read+m.DevCounts.Read+m.TestCounts.Read > m.Counts.Kept+m.DevCounts.Kept+m.TestCounts.Kept {
-		p.linef("Each row that was left out is in %s.", filepath.Join(r.Dir, shard.RejectedName))
+		p.linef("Each %s that was left out is in %s.", row, filepath.Join(r.Dir, shard.RejectedName))
 	}
 	for _, warning := range m.Warnings {
 		p.linef("Warning: %s.", warning)
@@ -57,6 +64,10 @@ func (p *page) counts(split string, c shard.Counts) {
 		return
 	}
 	p.linef("%s: kept %d of %s", split, c.Kept, plural(c.Read, "row"))
+	p.leftOut(c, "pair")
+}
+
+func (p *page) leftOut(c shard.Counts, noun string) {
 	for _, line := range []struct {
 		rows      int64
 		name, why string
@@ -65,7 +76,7 @@ func (p *page) counts(split string, c shard.Counts) {
 		{c.NotParaphrase, shard.ReasonNotParaphrase, "no paraphrase, by label or score"},
 		{c.Leaked, shard.ReasonLeaked, "a side is a sentence of dev or test"},
 		{c.Identical, shard.ReasonIdentical, "both sides are the same sentence"},
-		{c.Duplicate, shard.ReasonDuplicate, "the same as an earlier pair"},
+		{c.Duplicate, shard.ReasonDuplicate, "the same as an earlier " + noun},
 	} {
 		if line.rows > 0 {
 			p.linef("  %9d %-15s %s", line.rows, line.name, line.why)

@@ -3,10 +3,10 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
+	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -18,10 +18,10 @@ import (
 func init() { commands = append(commands, queryCommand) }
 
 type queryFlags struct {
-	k, perKey  int
-	by         string
-	tree       bool
-	maxOverlap float64
+	k, perKey               int
+	by, match               string
+	tree, shapes, templates bool
+	maxOverlap              float64
 }
 
 func queryCommand() *cobra.Command {
@@ -35,12 +35,21 @@ output folder or the folder of one build.
 The guards apply: no result is the same sentence as the query, or shares too many of its
 words. A tree without words has no guards.
 
-For a SENTENCE it prints a line for each result: the distance, the sentence and its key, with tabs
-between. Without one it reads a query from each line of standard input, and prints one line for each:
+--match keeps to sentences that have all of some words and "quoted phrases", in any letter case.
+--shapes gives instead the shapes that the corpus's paraphrases of similar sentences took, likeliest
+first. --templates lists the commonest masked templates, or with --by the commonest keys.
+
+On a terminal the results show how each key differs from the query's. Elsewhere each is a line: the
+distance (or share, or count), the sentence and its key, with tabs between.
+
+Without a SENTENCE it reads a query from each line of standard input, and prints one line for each:
 the sentences, with tabs between. An unusable line gets an empty one.
 
---json prints one object for each query, with "key" and "results", or with "error".`,
+--json prints one object for each query, with "key" and "results" or "shapes", or with "error".`,
 		Example: `  phrasemill query out "How can I learn to cook?"
+  phrasemill query out "How can I learn to cook?" --match '"best way" guitar'
+  phrasemill query out "How can I learn to cook?" --shapes
+  phrasemill query out --templates -k 20
   phrasemill query out --tree "(ROOT (SQ (NP) (VP (NP))))" -k 1 --per-key 10
   phrasemill query out --by pos -k 1 < sentences.txt > exemplars.txt`,
 		Args: cobra.RangeArgs(1, 2),
@@ -51,6 +60,13 @@ the sentences, with tabs between. An unusable line gets an empty one.
 	cmd.Flags().StringVar(&flags.by, "by", sse.Truncated.String(), "the kind of key: truncated or pos")
 	cmd.Flags().BoolVar(&flags.tree, "tree", false, "queries are bracketed trees, with or without words")
 	cmd.Flags().Float64Var(&flags.maxOverlap, "max-overlap", 0, "the greatest overlap of words with the query, from 0 to 1 (default: the build's)")
+	cmd.Flags().StringVar(&flags.match, "match", "", "`WORDS` and \"quoted phrases\" that each sentence must have")
+	cmd.Flags().BoolVar(&flags.shapes, "shapes", false, "give the shapes that paraphrases of similar sentences took")
+	cmd.Flags().BoolVar(&flags.templates, "templates", false, "list the commonest templates")
+	for _, other := range []string{"shapes", "tree", "per-key", "max-overlap"} {
+		cmd.MarkFlagsMutuallyExclusive("templates", other)
+	}
+	cmd.MarkFlagsMutuallyExclusive("shapes", "per-key")
 	return cmd
 }
 
@@ -63,7 +79,7 @@ func (f *queryFlags) settings(cmd *cobra.Command) (index.Query, error) {
 	if f.k < 1 || f.perKey < 1 {
 		return index.Query{}, fault.Inputf("-k and --per-key must be at least 1")
 	}
-	q := index.Query{By: by, K: f.k, PerKey: f.perKey}
+	q := index.Query{By: by, K: f.k, PerKey: f.perKey, Match: f.match}
 	if cmd.Flags().Changed("max-overlap") {
 		q.MaxOverlap = &f.maxOverlap
 	}
@@ -75,44 +91,67 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if f.templates && len(args) == 2 {
+		return fault.Inputf("--templates takes no sentence; --shapes gives the shapes for one")
+	}
 	x, err := index.Open(args[0], index.Options{})
 	if err != nil {
 		return err
 	}
 	defer func() { _ = x.Close() }()
-	if !f.tree {
+	switch {
+	case f.templates:
+		q := index.TemplateQuery{Masked: !cmd.Flags().Changed("by"), By: settings.By, K: f.k, Match: f.match}
+		templates, err := x.Templates(cmd.Context(), q)
+		if err != nil {
+			return err
+		}
+		return listTemplates(templates).print(cmd)
+	case f.shapes && x.Info().Pairs == 0:
+		return index.ErrNoPairs
+	case !f.tree:
 		if err := warnOfOtherParser(cmd, x.Info().Parser); err != nil {
 			return err
 		}
 	}
-	ask := func(ctx context.Context, text string) (index.Answer, error) {
-		q := settings
-		if f.tree {
-			q.Tree = text
-		} else {
-			q.Sentence = text
-		}
-		return x.Query(ctx, q)
+	if len(args) == 1 {
+		return f.answerEachLine(cmd, x, settings)
 	}
-	if len(args) == 2 {
-		answer, err := ask(cmd.Context(), args[1])
-		if err != nil {
-			return err
-		}
-		return printAnswer(cmd, answer)
+	answer, err := f.ask(cmd.Context(), x, settings, args[1])
+	if err != nil {
+		return err
 	}
+	return answer.print(cmd)
+}
+
+func (f *queryFlags) ask(ctx context.Context, x *index.Index, q index.Query, text string) (listing, error) {
+	if f.tree {
+		q.Tree = text
+	} else {
+		q.Sentence = text
+	}
+	if f.shapes {
+		answer, err := x.Shapes(ctx, q)
+		return listShapes(answer), err
+	}
+	answer, err := x.Query(ctx, q)
+	return listExemplars(answer), err
+}
+
+func (f *queryFlags) answerEachLine(cmd *cobra.Command, x *index.Index, settings index.Query) error {
+	onTerminal := stdoutIsTerminal()
+	typed := onTerminal && term.IsTerminal(int(os.Stdin.Fd()))
 	return answerLines(cmd, cmd.InOrStdin(), "standard input", func(ctx context.Context, lines []string) ([]reply, error) {
 		replies := make([]reply, len(lines))
 		for i, line := range lines {
-			answer, err := ask(ctx, line)
+			answer, err := f.ask(ctx, x, settings, line)
 			if err != nil && !errors.Is(err, index.ErrQuery) {
 				return nil, err
 			}
-			sentences := make([]string, len(answer.Results))
-			for j, r := range answer.Results {
-				sentences[j] = r.Sentence
+			// Someone who types the lines does not count those of the answers.
+			if replies[i] = (reply{text: answer.line(onTerminal), json: answer.json, err: err}); typed {
+				replies[i].text = answer.readable(terminalMarks())
 			}
-			replies[i] = reply{text: strings.Join(sentences, "\t"), json: answer, err: err}
 		}
 		return replies, nil
 	})
@@ -125,19 +164,4 @@ func warnOfOtherParser(cmd *cobra.Command, builtWith string) error {
 			"so their keys may differ; give trees with --tree, or prepare the corpus again", builtWith, parser.Fingerprint())
 	}
 	return err
-}
-
-func printAnswer(cmd *cobra.Command, answer index.Answer) error {
-	if wantsJSON(cmd) {
-		return printJSON(cmd.OutOrStdout(), answer)
-	}
-	if len(answer.Results) == 0 {
-		cmd.PrintErrln("no sentence of the index is eligible")
-	}
-	for _, r := range answer.Results {
-		if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%.3f\t%s\t%s\n", r.Distance, r.Sentence, r.Key); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -43,6 +43,9 @@ func verify(cmd *cobra.Command, dir string) error {
 		return fmt.Errorf("build %s is not whole:%s", m.ID, list.String())
 	}
 	rows, files := m.Counts.Kept+m.DevCounts.Kept+m.TestCounts.Kept, len(m.Shards)+len(m.Files)
+	if m.IndexOnly {
+		rows = 0
+	}
 	if wantsJSON(cmd) {
 		return printJSON(cmd.OutOrStdout(), map[string]any{"build": m.ID, "ok": true, "files": files, "rows": rows, "index": m.Index})
 	}

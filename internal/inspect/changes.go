@@ -44,7 +44,7 @@ func brief(value string) string {
 
 func fingerprints(m *shard.Manifest) map[string]string {
 	f := m.Fingerprints
-	all := map[string]string{"program": f.Program, "parser": f.Parser, "thesaurus": f.Thesaurus}
+	all := map[string]string{"program": f.Program, "parser": f.Parser, "thesaurus": f.Thesaurus, "index of --exemplars": f.Exemplars}
 	for use, model := range f.Models {
 		all[use+" model"] = model
 	}

@@ -2,6 +2,8 @@ package inspect
 
 import (
 	"context"
+	"fmt"
+	"iter"
 	"math"
 	"reflect"
 	"slices"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
@@ -62,7 +65,11 @@ func Diff(ctx context.Context, before, after *shard.Build) (*Difference, error) 
 }
 
 func eachRow(ctx context.Context, build *shard.Build, split string, use func(*shard.Row)) error {
-	for row, err := range build.Rows(split) {
+	rows := build.Rows(split)
+	if build.Manifest.IndexOnly && split == shard.Train {
+		rows = sentenceRows(build)
+	}
+	for row, err := range rows {
 		if err == nil {
 			err = ctx.Err()
 		}
@@ -72,6 +79,24 @@ func eachRow(ctx context.Context, build *shard.Build, split string, use func(*sh
 		use(&row)
 	}
 	return nil
+}
+
+// sentenceRows yields each sentence of a build's index as a row without a target.
+func sentenceRows(build *shard.Build) iter.Seq2[shard.Row, error] {
+	return func(yield func(shard.Row, error) bool) {
+		x, err := index.Open(build.Dir, index.Options{})
+		if err != nil {
+			yield(shard.Row{}, err)
+			return
+		}
+		defer func() { _ = x.Close() }()
+		for e, err := range x.Entries() {
+			id := fmt.Sprintf("%016x", xxh3.HashString(e.Text))
+			if !yield(shard.Row{ID: id, Source: e.Text, POS: e.POS, LCTTruncated: e.Truncated}, err) {
+				return
+			}
+		}
+	}
 }
 
 func (s *SplitDiff) compare(ctx context.Context, before, after *shard.Build) error {

@@ -59,7 +59,11 @@ func checkCounts(m *shard.Manifest) (problems []error) {
 		if sum := c.Rejected + c.NotParaphrase + c.Leaked + c.Identical + c.Duplicate + c.Kept; sum != c.Read {
 			problems = append(problems, fmt.Errorf("%s: the %s counts add up to %d, and %d rows were read", shard.ManifestName, split, sum, c.Read))
 		}
-		if rows[split] != c.Kept {
+		if m.IndexOnly && split == shard.Train {
+			if m.Index.Sentences != c.Kept {
+				problems = append(problems, fmt.Errorf("%s: the index has %d sentences, and %d were kept", shard.ManifestName, m.Index.Sentences, c.Kept))
+			}
+		} else if rows[split] != c.Kept {
 			problems = append(problems, fmt.Errorf("%s: the %s shards have %d rows, and %d were kept", shard.ManifestName, split, rows[split], c.Kept))
 		}
 	}

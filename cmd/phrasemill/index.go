@@ -1,0 +1,44 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/phrasemill/phrasemill/pipeline"
+)
+
+func init() { commands = append(commands, indexCommand) }
+
+func indexCommand() *cobra.Command {
+	config := pipeline.DefaultConfig()
+	cmd := &cobra.Command{
+		Use:   "index FILE... -o DIR",
+		Short: "Build an exemplar index from plain sentences or running text",
+		Long: `Parse sentences and publish their index as DIR/current, for 'query', 'serve' and 'prepare --exemplars'.
+A rerun parses only what is new.
+
+A FILE is text with a sentence on each line, plain or compressed; a glob; or - for standard input. With
+--paragraphs it is running text, whose lines may be wrapped, with a blank line between paragraphs.
+
+Exit status: 0 done; 1 failed; 2 wrong usage or unreadable input; 3 a quality gate failed. On 1 to 3
+nothing is published.`,
+		Example: `  phrasemill index sentences.txt -o style
+  phrasemill index 'books/*.txt.gz' --paragraphs -o style
+  phrasemill prepare pairs.tsv --exemplars style -o out`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	addRunFlags(flags, &config)
+	flags.BoolVar(&config.Paragraphs, "paragraphs", false, "the files are running text, to be split into sentences")
+	flags.Float64Var(&config.Rule.MaxOverlap, "max-overlap", config.Rule.MaxOverlap, "the default of that flag for queries")
+	addGateFlags(flags, &config)
+	parser := addParserFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		config.Train, config.Stdin, config.Log = args, cmd.InOrStdin(), cmd.ErrOrStderr()
+		if config.Parser, err = parser.open(cmd.Context()); err != nil {
+			return err
+		}
+		return publish(cmd, config, pipeline.Index)
+	}
+	return cmd
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+)
+
+// mark is what goes before and after some tokens.
+type mark struct{ open, close string }
+
+func (m mark) around(text string) string { return m.open + text + m.close }
+
+// keyMarks show how a key differs from another.
+type keyMarks struct{ added, removed mark }
+
+var (
+	// Green and underlined, and red and struck through, so that neither depends on colour alone.
+	colourMarks = keyMarks{mark{"\x1b[32;4m", "\x1b[0m"}, mark{"\x1b[31;9m", "\x1b[0m"}}
+	plainMarks  = keyMarks{mark{"{+", "+}"}, mark{"[-", "-]"}}
+)
+
+func terminalMarks() keyMarks {
+	if os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" {
+		return plainMarks
+	}
+	return colourMarks
+}
+
+// difference returns the key to, with the fewest edits that make it from the key from. A token that
+// replaces another shows as that one removed and itself added.
+func (m keyMarks) difference(from, to string) string {
+	a, b := splitKey(from), splitKey(to)
+	edits := editsToEnd(a, b)
+	var line, removed, added []string
+	flush := func() {
+		if len(removed) > 0 {
+			line = append(line, m.removed.around(inert(joinKey(removed))))
+		}
+		if len(added) > 0 {
+			line = append(line, m.added.around(inert(joinKey(added))))
+		}
+		removed, added = nil, nil
+	}
+	for i, j := 0, 0; i < len(a) || j < len(b); {
+		switch {
+		case i < len(a) && j < len(b) && a[i] == b[j]:
+			flush()
+			line, i, j = append(line, inert(b[j])), i+1, j+1
+		case i < len(a) && edits[i][j] == edits[i+1][j]+1:
+			removed, i = append(removed, a[i]), i+1
+		case j < len(b) && edits[i][j] == edits[i][j+1]+1:
+			added, j = append(added, b[j]), j+1
+		default:
+			removed, added, i, j = append(removed, a[i]), append(added, b[j]), i+1, j+1
+		}
+	}
+	flush()
+	return strings.NewReplacer(" "+m.added.open+")", m.added.open+")", " "+m.removed.open+")", m.removed.open+")").Replace(joinKey(line))
+}
+
+func splitKey(key string) []string { return strings.Fields(strings.ReplaceAll(key, ")", " )")) }
+
+func joinKey(tokens []string) string { return strings.ReplaceAll(strings.Join(tokens, " "), " )", ")") }
+
+// editsToEnd returns the Levenshtein distance between a[i:] and b[j:], for each i and j.
+func editsToEnd(a, b []string) [][]int32 {
+	edits := make([][]int32, len(a)+1)
+	for i := range slices.Backward(edits) {
+		edits[i] = make([]int32, len(b)+1)
+		for j := range slices.Backward(edits[i]) {
+			switch {
+			case i == len(a) || j == len(b):
+				edits[i][j] = int32(len(a) - i + len(b) - j)
+			case a[i] == b[j]:
+				edits[i][j] = edits[i+1][j+1]
+			default:
+				edits[i][j] = 1 + min(edits[i+1][j], edits[i][j+1], edits[i+1][j+1])
+			}
+		}
+	}
+	return edits
+}

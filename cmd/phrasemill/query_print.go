@@ -1,0 +1,113 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/phrasemill/phrasemill/index"
+)
+
+// listing is an answer of any kind, for printing.
+type listing struct {
+	json    any
+	key     string // the query's; empty for templates
+	heading string // what the figures are
+	rows    []listed
+}
+
+type listed struct {
+	figure, readable string // for programs and for people
+	sentence, key    string
+}
+
+func listExemplars(answer index.Answer) listing {
+	l := listing{json: answer, key: answer.Key, heading: "The nearest exemplars, with their distances:"}
+	for _, r := range answer.Results {
+		distance := fmt.Sprintf("%.3f", r.Distance)
+		l.rows = append(l.rows, listed{distance, distance, r.Sentence, r.Key})
+	}
+	return l
+}
+
+func listShapes(answer index.ShapeAnswer) listing {
+	l := listing{json: answer, key: answer.Key}
+	l.heading = fmt.Sprintf("The likeliest shapes, from %s of similar sentences, each with an exemplar:", plural(answer.Pairs, "paraphrase"))
+	for _, s := range answer.Shapes {
+		l.rows = append(l.rows, listed{fmt.Sprintf("%.3f", s.Share), fmt.Sprintf("%.1f%%", 100*s.Share), s.Sentence, s.Key})
+	}
+	return l
+}
+
+func listTemplates(templates []index.Template) listing {
+	l := listing{json: map[string]any{"templates": templates}, heading: "The commonest templates, each with one of its sentences:"}
+	for _, t := range templates {
+		l.rows = append(l.rows, listed{fmt.Sprint(t.Count), fmt.Sprintf("%d (%.1f%%)", t.Count, 100*t.Share), t.Sentence, t.Key})
+	}
+	return l
+}
+
+const nothingFound = "no sentence of the index is eligible"
+
+func (l listing) print(cmd *cobra.Command) (err error) {
+	switch out := cmd.OutOrStdout(); {
+	case wantsJSON(cmd):
+		err = printJSON(out, l.json)
+	case len(l.rows) == 0:
+		cmd.PrintErrln(nothingFound)
+	case stdoutIsTerminal():
+		_, err = fmt.Fprint(out, l.readable(terminalMarks()))
+	default:
+		for _, r := range l.rows {
+			if _, err := fmt.Fprintf(out, "%s\t%s\t%s\n", r.figure, r.sentence, r.key); err != nil {
+				return err
+			}
+		}
+	}
+	return err
+}
+
+// line returns the sentences with tabs between.
+func (l listing) line(onTerminal bool) string {
+	sentences := make([]string, len(l.rows))
+	for i, r := range l.rows {
+		if sentences[i] = r.sentence; onTerminal {
+			sentences[i] = inert(r.sentence)
+		}
+	}
+	return strings.Join(sentences, "\t")
+}
+
+// readable returns two lines for each row, with the differences from the query's key marked.
+func (l listing) readable(m keyMarks) string {
+	if len(l.rows) == 0 {
+		return nothingFound + "\n"
+	}
+	var b strings.Builder
+	if l.key != "" {
+		fmt.Fprintf(&b, "Key: %s\nOther keys have %s and %s against it.\n\n", inert(l.key), m.added.around("added"), m.removed.around("removed"))
+	}
+	width := 0
+	for _, r := range l.rows {
+		width = max(width, len(r.readable))
+	}
+	fmt.Fprintf(&b, "%s\n\n", l.heading)
+	for _, r := range l.rows {
+		first, second := inert(r.sentence), "the same key"
+		if l.key == "" {
+			first, second = inert(r.key), first
+		} else if r.key != l.key {
+			second = m.difference(l.key, r.key)
+		}
+		fmt.Fprintf(&b, "  %*s  %s\n  %*s  %s\n", width, r.readable, first, width, "", second)
+	}
+	return b.String()
+}
+
+// inert returns text as a page would show it.
+func inert(text string) string {
+	var p page
+	p.linef("%s", text)
+	return strings.TrimSuffix(p.text.String(), "\n")
+}
