@@ -1,0 +1,160 @@
+package server
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/phrasemill/phrasemill/index"
+)
+
+const markup = `<img src=x onerror=alert(1)> & <b>f(x)</b>`
+
+func TestPage(t *testing.T) {
+	dir, tab := newIndex(t, "Type "+markup+" here.\tThis is an odd line.\n"), newBrowser(t)
+	for name, test := range map[string]func(browser, string){
+		"by keyboard": byKeyboard, "text stays text": textStaysText, "missing parts": missingParts, "token": withToken, "stale answers": staleAnswers,
+	} {
+		t.Run(name, func(t *testing.T) { test(browser{t, tab.ctx}, dir) })
+	}
+}
+
+// exemplarsAre waits until the page lists what the API answers.
+func (b browser) exemplarsAre(s *running, query string) []index.Result {
+	b.t.Helper()
+	results := into[index.Answer](b.t, s.post("/v1/exemplars", query)).Results
+	var want []string
+	for _, r := range results {
+		want = append(want, r.Sentence, fmt.Sprintf("%.3f", r.Distance+1e-9), r.Key) // JavaScript rounds halves up
+	}
+	b.want(visible("#exemplars label > :not(input)"), strings.Join(want, "|"))
+	return results
+}
+
+func byKeyboard(b browser, dir string) {
+	s := start(b.t, Config{Dir: dir, Model: newEcho()})
+	b.open(s, 1200, "light")
+	b.focusIs("sentence")
+	b.shows("#served", "16 sentences · echo model")
+	b.screenshot("empty")
+
+	const sentence = "She reads a book."
+	b.press(sentence, kb.Enter)
+	b.want(visible("#tree .word"), "She|reads|a|book|.")
+	b.want(visible("#tree .tag"), "PRP|VBZ|DT|NN|.")
+	b.want(visible("#tree .phrase"), "NP|NP|VP|S")
+	b.want(`[...document.querySelectorAll("#tree .word")].map(w => w.getBBox()).every((w, i, all) => !i || w.x > all[i-1].x + all[i-1].width)`, "true")
+	b.exemplarsAre(s, `{"sentence":"She reads a book.","k":8}`)
+
+	b.press(kb.Tab, kb.Tab, kb.Tab, kb.Tab)
+	b.focusIs("match")
+	b.press("friday", kb.Enter)
+	results := b.exemplarsAre(s, `{"sentence":"She reads a book.","k":8,"match":"friday"}`)
+	b.shows("#exemplars mark", "(PP")
+	b.press(kb.Tab, kb.Tab, kb.Tab, " ")
+	b.want(visible("#paraphrases .text"), sentence+" "+results[0].Sentence)
+	b.press(kb.ArrowDown)
+	b.want(visible("#paraphrases .text"), sentence+" "+results[1].Sentence)
+	b.press(kb.Tab, kb.Tab)
+	b.focusIs("keywords")
+	b.press("novel, often", kb.Enter)
+	b.want(visible("#paraphrases .text"), sentence+" "+results[1].Sentence+" novel often")
+	b.want(visible("#paraphrases mark"), "novel|often")
+	b.screenshot("wide")
+
+	b.do(chromedp.Focus(`#tree-choice :checked`))
+	b.press(kb.ArrowRight)
+	b.shows("#tree .word", "Friday|.")
+	b.press(kb.ArrowRight)
+	b.shows("#tree .word", "novel|often")
+
+	b.do(chromedp.Focus("#match"))
+	b.press("s", kb.Tab, kb.ArrowDown)
+	b.shows("#exemplar-note", "No eligible sentence")
+	b.do(chromedp.Focus("#match"))
+	b.press(kb.End, strings.Repeat(kb.Backspace, len("fridays")), kb.Enter)
+	b.exemplarsAre(s, `{"sentence":"She reads a book.","k":8,"by":"pos"}`)
+	b.do(chromedp.Focus("#more"))
+	b.press(kb.Enter)
+	b.exemplarsAre(s, `{"sentence":"She reads a book.","k":16,"by":"pos"}`)
+}
+
+func textStaysText(b browser, dir string) {
+	b.open(start(b.t, Config{Dir: dir, Model: newEcho()}), 360, "dark")
+	b.focusIs("sentence")
+	b.press(markup, kb.Enter)
+	b.want(visible("#tree .word")+`.replaceAll("|", "")`, strings.ReplaceAll(markup, " ", ""))
+	b.do(chromedp.SendKeys("#match", "type"+kb.Enter))
+	b.shows("#exemplar-note", "No eligible sentence") // it overlaps the query too much
+	b.do(chromedp.Evaluate[chromedp.Void](`document.getElementById("sentence").select()`))
+	b.press("Why do <i>owls</i> hunt at night in the woods?", kb.Enter)
+	b.want(visible("#exemplars .text"), "Type "+markup+" here.")
+	b.do(chromedp.Click("#exemplars label"))
+	b.shows("#paraphrases .text", "Why do <i>owls</i> hunt at night in the woods? Type "+markup)
+	b.want(`document.querySelectorAll("main :is(img, b, i)").length`, "0")
+	b.want(`getComputedStyle(document.body).backgroundColor`, "rgb(17, 20, 23)")
+	b.want(`performance.getEntriesByType("resource").every(r => r.name.startsWith(location.origin))`, "true")
+	b.screenshot("narrow")
+}
+
+func missingParts(b browser, dir string) {
+	s := start(b.t, Config{Dir: dir})
+	b.open(s, 1200, "dark")
+	b.shows("#paraphrase-note", "no model")
+	b.press(kb.Enter)
+	b.shows("#tree .word", "piano")
+	b.do(chromedp.Click("#exemplars label"))
+	b.want(`document.querySelector("#tree-choice [value=exemplar]").disabled`, "false")
+	b.screenshot("no-model")
+	b.do(chromedp.Evaluate[chromedp.Void](`document.getElementById("sentence").value = "fox ".repeat(251)`), chromedp.Click("#sentence-form button"))
+	b.shows("#tree-note.error", "limit of 250")
+	b.shows("#exemplar-note.error", "limit of 250")
+	b.want(visible("#tree .word, #exemplars label"), "")
+
+	model := newEcho()
+	model.info.NeedsExemplar = true
+	s = start(b.t, Config{Model: model})
+	b.open(s, 1200, "light")
+	b.shows("#exemplar-note", "no index")
+	b.press("fail", kb.Enter)
+	b.do(chromedp.Click("#paraphrase-form button"))
+	b.shows("#paraphrase-note", "needs an exemplar")
+	b.do(chromedp.SendKeys("#exemplar", "Dogs bark."+kb.Enter))
+	b.shows("#paraphrase-note.error", "Out of memory")
+	b.screenshot("no-index")
+	s.signal()
+	check(b.t, s.wait())
+	b.press(kb.Enter)
+	b.shows("#paraphrase-note.error", "cannot be reached")
+}
+
+func withToken(b browser, dir string) {
+	b.open(start(b.t, Config{Dir: dir, Access: Access{Token: "secret"}}), 360, "light")
+	b.focusIs("token")
+	b.want(visible("main"), "")
+	b.press("guess", kb.Enter)
+	b.shows("#token-note.error", "token is wrong")
+	b.screenshot("token")
+	b.press("secret", kb.Enter)
+	b.focusIs("sentence")
+	b.press(kb.Enter)
+	b.shows("#exemplars .text", "?")
+}
+
+func staleAnswers(b browser, _ string) {
+	model := heldEcho()
+	b.open(start(b.t, Config{Model: model, Workers: 1}), 1200, "light")
+	b.focusIs("sentence")
+	b.press("Hi", kb.Enter)
+	b.do(chromedp.SendKeys("#keywords", "old"+kb.Enter))
+	old := (<-model.started)[0]
+	b.shows("#paraphrase-note", "Writing")
+	b.press("er", kb.Enter)
+	<-old.Cancel
+	close(model.proceed)
+	b.want(visible("#paraphrases .text"), "Hi older")
+	b.want(visible("#paraphrase-note"), "")
+}
