@@ -36,6 +36,9 @@ var benchmarks = []benchmark{
 	{"peer", (*bench).peer},
 	{"scale", (*bench).scale},
 	{"keybert", (*bench).keyBERT},
+	{"serve", (*bench).serve},
+	{"generation", (*bench).generation},
+	{"training", (*bench).training},
 }
 
 // bench holds what the benchmarks share.

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -21,20 +22,33 @@ import (
 // outcome is what a process printed and used.
 type outcome struct {
 	stdout    []byte
-	wall, cpu float64 // seconds
-	peakMiB   float64 // an upper bound: on Linux it is never below the parent's own peak
+	lineTimes []time.Time // when each line of it came
+	wall, cpu float64     // seconds
+	peakMiB   float64     // an upper bound: on Linux it is never below the parent's own peak
+}
+
+type timedLines struct {
+	text  []byte
+	times []time.Time
+}
+
+func (l *timedLines) Write(p []byte) (int, error) {
+	l.text = append(l.text, p...)
+	l.times = append(l.times, slices.Repeat([]time.Time{time.Now()}, bytes.Count(p, []byte("\n")))...)
+	return len(p), nil
 }
 
 func execute(ctx context.Context, stdin []byte, program string, args ...string) (outcome, error) {
 	cmd := exec.CommandContext(ctx, program, args...)
-	var stdout, stderr bytes.Buffer
+	var stdout timedLines
+	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		return outcome{}, fmt.Errorf("%s: %w\n%s", cmd, err, stderr.Bytes()[max(0, stderr.Len()-2000):])
 	}
 	state := cmd.ProcessState
-	o := outcome{stdout: stdout.Bytes(), wall: time.Since(start).Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds()}
+	o := outcome{stdout: stdout.text, lineTimes: stdout.times, wall: time.Since(start).Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds()}
 	if usage, ok := state.SysUsage().(*syscall.Rusage); ok {
 		// Linux counts in KiB, and macOS in bytes.
 		if o.peakMiB = float64(usage.Maxrss) / 1024; runtime.GOOS == "darwin" {

@@ -1,9 +1,11 @@
 package train
 
 import (
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,6 +16,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/feed"
 	"github.com/phrasemill/phrasemill/internal/onnx"
 	"github.com/phrasemill/phrasemill/internal/safetensors"
 )
@@ -23,7 +26,7 @@ import (
 //	checkpoint/last.safetensors       weights and moments, with a state as the metadata "phrasemill"
 //	checkpoint/best-STEP.safetensors  the weights of the state's best step
 //
-// The best weights are in place before a state names them, and the state is replaced by a rename, so
+// Each has the checksum of its tensors as the metadata "crc32c". The best weights are in place before a state names them, and the state is replaced by a rename, so
 // a run that is killed at any moment leaves a whole checkpoint.
 const checkpointVersion = 1
 
@@ -31,6 +34,7 @@ const (
 	checkpointFolder = "checkpoint"
 	lastName         = "last.safetensors"
 	stateKey         = "phrasemill"
+	checksumKey      = "crc32c"
 )
 
 // state is all of a run besides its tensors.
@@ -41,7 +45,7 @@ type state struct {
 	Steps    int                        `json:"steps"` // that the run was to take
 	Step     int                        `json:"step"`
 	Finished bool                       `json:"finished"`
-	Next     cursor                     `json:"next"`
+	Next     feed.Cursor                `json:"next"`
 	Counts
 
 	History []Step `json:"history"`
@@ -59,7 +63,8 @@ func (c checkpoint) path(name string) string { return filepath.Join(string(c), n
 
 func bestName(step int) string { return fmt.Sprintf("best-%d.safetensors", step) }
 
-func (c checkpoint) write(name string, tensors map[string]onnx.Tensor, metadata map[string]string) error {
+func (c checkpoint) write(name string, tensors map[string]onnx.Tensor, state []byte) error {
+	metadata := map[string]string{checksumKey: checksum(tensors), stateKey: string(state)}
 	file, err := renameio.NewPendingFile(c.path(name), renameio.WithTempDir(string(c)), renameio.WithPermissions(0o666))
 	if err == nil {
 		defer func() { _ = file.Cleanup() }() // whatever it leaves, the next save removes
@@ -79,7 +84,7 @@ func (c checkpoint) save(s *state, tensors map[string]onnx.Tensor) error {
 	if err != nil {
 		return err
 	}
-	if err := c.write(lastName, tensors, map[string]string{stateKey: string(data)}); err != nil {
+	if err := c.write(lastName, tensors, data); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(string(c))
@@ -141,8 +146,19 @@ func (c checkpoint) restore(name string, tensors map[string]onnx.Tensor) error {
 				return err
 			}
 		}
+		if sum, ok := f.Metadata()[checksumKey]; ok && sum != checksum(tensors) {
+			return errors.New("it is damaged: its tensors do not match their checksum")
+		}
 		return nil
 	})
+}
+
+func checksum(tensors map[string]onnx.Tensor) string {
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	for _, name := range slices.Sorted(maps.Keys(tensors)) {
+		sum.Write(tensors[name].Bytes())
+	}
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // differences says how the settings of a checkpoint differ from the present ones.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/feed"
 	"github.com/phrasemill/phrasemill/internal/onnx"
 	"github.com/phrasemill/phrasemill/internal/optimize"
 	"github.com/phrasemill/phrasemill/internal/ort"
@@ -19,11 +20,11 @@ import (
 
 // devSet is the development rows that evaluations use, in the order of the input.
 type devSet struct {
-	examples   []example
+	examples   []feed.Example
 	references []string
 }
 
-func (r *run) loadDev(t task) error {
+func (r *run) loadDev(t feed.Task) error {
 	dev, tooLong, fromReference := &devSet{}, 0, false
 	for row, err := range r.build.Rows(shard.Dev) {
 		if err != nil {
@@ -32,22 +33,22 @@ func (r *run) loadDev(t task) error {
 		if len(dev.examples) == r.DevRows {
 			break
 		}
-		e, err := t.example(&row, nil)
+		e, err := t.Example(&row, nil)
 		if err != nil {
 			return err
 		}
-		if e.longest() > r.MaxTokens {
+		if e.Longest() > r.MaxTokens {
 			tooLong++
 			continue
 		}
 		dev.examples, dev.references = append(dev.examples, e), append(dev.references, strings.Clone(row.Target))
-		fromReference = fromReference || (!t.predicts && t.set.FromReference(&row))
+		fromReference = fromReference || (!t.Predicts && t.Conditions.FromReference(&row))
 	}
 	if tooLong > 0 {
 		r.log.Printf("warning: %d development rows are left out for having over %d tokens", tooLong, r.MaxTokens)
 	}
 	if fromReference {
-		r.log.Printf("warning: on the dev split, %s", t.set.Warning())
+		r.log.Printf("warning: on the dev split, %s", t.Conditions.Warning())
 	}
 	switch {
 	case dev.examples != nil:
@@ -113,7 +114,7 @@ func (r *run) devLoss(ctx context.Context) (loss float64, err error) {
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
 	labels := 0
-	for _, batch := range byLength(slices.Clone(r.dev.examples), r.BatchSize) {
+	for _, batch := range feed.ByLength(slices.Clone(r.dev.examples), r.BatchSize) {
 		var pairs []seq2seq.Pair
 		for _, e := range batch {
 			pairs = append(pairs, e.Pair)

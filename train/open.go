@@ -19,12 +19,12 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/feed"
 	"github.com/phrasemill/phrasemill/internal/modeldir"
 	"github.com/phrasemill/phrasemill/internal/optimize"
 	"github.com/phrasemill/phrasemill/internal/ort"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/internal/seq2seq"
-	"github.com/phrasemill/phrasemill/internal/textstyle"
 	"github.com/phrasemill/phrasemill/internal/vocabulary"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -39,7 +39,7 @@ type run struct {
 
 	build   *shard.Build
 	model   *modeldir.Model
-	stream  *stream
+	stream  *feed.Stream
 	dev     *devSet // nil without evaluations
 	graph   *seq2seq.Training
 	learner *optimize.Learner
@@ -70,8 +70,7 @@ func (r *run) open(ctx context.Context) error {
 		return err
 	}
 	r.closers = append(r.closers, r.build.Close)
-	style, err := r.sample(set)
-	if err != nil {
+	if err := r.checkBuild(set); err != nil {
 		return err
 	}
 	if err := modeldir.Writable(r.Output); err != nil {
@@ -80,11 +79,11 @@ func (r *run) open(ctx context.Context) error {
 	if err := ort.Load(ctx, r.runtime); err != nil {
 		return err
 	}
-	if err := r.loadModel(ctx, set, style); err != nil {
+	if err := r.loadModel(ctx, set); err != nil {
 		return err
 	}
-	t := task{set: set, drop: r.DropConditions, predicts: r.PredictKeywords, vocabulary: r.model.Vocabulary}
-	r.stream = &stream{build: r.build, task: t, size: r.BatchSize, seed: r.Seed}
+	t := feed.Task{Conditions: set, Drop: r.DropConditions, Predicts: r.PredictKeywords, Vocabulary: r.model.Vocabulary}
+	r.stream = &feed.Stream{Build: r.build, Task: t, Size: r.BatchSize, Seed: r.Seed}
 	if err := r.loadDev(t); err != nil {
 		return err
 	}
@@ -107,31 +106,22 @@ func (r *run) open(ctx context.Context) error {
 	return r.checkpoint.restore(lastName, r.learner.State())
 }
 
-// sample checks on the first training rows that the build has the conditions, and returns how their
-// text is written. It also settles the number of steps.
-func (r *run) sample(set conditions.Set) (style textstyle.Style, err error) {
-	var texts []string
+// checkBuild tells by the first training row whether the build has the conditions, and settles the
+// number of steps.
+func (r *run) checkBuild(set conditions.Set) error {
+	if r.Steps == 0 {
+		r.Steps = int(math.Ceil(r.Epochs * float64(r.build.Manifest.Counts.Kept) / float64(r.BatchSize*r.Accumulate)))
+	}
 	for row, err := range r.build.Rows(shard.Train) {
 		if err == nil {
 			_, err = set.Render(&row)
 		}
-		if err != nil {
-			return style, err
-		}
-		if texts = append(texts, row.Source, row.Target); len(texts) >= 1000 {
-			break
-		}
+		return err
 	}
-	if texts == nil {
-		return style, fault.Inputf("the build in %s has no training rows: give one that 'phrasemill prepare' made", r.Build)
-	}
-	if r.Steps == 0 {
-		r.Steps = int(math.Ceil(r.Epochs * float64(r.build.Manifest.Counts.Kept) / float64(r.BatchSize*r.Accumulate)))
-	}
-	return textstyle.Detect(texts), nil
+	return fault.Inputf("the build in %s has no training rows: give one that 'phrasemill prepare' made", r.Build)
 }
 
-func (r *run) loadModel(ctx context.Context, set conditions.Set, style textstyle.Style) (err error) {
+func (r *run) loadModel(ctx context.Context, set conditions.Set) (err error) {
 	if r.Model == Transformer {
 		var readErr error
 		r.model, err = modeldir.Blank(func(yield func(string) bool) {
@@ -150,8 +140,10 @@ func (r *run) loadModel(ctx context.Context, set conditions.Set, style textstyle
 	}
 	r.MaxTokens = min(r.MaxTokens, r.model.Architecture.Longest)
 	r.model.Recipe = modeldir.Recipe{
-		Task: modeldir.Paraphrase, Base: r.Model, Conditions: r.Conditions, DropConditions: r.DropConditions,
-		Parser: r.build.Manifest.Fingerprints.Parser, Build: r.build.Manifest.ID, MaxTokens: r.MaxTokens, Style: style,
+		Task: modeldir.Paraphrase, Base: r.Model, Conditions: r.Conditions, DropConditions: r.DropConditions, MaxTokens: r.MaxTokens,
+	}
+	if err := r.model.Recipe.TrainedOn(r.build); err != nil {
+		return err
 	}
 	if r.PredictKeywords {
 		r.model.Recipe.Task = modeldir.Keywords
@@ -201,6 +193,7 @@ func (r *run) claimOutput() error {
 			return fault.Inputf("%s holds an unfinished run, at step %d of %d, with other settings: %s\nGive the same settings to resume it, or --restart to discard it",
 				r.Output, old.Step, old.Steps, strings.Join(differences, "; "))
 		}
+		r.log.Printf("training from the start, since the finished run in %s differs: %s", r.Output, strings.Join(differences, "; "))
 	}
 	// An old state must not outlive its best weights, which this run may overwrite.
 	if err := os.Remove(r.checkpoint.path(lastName)); !errors.Is(err, os.ErrNotExist) {

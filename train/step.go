@@ -22,7 +22,7 @@ func (r *run) step(ctx context.Context) (evaluated bool, err error) {
 		}
 		labels += countLabels(batches[i])
 	}
-	dropout := random(r.Seed, forDropout, s.Next)
+	dropout := r.stream.Dropout(s.Next)
 	for _, batch := range batches {
 		part, err := r.learner.Accumulate(ctx, r.graph.Inputs(batch, 1/float64(labels), dropout.Uint64()))
 		if err != nil {
@@ -53,6 +53,13 @@ func (r *run) step(ctx context.Context) (evaluated bool, err error) {
 	return evaluated, nil
 }
 
+func countLabels(pairs []seq2seq.Pair) (n int) {
+	for _, pair := range pairs {
+		n += len(pair.Labels)
+	}
+	return n
+}
+
 func (r *run) learningRate(step int) float64 {
 	return cmp.Or(r.LearningRate, r.model.Architecture.LearningRate) * r.rate(step)
 }
@@ -74,7 +81,7 @@ func (r *run) latest() Step {
 func (r *run) nextBatch() (pairs []seq2seq.Pair, err error) {
 	s := r.state
 	for first := s.Next.Epoch; len(pairs) == 0; {
-		batch, err := r.stream.next(&s.Next)
+		batch, err := r.stream.Next(&s.Next)
 		if err != nil {
 			return nil, err
 		}
@@ -82,12 +89,12 @@ func (r *run) nextBatch() (pairs []seq2seq.Pair, err error) {
 			return nil, fault.Inputf("every training row has an input or output of over %d tokens: raise --max-tokens, or choose shorter conditions", r.MaxTokens)
 		}
 		for _, e := range batch {
-			if e.longest() > r.MaxTokens {
+			if e.Longest() > r.MaxTokens {
 				s.TooLong++
 				continue
 			}
 			pairs = append(pairs, e.Pair)
-			for _, symbol := range e.unknown {
+			for _, symbol := range e.Unknown {
 				if s.Unknown == nil {
 					s.Unknown = map[string]int64{}
 				}

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/phrasemill/phrasemill/internal/neuraltest"
+	"github.com/phrasemill/phrasemill/internal/ortlib"
 )
 
 func TestMain(m *testing.M) {
@@ -13,19 +17,33 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs each file of testdata/script. "status N COMMAND..." runs a command that must
-// exit with N, and $REPO is the repository's root.
+// exit with N, and $REPO is the repository's root. The condition [runtime] holds if ONNX Runtime loads.
 func TestScripts(t *testing.T) {
 	dir, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)
 	}
+	hasRuntime := false
+	t.Run("runtime", func(t *testing.T) {
+		neuraltest.Runtime(t)
+		hasRuntime = true
+	})
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", dir+"/../..")
 			// The race detector otherwise sleeps for a second at each exit.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			for _, name := range []string{"HOME", "XDG_CACHE_HOME", ortlib.Variable} {
+				env.Setenv(name, os.Getenv(name))
+			}
 			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "runtime" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return hasRuntime, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
 	})

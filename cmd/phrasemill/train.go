@@ -37,6 +37,9 @@ If the build has development rows, the model gets the weights that did best on t
 		if cmd.Flags().Changed("steps") && c.Steps == 0 {
 			return fault.Inputf("--steps must be 1 or more")
 		}
+		if err := outsideBuilds(c.Output); err != nil {
+			return err
+		}
 		c.Build, c.Device, c.Library, c.Log = args[0], runtime.Device, runtime.Library, cmd.ErrOrStderr()
 		return runTrain(cmd, c)
 	}

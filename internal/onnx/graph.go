@@ -33,6 +33,7 @@ type Value struct {
 	Constant *Tensor // of a constant; nil elsewhere
 
 	graph *Graph
+	made  int   // how many values the graph had before
 	units axes  // known to have length 1, and so free to broadcast
 	rule  *rule // nil if no gradient passes
 }
@@ -124,9 +125,15 @@ func (g *Graph) declare(v *Value) *Value {
 	if g.named == nil {
 		g.named = map[string]*Value{}
 	}
-	v.graph, g.named[v.Name] = g, v
+	if v.graph == nil {
+		v.graph, v.made = g, len(g.named)
+	}
+	g.named[v.Name] = v
 	return v
 }
+
+// NewestFirst compares two values of a graph by when they were made.
+func NewestFirst(a, b *Value) int { return b.made - a.made }
 
 // Sorted returns the results and all that they depend on, each value after its inputs.
 func Sorted(results ...*Value) []*Value {

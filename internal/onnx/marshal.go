@@ -173,7 +173,7 @@ func emptyTensorProto(name string, t Type, shape []int64) (m message) {
 func tensorProto(name string, t Tensor) message {
 	m := emptyTensorProto(name, t.Type(), t.Shape)
 	var raw message
-	raw.add(t.raw())
+	raw.add(t.Bytes())
 	m.embed(9, raw)
 	return m
 }

@@ -47,8 +47,8 @@ func (t Tensor) Type() Type {
 	panic(fmt.Sprintf("onnx: a tensor of %T", t.Data))
 }
 
-// raw returns the elements in little-endian order. It may share the tensor's memory.
-func (t Tensor) raw() []byte {
+// Bytes returns the elements in little-endian order. It may share the tensor's memory.
+func (t Tensor) Bytes() []byte {
 	if data := t.Floats(); data != nil && binary.NativeEndian.Uint16([]byte{1, 0}) == 1 {
 		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), 4*len(data))
 	}

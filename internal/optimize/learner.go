@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/onnx"
 	"github.com/phrasemill/phrasemill/internal/ort"
@@ -49,8 +50,12 @@ func (p *parameter) tensor(data []float32) onnx.Tensor {
 
 // New prepares to minimise loss, a vector of one element. It will change the weights in place.
 func New(ctx context.Context, loss *onnx.Value, parameters, gradients []*onnx.Value, weights map[string]onnx.Tensor, o Options) (*Learner, error) {
+	// The runtime works toward a model's last output first. In this order it finishes each layer's
+	// gradients before it goes further back, and so can free that layer's states.
+	outputs := slices.SortedFunc(slices.Values(gradients), onnx.NewestFirst)
 	l := &Learner{options: o}
-	for _, v := range parameters {
+	for _, gradient := range outputs {
+		v := parameters[slices.Index(gradients, gradient)]
 		weight := weights[v.Name].Floats()
 		if weight == nil {
 			return nil, fmt.Errorf("the model lacks the weight %s", v.Name)
@@ -62,7 +67,7 @@ func New(ctx context.Context, loss *onnx.Value, parameters, gradients []*onnx.Va
 		})
 	}
 	l.blocks = cut(l.parameters)
-	model, err := onnx.Marshal(nil, append([]*onnx.Value{loss}, gradients...)...)
+	model, err := onnx.Marshal(nil, append([]*onnx.Value{loss}, outputs...)...)
 	if err != nil {
 		return nil, err
 	}

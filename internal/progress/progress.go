@@ -105,11 +105,11 @@ func (t *Task) Add(n int) {
 	t.logged = now
 	rate := float64(t.done) / now.Sub(t.start).Seconds()
 	if t.total <= 0 {
-		t.log.printf("%s: %d %s, %.0f a second", t.name, t.done, t.unit, rate)
+		t.log.printf("%s: %d %s, %s", t.name, t.done, t.unit, pace(rate))
 		return
 	}
 	left := time.Duration(float64(t.total-t.done) / rate * float64(time.Second))
-	t.log.printf("%s: %d of %d %s, %.0f a second, %s left", t.name, t.done, t.total, t.unit, rate, left.Round(time.Second))
+	t.log.printf("%s: %d of %d %s, %s, %s left", t.name, t.done, t.total, t.unit, pace(rate), left.Round(time.Second))
 }
 
 // Done ends the task with a line that gives its count and time.
@@ -123,4 +123,12 @@ func (t *Task) Done() {
 		_ = t.bar.Finish()
 	}
 	t.log.printf("%s: %d %s in %.1fs", t.name, t.done, t.unit, t.log.now().Sub(t.start).Seconds())
+}
+
+// pace words a rate, by the minute where it would round to little a second.
+func pace(perSecond float64) string {
+	if perSecond < 2 {
+		return fmt.Sprintf("%.0f a minute", 60*perSecond)
+	}
+	return fmt.Sprintf("%.0f a second", perSecond)
 }

@@ -26,6 +26,12 @@ func TestPlainLinesGiveRateAndTimeLeft(t *testing.T) {
 	}
 }
 
+func TestASlowRateIsGivenByTheMinute(t *testing.T) {
+	if got := pace(0.25); got != "15 a minute" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTerminalGetsABar(t *testing.T) {
 	var out strings.Builder
 	log := New(&out)

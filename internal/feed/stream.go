@@ -1,4 +1,5 @@
-package train
+// Package feed streams the training rows of a build as batches of token ids.
+package feed
 
 import (
 	"cmp"
@@ -16,31 +17,31 @@ const (
 	poolBatches = 32
 )
 
-// cursor is a place in the endless series of batches.
-type cursor struct {
+// Cursor is a place in the endless series of batches.
+type Cursor struct {
 	Epoch  int `json:"epoch"`
 	Window int `json:"window"`
 	Batch  int `json:"batch"`
 }
 
-// stream gives batches in an order that depends only on the shards, the batch size and the seed.
-type stream struct {
-	build *shard.Build
-	task  task
-	size  int
-	seed  uint64
+// Stream gives batches in an order that depends only on the shards, the batch size and the seed.
+type Stream struct {
+	Build *shard.Build
+	Task  Task
+	Size  int // of a batch
+	Seed  uint64
 
-	loaded  cursor // with a Batch of 0
-	batches [][]example
+	loaded  Cursor // with a Batch of 0
+	batches [][]Example
 }
 
-// next returns the batch at c, and moves c on. The build must have a training row.
-func (s *stream) next(c *cursor) ([]example, error) {
+// Next returns the batch at c, and moves c on. The build must have a training row.
+func (s *Stream) Next(c *Cursor) ([]Example, error) {
 	for {
-		if window := (cursor{Epoch: c.Epoch, Window: c.Window}); s.batches == nil || s.loaded != window {
+		if window := (Cursor{Epoch: c.Epoch, Window: c.Window}); s.batches == nil || s.loaded != window {
 			windows := s.windows(c.Epoch)
 			if c.Window >= len(windows) {
-				*c = cursor{Epoch: c.Epoch + 1}
+				*c = Cursor{Epoch: c.Epoch + 1}
 				continue
 			}
 			if err := s.load(window, windows[c.Window]); err != nil {
@@ -51,7 +52,7 @@ func (s *stream) next(c *cursor) ([]example, error) {
 			c.Batch++
 			return s.batches[c.Batch-1], nil
 		}
-		*c = cursor{Epoch: c.Epoch, Window: c.Window + 1}
+		*c = Cursor{Epoch: c.Epoch, Window: c.Window + 1}
 	}
 }
 
@@ -64,20 +65,23 @@ const (
 )
 
 // random returns the generator for a use at a place in the run.
-func random(seed uint64, use int, place cursor) *rand.Rand {
+func random(seed uint64, use int, place Cursor) *rand.Rand {
 	for _, n := range []int{use, place.Epoch, place.Window, place.Batch} {
 		seed = rand.NewPCG(seed, uint64(n)).Uint64()
 	}
 	return rand.New(rand.NewPCG(seed, 0))
 }
 
+// Dropout returns the generator for the dropout of the step that ends at c.
+func (s *Stream) Dropout(c Cursor) *rand.Rand { return random(s.Seed, forDropout, c) }
+
 func shuffle[T any](r *rand.Rand, items []T) {
 	r.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 }
 
-func (s *stream) windows(epoch int) (windows [][]shard.Shard) {
-	shards := slices.Clone(s.build.Shards(shard.Train))
-	shuffle(random(s.seed, forShards, cursor{Epoch: epoch}), shards)
+func (s *Stream) windows(epoch int) (windows [][]shard.Shard) {
+	shards := slices.Clone(s.Build.Shards(shard.Train))
+	shuffle(random(s.Seed, forShards, Cursor{Epoch: epoch}), shards)
 	rows := int64(windowRows)
 	for _, next := range shards {
 		if rows >= windowRows {
@@ -88,26 +92,26 @@ func (s *stream) windows(epoch int) (windows [][]shard.Shard) {
 	return windows
 }
 
-func (s *stream) load(window cursor, shards []shard.Shard) error {
+func (s *Stream) load(window Cursor, shards []shard.Shard) error {
 	s.batches = nil
-	var examples []example
-	chance := random(s.seed, forConditions, window)
+	var examples []Example
+	chance := random(s.Seed, forConditions, window)
 	for _, file := range shards {
-		for row, err := range shard.Read(s.build.Dir, file) {
+		for row, err := range shard.Read(s.Build.Dir, file) {
 			if err != nil {
 				return err
 			}
-			e, err := s.task.example(&row, chance)
+			e, err := s.Task.Example(&row, chance)
 			if err != nil {
 				return err
 			}
 			examples = append(examples, e)
 		}
 	}
-	order := random(s.seed, forRows, window)
+	order := random(s.Seed, forRows, window)
 	shuffle(order, examples)
-	for pool := range slices.Chunk(examples, poolBatches*s.size) {
-		batches := byLength(pool, s.size)
+	for pool := range slices.Chunk(examples, poolBatches*s.Size) {
+		batches := ByLength(pool, s.Size)
 		shuffle(order, batches)
 		s.batches = append(s.batches, batches...)
 	}
@@ -115,9 +119,9 @@ func (s *stream) load(window cursor, shards []shard.Shard) error {
 	return nil
 }
 
-// byLength sorts examples, and cuts them into batches.
-func byLength(examples []example, size int) [][]example {
-	slices.SortStableFunc(examples, func(a, b example) int {
+// ByLength sorts examples, and cuts them into batches.
+func ByLength(examples []Example, size int) [][]Example {
+	slices.SortStableFunc(examples, func(a, b Example) int {
 		return cmp.Or(len(a.Source)-len(b.Source), len(a.Labels)-len(b.Labels))
 	})
 	return slices.Collect(slices.Chunk(examples, size))

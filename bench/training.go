@@ -1,0 +1,132 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"strconv"
+
+	"github.com/phrasemill/phrasemill/internal/conditions"
+	"github.com/phrasemill/phrasemill/internal/feed"
+	"github.com/phrasemill/phrasemill/internal/modeldir"
+	"github.com/phrasemill/phrasemill/internal/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/vocabulary"
+	"github.com/phrasemill/phrasemill/shard"
+	"github.com/phrasemill/phrasemill/train"
+)
+
+// The first steps allocate memory on both sides, and are left out of the time.
+const trainingSteps, untimedSteps = 16, 2
+
+// training compares 'phrasemill train' with PyTorch, from the same weights and on the same batches.
+func (b *bench) training(ctx context.Context) error {
+	python, err := b.pythonWith(ctx, "requirements-generation.txt")
+	if err != nil {
+		return err
+	}
+	build, err := b.qqpBuild(ctx)
+	if err != nil {
+		return err
+	}
+	config := train.DefaultConfig()
+	if err := b.trainingInputs(ctx, build, config); err != nil {
+		return err
+	}
+	for _, dropout := range []string{"0", "0.1"} {
+		shared := []string{"--model", b.path("start"), "--dropout", dropout, "--learning-rate", "5e-4", "--threads", strconv.Itoa(runtime.NumCPU())}
+		ours, err := trainingRun(ctx, b.binary, append([]string{"train", build, "-o", b.path("trained"), "--json", "--restart",
+			"--steps", strconv.Itoa(trainingSteps), "--warmup", "0", "--log-every", "1", "--dev-rows", "0"}, shared...))
+		if err != nil {
+			return err
+		}
+		peer, err := trainingRun(ctx, python, append([]string{"bench/peers/finetune.py", b.path("batches.json")}, shared...))
+		if err != nil {
+			return err
+		}
+		pairs := float64((trainingSteps - untimedSteps) * config.BatchSize)
+		fmt.Printf("dropout %s: phrasemill %.1f pairs a second in %.0f MiB, PyTorch %.1f in %.0f MiB: %.2f times the speed, %.2f times the memory\n",
+			dropout, pairs/ours.seconds, ours.peakMiB, pairs/peer.seconds, peer.peakMiB, peer.seconds/ours.seconds, ours.peakMiB/peer.peakMiB)
+		if dropout != "0" {
+			continue
+		}
+		worst := 0.0
+		for i, loss := range ours.losses {
+			worst = max(worst, math.Abs(loss-peer.losses[i]))
+		}
+		fmt.Printf("the losses of all %d steps differ by at most %.1e\n", trainingSteps, worst)
+		if !(worst < 1e-2) {
+			return fmt.Errorf("the two sides do not learn the same: %v against %v", ours.losses, peer.losses)
+		}
+	}
+	return nil
+}
+
+// trainingInputs writes the model that both sides start from, and the batches that train will draw.
+func (b *bench) trainingInputs(ctx context.Context, dir string, config train.Config) error {
+	build, err := shard.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = build.Close() }()
+	set := conditions.Set{Syntax: config.Conditions}
+	reserved, err := vocabulary.Reserved(set, nil)
+	if err != nil {
+		return err
+	}
+	model, err := modeldir.Pretrained(ctx, config.Model, nil)
+	if err != nil {
+		return err
+	}
+	model.Recipe = modeldir.Recipe{Task: modeldir.Paraphrase, Conditions: config.Conditions, MaxTokens: config.MaxTokens}
+	if err := model.Reserve(reserved, config.Seed); err != nil {
+		return err
+	}
+	if err := model.Write(b.path("start")); err != nil {
+		return err
+	}
+	stream := feed.Stream{Build: build, Task: feed.Task{Conditions: set, Vocabulary: model.Vocabulary}, Size: config.BatchSize, Seed: config.Seed}
+	batches, at := make([][]seq2seq.Pair, trainingSteps), feed.Cursor{}
+	for i := range batches {
+		batch, err := stream.Next(&at)
+		if err != nil {
+			return err
+		}
+		for _, example := range batch {
+			batches[i] = append(batches[i], example.Pair)
+		}
+	}
+	data, err := json.Marshal(batches)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(b.path("batches.json"), data, 0o666)
+}
+
+type trained struct {
+	losses           []float64
+	seconds, peakMiB float64
+}
+
+// trainingRun runs a program that prints a line for each step, and times it by those lines.
+func trainingRun(ctx context.Context, program string, args []string) (trained, error) {
+	o, err := execute(ctx, nil, program, args...)
+	if err != nil {
+		return trained{}, err
+	}
+	if len(o.lineTimes) != trainingSteps {
+		return trained{}, fmt.Errorf("%s printed %d lines for %d steps", program, len(o.lineTimes), trainingSteps)
+	}
+	t := trained{seconds: o.lineTimes[trainingSteps-1].Sub(o.lineTimes[untimedSteps-1]).Seconds(), peakMiB: o.peakMiB}
+	for line := range bytes.Lines(o.stdout) {
+		var step train.Step
+		if err := json.Unmarshal(line, &step); err != nil {
+			return t, err
+		}
+		t.losses = append(t.losses, step.Loss)
+	}
+	return t, nil
+}

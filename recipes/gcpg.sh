@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Fine-tunes T5-small on QQP-Pos under four sets of conditions with one budget, and scores each model
+# on the test split. docs/training.md has the results. Run it again to go on after a stop.
+#
+#   recipes/gcpg.sh DATA WORK
+#
+# DATA holds train.tsv.gz, train-leaks.tsv.gz, dev.tsv and test.tsv. phrasemill must be on the PATH.
+set -euo pipefail
+data=${1:?give the folder of QQP-Pos} work=${2:?give a folder to work in}
+mkdir -p "$work/models" "$work/scores"
+
+for rule in guarded paper; do
+  phrasemill prepare "$data/train.tsv.gz" "$data/train-leaks.tsv.gz" --dev "$data/dev.tsv" --test "$data/test.tsv" \
+    --sse "$rule" -o "$work/$rule"
+done
+
+score() {
+  phrasemill eval --json --hyp "$2" --ref "$work/test/$1/reference.txt" --src "$work/test/$1/source.txt" \
+    --exemplar "$work/test/$1/exemplar.txt" > "$work/scores/$3.json"
+}
+
+# 640 steps of 32 are 20,480 pairs, and the seed makes them the same pairs in every run. None is seen
+# twice, so there is nothing for dropout to prevent.
+run() {
+  local name=$1 build=$work/$2 conditions=$3
+  phrasemill train "$build" -o "$work/models/$name" --model google-t5/t5-small --conditions "$conditions" \
+    --steps 640 --batch-size 32 --learning-rate 1e-3 --dropout 0 --eval-every 320 --dev-rows 500 --bleu-rows 0 --threads 1
+  phrasemill generate "$work/models/$name" --build "$build" --split test --eval-files "$work/test/$name" > "$work/$name.txt"
+  score "$name" "$work/$name.txt" "$name"
+}
+
+# Two runs on a core each get more done than one run on two.
+(run exemplar guarded exemplar && run none guarded none) &
+first=$!
+(run paper paper exemplar && run both guarded tfidf,exemplar) &
+wait "$!"
+wait "$first"
+score none "$work/test/none/source.txt" source
