@@ -117,7 +117,6 @@ def differentiate(model: Any, inputs: Rows, labels: Rows, smoothing: float) -> t
     return result.logits.detach()[targets != IGNORED], loss.item(), gradients
 
 
-@torch.no_grad()
 def stepwise_logits(model: Any, inputs: Rows, labels: Rows) -> torch.Tensor:
     """Returns the logits that generation sees, from transformers as it is, when it is led along the labels."""
     targets = padded(labels, IGNORED)
@@ -136,7 +135,6 @@ def settings(model: Any, **options: Any) -> Any:
     return transformers.GenerationConfig(**ids, **options, return_dict_in_generate=True, output_scores=True)
 
 
-@torch.no_grad()
 def search(model: Any, inputs: Rows, beam: int, most: int, stopping: bool | str = False) -> dict[str, Any]:
     """A greedy score is the sum of log probabilities, which a beam's divides by its length to the penalty's power."""
     options = {"length_penalty": 1.2, "early_stopping": stopping} if beam > 1 else {}
@@ -160,7 +158,7 @@ def search(model: Any, inputs: Rows, beam: int, most: int, stopping: bool | str 
 
 
 def random_model(name: str, seed: int, folder: Path) -> Any:
-    """Saves a model and returns it as it loads. The usual start, with no biases and tiny weights, would hide mistakes."""
+    """Saves a model and returns it as it loads. The usual start, with tiny weights, would hide mistakes."""
     torch.manual_seed(seed)
     model = transformers.AutoModelForSeq2SeqLM.from_config(TINY[name]())
     if name == "flan-t5":
@@ -247,6 +245,7 @@ def main() -> None:
     args = parser.parse_args()
     torch.set_num_threads(1)
     transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
     for name in args.models:
         if name not in TINY:
             record_real(name, TESTDATA / f"{Path(name).name}.json")

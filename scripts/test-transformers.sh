@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Checks that transformers still gives the tiny models and results in internal/seq2seq/testdata.
+#
+# It installs torch, which takes gigabytes, unless $TORCH_PYTHON is a Python with the pinned packages.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+python=${TORCH_PYTHON:-$(bash scripts/venv.sh scripts/references/requirements-torch.txt)}
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+"$python" scripts/references/seq2seq_cases.py --check "$work"
