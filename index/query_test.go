@@ -31,8 +31,13 @@ func must(t *testing.T, err error) {
 
 func write(t *testing.T, rule sse.Rule, entries []sse.Entry) string {
 	t.Helper()
+	return writeContents(t, index.Contents{Dictionary: ssetest.Dictionary(rule, entries), Parser: "test"})
+}
+
+func writeContents(t *testing.T, c index.Contents) string {
+	t.Helper()
 	dir := filepath.Join(t.TempDir(), "one")
-	must(t, index.Write(t.Context(), filepath.Join(dir, index.Folder), ssetest.Dictionary(rule, entries), "test"))
+	must(t, c.Write(t.Context(), filepath.Join(dir, index.Folder)))
 	manifest, err := shard.Manifest{ID: "one"}.Encode()
 	must(t, errors.Join(err, os.WriteFile(filepath.Join(dir, shard.ManifestName), manifest, 0o666)))
 	return dir
@@ -149,14 +154,14 @@ func TestUnusableQueries(t *testing.T) {
 }
 
 func TestCloseDuringQueries(t *testing.T) {
-	x := open(t, "testdata/format1", index.Options{})
+	x := open(t, write(t, guarded, ssetest.Entries(rand.New(rand.NewPCG(1, 0)), 50, 6)), index.Options{})
 	var started, done sync.WaitGroup
 	for range 4 {
 		started.Add(1)
 		done.Go(func() {
 			var err error
 			for i := 0; err == nil; i++ {
-				if _, err = x.Query(t.Context(), index.Query{Tree: "(S (NP))"}); i == 0 {
+				if _, err = x.Query(t.Context(), index.Query{Tree: "(S (NP))", Match: "w0"}); i == 0 {
 					started.Done()
 				}
 			}

@@ -1,6 +1,11 @@
 package index
 
 import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,5 +40,32 @@ func TestVerifyReadsTheSentences(t *testing.T) {
 		if _, err := Verify(t.Context(), w.dir); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
+	}
+}
+
+// An earlier segment is trusted by its name and checksum, so one with other words shows both that it is
+// copied and that Verify reads it.
+func TestVerifyReadsTheWordIndex(t *testing.T) {
+	write := func(word, earlier string) (dir string, h *header, segment string) {
+		dir = t.TempDir()
+		d := ssetest.Dictionary(sse.Rule{}, []sse.Entry{{Text: word, Tokens: []string{word}, POS: "NN"}})
+		err := Contents{Dictionary: d, Earlier: earlier}.Write(t.Context(), dir)
+		if err == nil {
+			h, err = parseHeader(dir)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		return dir, h, slices.Max(slices.Collect(maps.Keys(h.Files)))
+	}
+	_, _, cat := write("cat", "")
+	earlier, h, dog := write("dog", "")
+	h.Files[cat] = h.Files[dog]
+	if err := errors.Join(os.Rename(filepath.Join(earlier, dog), filepath.Join(earlier, cat)), h.write(earlier)); err != nil {
+		t.Fatal(err)
+	}
+	dir, _, _ := write("cat", earlier)
+	if _, err := Verify(t.Context(), dir); err == nil || !strings.Contains(err.Error(), "other words than its sentences") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -82,6 +82,9 @@ func decodeSentence(encoded string) sentence {
 // tokens unpacks the tokens into the memory of buffer, which may be nil.
 func (s *sentence) tokens(buffer []syntax.Token) []syntax.Token {
 	d, tags := s.packed, s.pos
+	if !d.more() {
+		return buffer[:0]
+	}
 	n := d.number()
 	if cap(buffer) < n {
 		buffer = make([]syntax.Token, n)
@@ -102,7 +105,7 @@ func (s *sentence) tokens(buffer []syntax.Token) []syntax.Token {
 
 // parsedPair is a pair with its trees, or with the reason why it can have none.
 type parsedPair struct {
-	source, target, exemplar sentence // the exemplar's text is empty if the row brought none
+	source, target, exemplar sentence // the exemplar is empty if the row brought none, and a plain sentence's target too
 	problem                  string   // if set, the sentences are empty
 }
 
