@@ -99,7 +99,7 @@ func (f *serveFlags) settle(cmd *cobra.Command) error {
 	if c.Access.Token = strings.TrimSpace(token); given && c.Access.Token == "" && !c.Access.NoAuth {
 		return fault.Inputf("the token in %s is empty", cmp.Or(f.tokenFile, "$"+server.TokenVariable))
 	}
-	return nil
+	return f.runtime.Check()
 }
 
 func (f *serveFlags) run(cmd *cobra.Command, args []string) (err error) {

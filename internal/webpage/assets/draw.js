@@ -5,6 +5,7 @@ import { svg } from "./dom.js";
 const level = 33; // pixels from a node to its children
 const gap = 14; // the least between two labels
 const top = 12;
+const smallest = 0.7; // the scale below which a wide tree scrolls, to stay legible
 
 // Reads brackets as the server writes them: only a plain space separates.
 function read(brackets) {
@@ -70,5 +71,8 @@ export function drawTree(brackets, words) {
   const foot = top + root.height * level - 4;
   const shapes = [];
   place(root, 0, top, foot, shapes);
-  return svg("svg", { width: Math.ceil(root.width), height: foot + 14, role: "img", "aria-label": brackets }, ...shapes);
+  const width = Math.ceil(root.width);
+  const drawing = svg("svg", { width, viewBox: `0 0 ${width} ${foot + 14}`, role: "img", "aria-label": brackets }, ...shapes);
+  drawing.style.minWidth = `${smallest * width}px`;
+  return drawing;
 }

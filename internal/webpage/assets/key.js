@@ -1,8 +1,9 @@
-// Shows a key with the tokens marked that it does not share with the query's.
+// Shows a key with the tokens marked that it does not share with the query's, and the places where it lacks some.
 
 import { html } from "./dom.js";
 
 const tokensOf = (key) => key.match(/ ?(?:\([^ ()]*|\)|[^ ()]+)/g) ?? [];
+const gap = () => html("mark", { class: "gap", title: "The sentence has more here" });
 
 export function markedKey(key, query) {
   const own = tokensOf(key);
@@ -15,12 +16,16 @@ export function markedKey(key, query) {
     }
   }
   let j = 0;
+  let replaced = false;
   const parts = own.flatMap((token, i) => {
     const bare = token.trim();
+    const from = j;
     while (j < other.length && bare !== other[j] && shared[i][j + 1] > shared[i + 1][j]) j++;
-    if (bare !== other[j]) return [token.slice(0, -bare.length), html("mark", {}, bare)];
+    const lacks = j > from && !replaced;
+    if ((replaced = bare !== other[j])) return [token.slice(0, -bare.length), html("mark", {}, bare)];
     j++;
-    return token;
+    return lacks ? [gap(), token] : token;
   });
+  if (j < other.length && !replaced) parts.push(gap());
   return html("code", { class: "key", "aria-hidden": "true" }, ...parts);
 }
