@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/conditions"
@@ -84,6 +85,8 @@ func Open(ctx context.Context, dir string, opts Options) (_ *Model, err error) {
 	if opts.Int8 && opts.Device == "cuda" {
 		return nil, fault.Inputf("int8 is for processors: use it with the device cpu")
 	}
+	// The runtime makes its own copy of the weights, and ours is as large.
+	defer debug.FreeOSMemory()
 	m, log := &Model{opts: opts}, progress.New(opts.Log)
 	if m.network, err = load(ctx, dir, modeldir.Paraphrase, opts); err != nil {
 		return nil, err

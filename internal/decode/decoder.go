@@ -3,6 +3,7 @@ package decode
 import (
 	"runtime"
 	"strings"
+	"unicode"
 
 	"github.com/phrasemill/phrasemill/internal/ort"
 	"github.com/phrasemill/phrasemill/internal/vocabulary"
@@ -51,6 +52,9 @@ func kindOf(v *vocabulary.Vocabulary, id int64) Kind {
 	switch text := v.Decode([]int64{id}); {
 	case text == "":
 		return Blank
+	case strings.ContainsFunc(text, unicode.IsControl):
+		// No sentence has one, and a terminal would obey it.
+		return Banned
 	case v.Continues(id):
 		return Joining
 	case strings.ContainsAny(text[:1], "-'_") && v.Decode([]int64{id, id}) == text+text:

@@ -18,11 +18,11 @@ const lanes = 16
 
 // graphs is a network on ONNX Runtime.
 type graphs struct {
-	*seq2seq.Inference
 	encoder, decoder *ort.Session
-	pad              int64
-	vocabulary       int64
-	spare            sync.Pool // of *cache
+	// Only names are kept of the graph, since it would keep the weights alive.
+	memoryNames, pastNames        []string
+	pad, vocabulary, heads, width int64
+	spare                         sync.Pool // of *cache
 }
 
 // Open loads a model. The decoder keeps no reference to the weights.
@@ -31,7 +31,8 @@ func Open(ctx context.Context, a *seq2seq.Architecture, w seq2seq.Weights, o Opt
 	if o.Int8 {
 		linear = quantised(w, a.Head())
 	}
-	g := &graphs{Inference: a.Inference(linear), pad: a.Pad, vocabulary: int64(a.Vocabulary)}
+	in := a.Inference(linear)
+	g := &graphs{memoryNames: names(in.Memory), pastNames: names(in.Past), pad: a.Pad, vocabulary: int64(a.Vocabulary), heads: in.Heads, width: in.Width}
 	load := func(part func(onnx.Layout) (*onnx.Model, error)) (*ort.Session, error) {
 		model, err := part(onnx.Layout{Weights: func(name string) (onnx.Tensor, error) {
 			if t, ok := w[name]; ok {
@@ -45,15 +46,22 @@ func Open(ctx context.Context, a *seq2seq.Architecture, w seq2seq.Weights, o Opt
 		return ort.NewSession(ctx, model, o.Runtime)
 	}
 	var err error
-	if g.encoder, err = load(g.Encoder); err != nil {
+	if g.encoder, err = load(in.Encoder); err != nil {
 		return nil, err
 	}
-	if g.decoder, err = load(g.Decoder); err != nil {
+	if g.decoder, err = load(in.Decoder); err != nil {
 		return nil, errors.Join(err, g.encoder.Close())
 	}
 	d := newDecoder(g, a.Start, a.End, a.Vocabulary, o)
 	d.longest = a.Longest
 	return d, nil
+}
+
+func names(values []*onnx.Value) (list []string) {
+	for _, v := range values {
+		list = append(list, v.Name)
+	}
+	return list
 }
 
 func (g *graphs) Close() error { return errors.Join(g.encoder.Close(), g.decoder.Close()) }
@@ -71,7 +79,8 @@ type cache struct {
 func (g *graphs) begin(ctx context.Context, sources [][]int64) (stepper, error) {
 	c, _ := g.spare.Get().(*cache)
 	if c == nil {
-		c = &cache{graphs: g, memory: make([]onnx.Tensor, len(g.Memory)), past: make([]onnx.Tensor, len(g.Past)), present: make([]onnx.Tensor, len(g.Past))}
+		c = &cache{graphs: g, memory: make([]onnx.Tensor, len(g.memoryNames))}
+		c.past, c.present = make([]onnx.Tensor, len(g.pastNames)), make([]onnx.Tensor, len(g.pastNames))
 	}
 	length := 0
 	for _, source := range sources {
@@ -86,10 +95,10 @@ func (g *graphs) begin(ctx context.Context, sources [][]int64) (stepper, error) 
 	}
 	shape := []int64{int64(len(sources)), c.length}
 	for i := range c.memory {
-		resize(&c.memory[i], shape[0], g.Heads, c.length, g.Width)
+		resize(&c.memory[i], shape[0], g.heads, c.length, g.width)
 	}
 	for i := range c.past {
-		resize(&c.past[i], shape[0], g.Heads, 0, g.Width)
+		resize(&c.past[i], shape[0], g.heads, 0, g.width)
 	}
 	inputs := map[string]onnx.Tensor{seq2seq.SourceIDs: {Shape: shape, Data: ids}, seq2seq.SourceMask: {Shape: shape, Data: c.mask}}
 	_, err := g.encoder.RunInto(ctx, inputs, c.memory)
@@ -105,15 +114,15 @@ func (c *cache) step(ctx context.Context, keep []int, parents, tokens []int64) (
 		seq2seq.Parents:    {Shape: []int64{rows}, Data: parents},
 		seq2seq.Position:   {Shape: []int64{1}, Data: []int64{c.steps}},
 	}
-	for i, v := range c.Memory {
+	for i, name := range c.memoryNames {
 		t := &c.memory[i]
-		t.Shape[0], t.Data = sources, compact(t.Floats(), keep, int(c.Heads*c.length*c.Width))
-		inputs[v.Name] = *t
+		t.Shape[0], t.Data = sources, compact(t.Floats(), keep, int(c.heads*c.length*c.width))
+		inputs[name] = *t
 	}
 	c.steps++
-	for i, v := range c.Past {
-		inputs[v.Name] = c.past[i]
-		resize(&c.present[i], rows, c.Heads, c.steps, c.Width)
+	for i, name := range c.pastNames {
+		inputs[name] = c.past[i]
+		resize(&c.present[i], rows, c.heads, c.steps, c.width)
 	}
 	resize(&c.logProbs, rows, c.vocabulary)
 	_, err := c.decoder.RunInto(ctx, inputs, append([]onnx.Tensor{c.logProbs}, c.present...))
