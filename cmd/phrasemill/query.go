@@ -28,7 +28,7 @@ func queryCommand() *cobra.Command {
 	var flags queryFlags
 	cmd := &cobra.Command{
 		Use:   "query DIR [SENTENCE]",
-		Short: "Find the sentences of a build whose shape is nearest to a sentence or tree",
+		Short: "Find exemplars by shape and words, or list common shapes",
 		Long: `Find exemplars: sentences from the nearest keys of a build's index, nearest first. DIR is an
 output folder or the folder of one build.
 
