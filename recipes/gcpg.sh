@@ -30,9 +30,9 @@ run() {
 }
 
 # Two runs on a core each get more done than one run on two.
-(run exemplar guarded exemplar && run none guarded none) &
+(run exemplar guarded exemplar; run none guarded none) &
 first=$!
-(run paper paper exemplar && run both guarded tfidf,exemplar) &
+(run paper paper exemplar; run both guarded tfidf,exemplar) &
 wait "$!"
 wait "$first"
 score none "$work/test/none/source.txt" source
