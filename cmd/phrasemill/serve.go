@@ -24,6 +24,7 @@ func init() { commands = append(commands, serveCommand) }
 type serveFlags struct {
 	config                          server.Config
 	addr, model, tokenFile, logging string
+	level                           slog.Level
 	options                         generate.Options
 	parser                          *parserFlags
 	runtime                         *ort.Options
@@ -71,10 +72,9 @@ A body has at most %d bytes and a batch %d requests, and k is at most %d.`, serv
 	return cmd
 }
 
-// settle checks the flags, and fills in the token and the log.
+// settle checks the flags, and fills in the token.
 func (f *serveFlags) settle(cmd *cobra.Command) error {
 	c := &f.config
-	var level slog.Level
 	switch {
 	case min(c.Timeout, c.ClientTimeout, c.Drain, c.Poll) <= 0:
 		return fault.Inputf("--timeout, --client-timeout, --drain and --poll must be over 0")
@@ -82,11 +82,9 @@ func (f *serveFlags) settle(cmd *cobra.Command) error {
 		return fault.Inputf("--batch-size, --queue and --workers must be at least 1")
 	case f.model == "" && (f.options.Predictor != "" || f.options.Int8 || f.options.Verbatim):
 		return fault.Inputf("--predictor, --int8 and --verbatim need --model")
-	case level.UnmarshalText([]byte(f.logging)) != nil:
+	case f.level.UnmarshalText([]byte(f.logging)) != nil:
 		return fault.Inputf("--log-level is %q; it takes debug, info, warn or error", f.logging)
 	}
-	c.Log, c.Version = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level})), version()
-
 	// A secret that came out empty must not leave the server open.
 	token, given := os.LookupEnv(server.TokenVariable)
 	if cmd.Flags().Changed("token-file") {
@@ -111,7 +109,9 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if len(args) == 1 {
+	log, flush := server.NewLog(cmd.ErrOrStderr(), f.level)
+	defer flush()
+	if c.Log, c.Version = log, version(); len(args) == 1 {
 		c.Dir = args[0]
 	}
 	if c.Parser, err = f.parser.open(ctx); err != nil {

@@ -2,7 +2,6 @@ package server
 
 import (
 	"bytes"
-	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -124,34 +123,6 @@ func guarded(log *slog.Logger, f func() error) (err error) {
 		}
 	}()
 	return f()
-}
-
-// logRequest leaves out users' sentences, and so the messages of 4xx errors, which may quote them.
-func (s *Server) logRequest(r *http.Request, label string, w *recorder, took time.Duration, p *problem) {
-	level := slog.LevelInfo
-	switch {
-	case w.status == http.StatusInternalServerError:
-		level = slog.LevelError
-	case w.status == http.StatusTooManyRequests, w.status == http.StatusServiceUnavailable:
-		level = slog.LevelWarn
-	case r.Method != http.MethodPost && p == nil:
-		level = slog.LevelDebug // probes and scrapes
-	}
-	if !s.config.Log.Enabled(context.Background(), level) {
-		return
-	}
-	attrs := append(make([]slog.Attr, 0, 8), slog.String("method", r.Method), slog.String("route", label), slog.Int("status", w.status),
-		slog.Float64("ms", float64(took.Microseconds())/1000), slog.String("client", r.RemoteAddr))
-	if build := w.Header().Get(buildHeader); build != "" {
-		attrs = append(attrs, slog.String("build", build))
-	}
-	if p != nil {
-		attrs = append(attrs, slog.String("code", p.Code))
-		if level >= slog.LevelWarn {
-			attrs = append(attrs, slog.String("error", p.Message))
-		}
-	}
-	s.config.Log.LogAttrs(context.Background(), level, "request", attrs...)
 }
 
 func (p *problem) write(w http.ResponseWriter) {
