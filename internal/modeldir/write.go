@@ -118,7 +118,8 @@ func (m *Model) generation() map[string]any {
 		"suppress_tokens": slices.DeleteFunc(m.Vocabulary.Banned(a.Vocabulary), func(id int64) bool { return slices.Contains(prefix, id) }),
 	}
 	if len(prefix) > 0 {
-		settings["forced_bos_token_id"] = prefix[0]
+		// Transformers bans bad words before it forces a token, and suppresses tokens after.
+		settings["forced_bos_token_id"], settings["bad_words_ids"] = prefix[0], [][]int64{prefix[:1]}
 	}
 	return settings
 }

@@ -29,5 +29,5 @@ func (v *Vocabulary) Files() map[string][]byte {
 			config[role] = token
 		}
 	}
-	return map[string][]byte{FileName: v.file, ConfigName: marshal(config)}
+	return map[string][]byte{FileName: v.rewritten(v.codec.Added), ConfigName: marshal(config)}
 }

@@ -83,13 +83,19 @@ func (v *Vocabulary) Extend(tokens []string) (extended *Vocabulary, added []int6
 	if len(list) == len(v.codec.Added) {
 		return v, nil, nil
 	}
+	extended, err = Parse(v.rewritten(list))
+	return extended, added, err
+}
+
+// rewritten returns the tokenizer.json with these added tokens. It drops the settings for padding and
+// truncation, which a trainer may have left there and other programs would apply.
+func (v *Vocabulary) rewritten(added []subword.AddedToken) []byte {
 	var file map[string]json.RawMessage
 	if err := json.Unmarshal(v.file, &file); err != nil {
-		return nil, nil, err
+		panic(err) // Parse has read it as an object
 	}
-	file["added_tokens"] = marshal(list)
-	extended, err = Parse(marshal(file))
-	return extended, added, err
+	file["added_tokens"], file["padding"], file["truncation"] = marshal(append([]subword.AddedToken{}, added...)), nil, nil
+	return marshal(file)
 }
 
 // marshal writes JSON in which < and > stay legible. It takes only values that have a JSON form.

@@ -200,6 +200,16 @@ func TestReservedTokensHaveAStableOrder(t *testing.T) {
 	}
 }
 
+func TestASavedTokenizerNeitherPadsNorCuts(t *testing.T) {
+	plain := string(extended(t, "learnt").Files()[vocabulary.FileName])
+	cutting := strings.Replace(plain, `"truncation":null`, `"truncation":{"max_length":8}`, 1)
+	v, err := vocabulary.Parse([]byte(cutting))
+	neuraltest.Check(t, err)
+	if cutting == plain || string(v.Files()[vocabulary.FileName]) != plain {
+		t.Error("the setting was kept")
+	}
+}
+
 func TestDamagedTokenizersAreRefused(t *testing.T) {
 	v, err := vocabulary.FromWordPieces([]byte(wordPieces))
 	neuraltest.Check(t, err)
