@@ -67,6 +67,11 @@ func Tanh(x *Value) *Value {
 	return unary("Tanh", nil, x, func(g, y *Value) *Value { return Mul(g, oneMinus(Mul(y, y))) })
 }
 
+// Softplus returns ln(1 + eˣ).
+func Softplus(x *Value) *Value {
+	return unary("Softplus", nil, x, func(g, y *Value) *Value { return Mul(g, Exp(Sub(x, y))) })
+}
+
 // Relu returns max(x, 0).
 func Relu(x *Value) *Value {
 	return unary("Relu", nil, x, func(g, y *Value) *Value {

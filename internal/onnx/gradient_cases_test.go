@@ -45,6 +45,7 @@ func spreadOver(larger []int64, x []int64, f func(g graph, x value) value) gradi
 // A case's name is that of its operator, with any remark after a comma.
 var gradientCases = map[string]gradientCase{
 	"Add":                  ofTwo(onnx.Add, shapes{{2, 3}, {2, 3}}),
+	"Softplus":             ofOne(onnx.Softplus),
 	"Add, broadcast":       ofTwo(onnx.Add, shapes{{2, 1, 4}, {3, 1}}),
 	"Sub, broadcast":       ofTwo(onnx.Sub, shapes{{3, 1}, {2, 1, 4}}),
 	"Mul, broadcast":       ofTwo(onnx.Mul, shapes{{2, 1, 4}, {3, 1}}),

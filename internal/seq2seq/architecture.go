@@ -28,6 +28,9 @@ type Architecture struct {
 	Dropout      float64 `json:"-"` // the rate of the residual connections
 	LearningRate float64 `json:"-"` // a usual peak for AdamW
 
+	// Synonyms says that it reads Pair.Synonyms, and Labelling that it has a head for Pair.Replaceable.
+	Synonyms, Labelling bool `json:"-"`
+
 	family family
 	config map[string]json.RawMessage
 	// head names the output layer's weight, and is the embedding's name if the two are tied.
@@ -55,6 +58,7 @@ type family interface {
 // Architecture that the file does not, and the defaults of those that it may.
 var families = map[string]func(a *Architecture, config []byte) (family, error){
 	"bart":       newBART,
+	KEPN:         newKEPN,
 	"marian":     newTransformer,
 	"prophetnet": newProphetNet,
 	"t5":         newT5,

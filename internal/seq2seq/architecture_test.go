@@ -47,7 +47,7 @@ func wantError(t *testing.T, err error, part string) {
 
 func TestUnsupportedConfigsAreRefusedWithTheReason(t *testing.T) {
 	for _, c := range [][4]string{
-		{"t5", "model_type", `"gpt2"`, "bart, marian, prophetnet, t5"},
+		{"t5", "model_type", `"gpt2"`, "bart, kepn, marian, prophetnet, t5"},
 		{"t5", "feed_forward_proj", `"gated-silu"`, `feed_forward_proj is "gated-silu"`},
 		{"t5", "num_layers", "1000000", "1000000 layers"},
 		{"t5", "relative_attention_max_distance", "1000000000000", "buckets of relative positions"},

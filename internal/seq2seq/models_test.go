@@ -21,6 +21,8 @@ const tolerance = 1e-4
 type recorded struct {
 	Inputs, Labels                [][]int64
 	Loss, Smoothing, SmoothedLoss float64
+	Synonyms                      [][]Synonym
+	Replaceable                   [][]bool
 	// A real model has samples of each row of logits and of each gradient.
 	Logits    []sample
 	Gradients map[string]sample
@@ -35,6 +37,9 @@ type sample struct {
 func (r recorded) batch() (pairs []Pair) {
 	for i := range r.Inputs {
 		pairs = append(pairs, Pair{Source: r.Inputs[i], Labels: r.Labels[i]})
+		if r.Synonyms != nil {
+			pairs[i].Synonyms, pairs[i].Replaceable = r.Synonyms[i], r.Replaceable[i]
+		}
 	}
 	return pairs
 }
@@ -60,6 +65,15 @@ func openTiny(t *testing.T, name string) tiny {
 func forEachTiny(t *testing.T, test func(t *testing.T, m tiny)) {
 	t.Helper()
 	for _, name := range tinyNames {
+		t.Run(name, func(t *testing.T) { test(t, openTiny(t, name)) })
+	}
+}
+
+// forEachModel adds the models that transformers does not have.
+func forEachModel(t *testing.T, test func(t *testing.T, m tiny)) {
+	t.Helper()
+	forEachTiny(t, test)
+	for _, name := range kepnNames {
 		t.Run(name, func(t *testing.T) { test(t, openTiny(t, name)) })
 	}
 }

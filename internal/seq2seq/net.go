@@ -18,6 +18,8 @@ type net struct {
 	// The decoder attends to memory, the encoder's states for source.
 	source *sequence
 	memory *onnx.Value
+	// synonymWeights is KEPN's attention over the synonyms, as [sources, 1, tokens, synonyms].
+	synonymWeights *onnx.Value
 	// fromEncoder marks what the decoder reads of the encoder, under a name, and returns it.
 	fromEncoder func(name string, v *onnx.Value) *onnx.Value
 }

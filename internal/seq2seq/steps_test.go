@@ -21,12 +21,15 @@ func stepwise(t *testing.T, m tiny, pairs []Pair) [][][]float32 {
 	step := start(t, model, err)
 
 	var sources [][]int64
+	var synonyms [][]Synonym
 	steps := 0
 	for beams := range slices.Chunk(pairs, 2) {
 		sources, steps = append(sources, beams[0].Source), max(steps, len(beams[0].Labels), len(beams[1].Labels))
+		synonyms = append(synonyms, beams[0].Synonyms)
 	}
 	inputs := map[string]onnx.Tensor{}
 	inputs[SourceIDs], inputs[SourceMask] = m.Padded(sources)
+	inputs[SynonymIDs], inputs[SynonymPositions] = PaddedSynonyms(synonyms)
 	for i, memory := range encode(inputs) {
 		inputs[in.Memory[i].Name] = memory
 	}
@@ -64,14 +67,14 @@ func logSoftmax(logits []float32) (logs []float32) {
 }
 
 func TestCachedStepsEqualTheWholeDecoder(t *testing.T) {
-	forEachTiny(t, func(t *testing.T, m tiny) {
+	forEachModel(t, func(t *testing.T, m tiny) {
 		pairs := m.batch()
 		for i := range pairs {
-			pairs[i].Source = m.Inputs[i/2]
+			pairs[i].Source, pairs[i].Synonyms = m.Inputs[i/2], m.batch()[i/2].Synonyms
 		}
 		// One pair is as long as the model allows, up to well beyond the reach of relative positions.
 		longest := slices.Repeat(m.Inputs[0], 4)[:min(m.Longest, 70)]
-		pairs = append(pairs, Pair{longest, longest}, Pair{longest, m.Labels[0]})
+		pairs = append(pairs, Pair{Source: longest, Labels: longest}, Pair{Source: longest, Labels: m.Labels[0]})
 
 		whole := slices.Collect(slices.Chunk(passes(t, m.Architecture, Objective{})(m.weights, pairs, 0).logits, m.Vocabulary))
 		for i, steps := range stepwise(t, m, pairs) {
@@ -86,8 +89,8 @@ func TestCachedStepsEqualTheWholeDecoder(t *testing.T) {
 }
 
 func TestAPairGivesTheSameAloneAsInABatch(t *testing.T) {
-	forEachTiny(t, func(t *testing.T, m tiny) {
-		pass, batch := passes(t, m.Architecture, Objective{}), append(m.batch(), Pair{[]int64{m.End}, []int64{m.End}})
+	forEachModel(t, func(t *testing.T, m tiny) {
+		pass, batch := passes(t, m.Architecture, Objective{}), append(m.batch(), Pair{Source: []int64{m.End}, Labels: []int64{m.End}})
 		var alone []float32
 		for _, pair := range batch {
 			alone = append(alone, pass(m.weights, []Pair{pair}, 0).logits...)

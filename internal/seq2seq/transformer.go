@@ -43,15 +43,21 @@ func newTransformer(a *Architecture, config []byte) (family, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.Positions*m.Model > maxSinusoids {
-		return nil, fmt.Errorf("it has %d positions where at most %d are supported at its width", m.Positions, maxSinusoids/m.Model)
-	}
 	a.Vocabulary, a.Start, a.End, a.Pad, a.LearningRate = 58101, 58100, 0, 58100, 5e-4
-	table := sinusoids(m.Positions, m.Model)
+	_, err = m.placeBySinusoids(false)
+	return m, err
+}
+
+// placeBySinusoids sets m.place, and returns its table.
+func (m *transformer) placeBySinusoids(alternate bool) (onnx.Tensor, error) {
+	if m.Positions*m.Model > maxSinusoids {
+		return onnx.Tensor{}, fmt.Errorf("it has %d positions where at most %d are supported at its width", m.Positions, maxSinusoids/m.Model)
+	}
+	table := sinusoids(m.Positions, m.Model, alternate)
 	m.place = func(n *net, _ stack, s *sequence, x *onnx.Value) *onnx.Value {
 		return onnx.Add(x, onnx.Gather(n.Constant(table), s.positions))
 	}
-	return m, nil
+	return table, nil
 }
 
 // parseTransformer reads the fields that Marian and BART share, with their defaults.
@@ -81,12 +87,16 @@ func (m *transformer) encode(n *net, source *sequence) *onnx.Value {
 }
 
 func (m *transformer) decode(n *net, target *sequence) *onnx.Value {
+	return m.logits(n, m.decoderStates(n, target))
+}
+
+func (m *transformer) decoderStates(n *net, target *sequence) *onnx.Value {
 	x := m.embed(n, m.decoder, target)
 	for i := range m.decoder.layers {
 		x = m.selfAttention(n, m.decoder, i, target, x)
 		x = m.feedForward(n, m.decoder, i, m.crossAttention(n, i, target, x))
 	}
-	return m.logits(n, x)
+	return x
 }
 
 func (m *transformer) embed(n *net, in stack, s *sequence) *onnx.Value {
@@ -99,14 +109,18 @@ func (m *transformer) embed(n *net, in stack, s *sequence) *onnx.Value {
 
 // sinusoids returns the paper's encoding of each position. The paper alternates sines and cosines;
 // Marian has all the sines first.
-func sinusoids(positions, width int64) onnx.Tensor {
+func sinusoids(positions, width int64, alternate bool) onnx.Tensor {
 	table, sines := make([]float32, positions*width), (width+1)/2
 	for i := range sines {
 		frequency := math.Pow(10000, -2*float64(i)/float64(width))
+		sinAt, cosAt := i, sines+i
+		if alternate {
+			sinAt, cosAt = 2*i, 2*i+1
+		}
 		for p := range positions {
 			sin, cos := math.Sincos(float64(p) * frequency)
-			if table[p*width+i] = float32(sin); sines+i < width {
-				table[p*width+sines+i] = float32(cos)
+			if table[p*width+sinAt] = float32(sin); cosAt < width {
+				table[p*width+cosAt] = float32(cos)
 			}
 		}
 	}

@@ -35,12 +35,18 @@ func parameters(results ...*onnx.Value) []*onnx.Value {
 	return weights
 }
 
-func (a *Architecture) parameters() []*onnx.Value { return parameters(a.Training(Objective{}).Loss) }
+func (a *Architecture) parameters() []*onnx.Value {
+	var all Objective
+	if a.Labelling {
+		all.Labelling = 0.5
+	}
+	return a.Training(all).Parameters
+}
 
 // Load reads a checkpoint's weights and checks them. It also settles whether the output layer is
 // tied to the embedding, which the config.json of transformers 5 does not tell.
 func (a *Architecture) Load(f *safetensors.File) (Weights, error) {
-	if a.head = a.embedding; f.Has(ownHead) {
+	if a.head = a.embedding; f.Has(ownHead) || a.Type == KEPN {
 		a.head = ownHead
 	}
 	if err := checkNoOutputBias(f); err != nil {
@@ -60,7 +66,7 @@ func (a *Architecture) Load(f *safetensors.File) (Weights, error) {
 		}
 		w[p.Name] = t
 	}
-	if a.head == ownHead && slices.Equal(w[ownHead].Floats(), w[a.embedding].Floats()) {
+	if a.head == ownHead && a.Type != KEPN && slices.Equal(w[ownHead].Floats(), w[a.embedding].Floats()) {
 		a.head = a.embedding
 		delete(w, ownHead)
 	}
