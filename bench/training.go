@@ -72,7 +72,7 @@ func (b *bench) trainingInputs(ctx context.Context, dir string, config train.Con
 		return err
 	}
 	defer func() { _ = build.Close() }()
-	set := conditions.Set{Syntax: config.Conditions}
+	set := conditions.Set{Syntax: conditions.Exemplar}
 	reserved, err := vocabulary.Reserved(set, nil)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func (b *bench) trainingInputs(ctx context.Context, dir string, config train.Con
 	if err != nil {
 		return err
 	}
-	model.Recipe = modeldir.Recipe{Task: modeldir.Paraphrase, Conditions: config.Conditions, MaxTokens: config.MaxTokens}
+	model.Recipe = modeldir.Recipe{Task: modeldir.Paraphrase, Conditions: set.String(), MaxTokens: config.MaxTokens}
 	if err := model.Reserve(reserved, config.Seed); err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func (r *run) devBLEU(ctx context.Context) (bleu float64, err error) {
 
 	var jobs []decode.Job
 	for _, e := range r.dev.examples[:min(r.BLEURows, len(r.dev.examples))] {
-		jobs = append(jobs, decode.Job{Source: e.Source, Beam: decode.DefaultBeam, LengthPenalty: decode.DefaultLengthPenalty})
+		jobs = append(jobs, decode.Job{Source: e.Source, Synonyms: e.Synonyms, Beam: decode.DefaultBeam, LengthPenalty: decode.DefaultLengthPenalty})
 	}
 	outputs, err := decoder.Run(ctx, jobs)
 	if err != nil {
@@ -36,13 +36,5 @@ func (r *run) devBLEU(ctx context.Context) (bleu float64, err error) {
 			rows[i].Output = r.model.Vocabulary.Decode(best[0].Tokens)
 		}
 	}
-	chosen, err := metrics.Named("bleu")
-	if err != nil {
-		return 0, err
-	}
-	result, err := metrics.Score(ctx, rows, chosen, metrics.Config{})
-	if err != nil {
-		return 0, err
-	}
-	return result.Corpus()[0], nil
+	return r.score(ctx, "bleu", rows)
 }

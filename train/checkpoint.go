@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -44,8 +45,10 @@ type state struct {
 	Settings map[string]json.RawMessage `json:"settings"`
 	Steps    int                        `json:"steps"` // that the run was to take
 	Step     int                        `json:"step"`
-	Finished bool                       `json:"finished"`
-	Next     feed.Cursor                `json:"next"`
+	// LabellingSteps is kept, so that more Steps do not move the end of KEPN's first phase.
+	LabellingSteps int         `json:"labelling_steps"`
+	Finished       bool        `json:"finished"`
+	Next           feed.Cursor `json:"next"`
 	Counts
 
 	History []Step `json:"history"`
@@ -163,8 +166,11 @@ func checksum(tensors map[string]onnx.Tensor) string {
 
 // differences says how the settings of a checkpoint differ from the present ones.
 func (s *state) differences(settings map[string]json.RawMessage) (found []string) {
-	for _, name := range slices.Sorted(maps.Keys(s.Settings)) {
-		if was, is := string(s.Settings[name]), string(settings[name]); was != is {
+	// A setting that is added later is left out while it has its zero value, and so means what it did.
+	all := maps.Clone(settings)
+	maps.Copy(all, s.Settings)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if was, is := cmp.Or(string(s.Settings[name]), "unset"), cmp.Or(string(settings[name]), "unset"); was != is {
 			found = append(found, fmt.Sprintf("%s was %s and is %s", strings.ReplaceAll(name, "_", " "), was, is))
 		}
 	}

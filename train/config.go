@@ -7,11 +7,15 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/modeldir"
 	"github.com/phrasemill/phrasemill/internal/seq2seq"
 )
 
-// Transformer is the Config.Model of a plain Transformer that is trained from nothing.
-const Transformer = "transformer"
+// The values of Config.Model that are trained from nothing.
+const (
+	Transformer = "transformer" // a plain Transformer on subwords
+	KEPN        = "kepn"        // the synonym-guided model of Lin et al. (2020), on words
+)
 
 // The values of Config.BestBy.
 const (
@@ -26,8 +30,9 @@ type Config struct {
 	Build  string `json:"-"` // an output folder of prepare, or the folder of one build
 	Output string `json:"-"` // the model's folder
 
-	Model      string `json:"model"` // a Hugging Face name, a folder, or Transformer
-	Conditions string `json:"conditions"`
+	Model      string     `json:"model"`      // a Hugging Face name, a folder, Transformer or KEPN
+	Conditions string     `json:"conditions"` // if empty, "exemplar", or for KEPN "none"
+	KEPN       KEPNConfig `json:"kepn,omitzero"`
 	// DropConditions is the chance that each condition is left out of a row's input.
 	DropConditions float64 `json:"drop_conditions"`
 	// PredictKeywords trains the model to give the keywords that Conditions names, from the source.
@@ -70,7 +75,7 @@ type Config struct {
 // DefaultConfig returns the defaults of the train command.
 func DefaultConfig() Config {
 	return Config{
-		Model: "google-t5/t5-small", Conditions: conditions.Exemplar, MaxTokens: 512, Seed: 1,
+		Model: "google-t5/t5-small", MaxTokens: 512, Seed: 1,
 		Epochs: 3, BatchSize: 32, Accumulate: 1,
 		Warmup: -1, WeightDecay: 0.01, Clip: 1, LabelSmoothing: 0.1, Dropout: seq2seq.OwnDropout,
 		EvalEvery: 500, DevRows: 1000, BLEURows: 200, BestBy: ByLoss, Patience: 5,
@@ -80,10 +85,17 @@ func DefaultConfig() Config {
 
 // check returns the conditions, or the first setting that is out of range.
 func (c *Config) check() (conditions.Set, error) {
+	if c.Conditions == "" {
+		c.Conditions = conditions.Exemplar
+		if c.isKEPN() {
+			c.Conditions = "none"
+		}
+	}
 	set, err := conditions.Parse(c.Conditions)
 	if err != nil {
 		return set, err
 	}
+	k := c.KEPN
 	share := func(x float64) bool { return 0 <= x && x < 1 }
 	amount := func(x float64) bool { return 0 <= x && x < math.MaxFloat32 }
 	for _, rule := range []struct {
@@ -93,6 +105,14 @@ func (c *Config) check() (conditions.Set, error) {
 		{c.Build != "" && c.Output != "" && c.Model != "", "a build, an output folder and a model are needed"},
 		{!c.PredictKeywords || (set.Keywords != "" && set.Syntax == "" && c.DropConditions == 0),
 			"--predict-keywords needs --conditions with one of tfidf, textrank and keybert alone, and no --drop-conditions"},
+		{!c.isKEPN() || set == conditions.Set{}, "KEPN reads synonyms and no other conditions: leave out --conditions"},
+		{c.isKEPN() || k == KEPNConfig{}, "the flags of KEPN need --model kepn"},
+		{c.Model == KEPN || k == KEPNConfig{MaxWords: k.MaxWords, LabellingSteps: k.LabellingSteps, Alpha: k.Alpha},
+			"a KEPN model that is trained further keeps its size, words and parts"},
+		{k.preset().words > 0, "--preset must be small or paper"},
+		{k.Words == 0 || k.Words > 4, "--words must be 5 or more"},
+		{k.MaxWords >= 0 && k.LabellingSteps >= -1, "--max-words and --labelling-steps must not be negative"},
+		{0 <= k.Alpha && k.Alpha < 1, "--alpha must be above 0 and below 1"},
 		{share(c.DropConditions), "--drop-conditions must be at least 0 and below 1"},
 		{share(c.LabelSmoothing), "--label-smoothing must be at least 0 and below 1"},
 		{share(c.Dropout) || c.Dropout == seq2seq.OwnDropout, "--dropout must be at least 0 and below 1"},
@@ -115,14 +135,5 @@ func (c *Config) check() (conditions.Set, error) {
 	return set, nil
 }
 
-// rate returns the learning rate of a step, counted from 1, as a share of the peak.
-func (c *Config) rate(step int) float64 {
-	warmup := c.Warmup
-	if warmup < 0 {
-		warmup = min(c.Steps/20, 1000)
-	}
-	if step <= warmup {
-		return float64(step) / float64(warmup)
-	}
-	return float64(c.Steps-step+1) / float64(c.Steps-warmup)
-}
+// isKEPN reports whether the model is KEPN, new or from a folder.
+func (c *Config) isKEPN() bool { return c.Model == KEPN || modeldir.TypeOf(c.Model) == seq2seq.KEPN }

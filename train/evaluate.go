@@ -11,6 +11,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/feed"
+	"github.com/phrasemill/phrasemill/internal/metrics"
 	"github.com/phrasemill/phrasemill/internal/onnx"
 	"github.com/phrasemill/phrasemill/internal/optimize"
 	"github.com/phrasemill/phrasemill/internal/ort"
@@ -40,6 +41,9 @@ func (r *run) loadDev(t feed.Task) error {
 		if e.Longest() > r.MaxTokens {
 			tooLong++
 			continue
+		}
+		if t.Vocabulary.HasWords() {
+			row.Target = strings.Join(row.TargetTokens, " ")
 		}
 		dev.examples, dev.references = append(dev.examples, e), append(dev.references, strings.Clone(row.Target))
 		fromReference = fromReference || (!t.Predicts && t.Conditions.FromReference(&row))
@@ -90,6 +94,11 @@ func (r *run) evaluate(ctx context.Context, record *Step) error {
 		return fmt.Errorf("the development loss is %w", optimize.ErrNotFinite)
 	}
 	record.DevLoss = &loss
+	if r.model.Architecture.Labelling {
+		if record.DevLabellingF1, err = r.devLabelling(ctx); err != nil {
+			return fmt.Errorf("evaluating: %w", err)
+		}
+	}
 	if r.BLEURows == 0 || r.PredictKeywords {
 		return nil
 	}
@@ -101,31 +110,75 @@ func (r *run) evaluate(ctx context.Context, record *Step) error {
 	return nil
 }
 
-func (r *run) devLoss(ctx context.Context) (loss float64, err error) {
+func (r *run) devLoss(ctx context.Context) (float64, error) {
 	graph := r.model.Architecture.Training(seq2seq.Objective{})
-	model, err := onnx.Marshal(nil, graph.Loss)
+	inputs := func(pairs []seq2seq.Pair) map[string]onnx.Tensor { return graph.Inputs(pairs, 1, 0) }
+	loss, labels := 0.0, 0
+	err := r.overDev(ctx, graph.Loss, inputs, func(pairs []seq2seq.Pair, sum []float32) {
+		loss, labels = loss+float64(sum[0]), labels+countLabels(pairs)
+	})
+	return loss / float64(labels), err
+}
+
+// devLabelling returns nil if no word has a label or is given one.
+func (r *run) devLabelling(ctx context.Context) (*float64, error) {
+	graph := r.model.Architecture.Inspection()
+	var rows []metrics.Row
+	err := r.overDev(ctx, graph.Replaceable, graph.Inputs, func(pairs []seq2seq.Pair, logits []float32) {
+		for _, pair := range pairs {
+			row := metrics.Row{ReferenceLabels: pair.Replaceable}
+			for _, logit := range logits[:len(pair.Source)] {
+				row.OutputLabels = append(row.OutputLabels, logit > 0)
+			}
+			rows, logits = append(rows, row), logits[len(pair.Source):]
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	f1, err := r.score(ctx, "labelling_f1", rows)
+	if math.IsNaN(f1) {
+		return nil, err
+	}
+	return &f1, err
+}
+
+func (r *run) score(ctx context.Context, metric string, rows []metrics.Row) (float64, error) {
+	chosen, err := metrics.Named(metric)
 	if err != nil {
 		return 0, err
+	}
+	result, err := metrics.Score(ctx, rows, chosen, metrics.Config{Chinese: r.model.Recipe.Language == "zh"})
+	if err != nil {
+		return 0, err
+	}
+	return result.Corpus()[0], nil
+}
+
+// overDev passes use the output of a graph on each batch of development rows.
+func (r *run) overDev(ctx context.Context, output *onnx.Value, inputsOf func([]seq2seq.Pair) map[string]onnx.Tensor, use func([]seq2seq.Pair, []float32)) (err error) {
+	model, err := onnx.Marshal(nil, output)
+	if err != nil {
+		return err
 	}
 	// The session lasts for one evaluation, so that training does not carry its memory.
 	session, err := ort.NewSession(ctx, model, r.runtime)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
-	labels := 0
 	for _, batch := range feed.ByLength(slices.Clone(r.dev.examples), r.BatchSize) {
 		var pairs []seq2seq.Pair
 		for _, e := range batch {
 			pairs = append(pairs, e.Pair)
 		}
-		inputs := graph.Inputs(pairs, 1, 0)
+		inputs := inputsOf(pairs)
 		maps.Copy(inputs, r.model.Weights)
 		outputs, err := session.Run(ctx, inputs)
 		if err != nil {
-			return 0, err
+			return err
 		}
-		loss, labels = loss+float64(outputs[0].Floats()[0]), labels+countLabels(pairs)
+		use(pairs, outputs[0].Floats())
 	}
-	return loss / float64(labels), nil
+	return nil
 }

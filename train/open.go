@@ -10,7 +10,6 @@ import (
 	"math"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +20,6 @@ import (
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/feed"
 	"github.com/phrasemill/phrasemill/internal/modeldir"
-	"github.com/phrasemill/phrasemill/internal/optimize"
 	"github.com/phrasemill/phrasemill/internal/ort"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/internal/seq2seq"
@@ -37,12 +35,11 @@ type run struct {
 	runtime ort.Options
 	closers []func() error
 
-	build   *shard.Build
-	model   *modeldir.Model
-	stream  *feed.Stream
-	dev     *devSet // nil without evaluations
-	graph   *seq2seq.Training
-	learner *optimize.Learner
+	build  *shard.Build
+	model  *modeldir.Model
+	stream *feed.Stream
+	dev    *devSet // nil without evaluations
+	phase  *phase
 
 	checkpoint checkpoint
 	state      *state
@@ -83,6 +80,7 @@ func (r *run) open(ctx context.Context) error {
 		return err
 	}
 	t := feed.Task{Conditions: set, Drop: r.DropConditions, Predicts: r.PredictKeywords, Vocabulary: r.model.Vocabulary}
+	t.MaxWords = cmp.Or(r.KEPN.MaxWords, r.KEPN.preset().maxWords[r.model.Recipe.Language])
 	r.stream = &feed.Stream{Build: r.build, Task: t, Size: r.BatchSize, Seed: r.Seed}
 	if err := r.loadDev(t); err != nil {
 		return err
@@ -91,19 +89,15 @@ func (r *run) open(ctx context.Context) error {
 		return err
 	}
 
-	r.graph = r.model.Architecture.Training(seq2seq.Objective{Smoothing: r.LabelSmoothing, Dropout: r.Dropout})
-	debug.FreeOSMemory() // what loading left, before the moments take their room
-	r.learner, err = optimize.New(ctx, r.graph.Loss, r.graph.Parameters, r.graph.Gradients(), r.model.Weights,
-		optimize.Options{WeightDecay: r.WeightDecay, Clip: r.Clip, Runtime: r.runtime})
-	if err != nil {
+	r.closers = append(r.closers, r.leave)
+	if err := r.enter(ctx, max(r.state.Step, 1)); err != nil {
 		return err
 	}
-	r.closers = append(r.closers, r.learner.Close)
 	if r.savedStep = r.state.Step; r.savedStep == 0 {
 		return nil
 	}
 	r.log.Printf("resuming after step %d of %d", r.state.Step, r.Steps)
-	return r.checkpoint.restore(lastName, r.learner.State())
+	return r.checkpoint.restore(lastName, r.tensors())
 }
 
 // checkBuild tells by the first training row whether the build has the conditions, and settles the
@@ -122,7 +116,10 @@ func (r *run) checkBuild(set conditions.Set) error {
 }
 
 func (r *run) loadModel(ctx context.Context, set conditions.Set) (err error) {
-	if r.Model == Transformer {
+	switch r.Model {
+	case KEPN:
+		r.model, err = r.blankKEPN(ctx)
+	case Transformer:
 		var readErr error
 		r.model, err = modeldir.Blank(func(yield func(string) bool) {
 			for row, err := range r.build.Rows(shard.Train) {
@@ -132,7 +129,7 @@ func (r *run) loadModel(ctx context.Context, set conditions.Set) (err error) {
 			}
 		}, r.Seed)
 		err = cmp.Or(readErr, err)
-	} else {
+	default:
 		r.model, err = modeldir.Pretrained(ctx, r.Model, r.log)
 	}
 	if err != nil {
@@ -147,6 +144,9 @@ func (r *run) loadModel(ctx context.Context, set conditions.Set) (err error) {
 	}
 	if r.PredictKeywords {
 		r.model.Recipe.Task = modeldir.Keywords
+	}
+	if r.model.Vocabulary.HasWords() {
+		return r.model.ReadsWordsOf(r.build)
 	}
 	reserved, err := vocabulary.Reserved(set, r.build.Rows(shard.Train))
 	if err != nil {
@@ -173,7 +173,7 @@ func (r *run) claimOutput() error {
 	if err != nil {
 		return err
 	}
-	r.state = &state{FormatVersion: checkpointVersion, Settings: settings, Steps: r.Steps}
+	r.state = &state{FormatVersion: checkpointVersion, Settings: settings, Steps: r.Steps, LabellingSteps: r.labellingSteps()}
 	var old *state
 	if !r.Restart {
 		if old, err = r.checkpoint.state(); err != nil {
@@ -182,8 +182,8 @@ func (r *run) claimOutput() error {
 	}
 	if old != nil {
 		differences := old.differences(settings)
-		if old.Step > r.Steps {
-			differences = append(differences, fmt.Sprintf("it is past step %d", r.Steps))
+		if max(old.Step, old.LabellingSteps+1) > r.Steps {
+			differences = append(differences, fmt.Sprintf("it goes past step %d", r.Steps))
 		}
 		if differences == nil {
 			r.state, old.Steps = old, r.Steps

@@ -14,30 +14,33 @@ import (
 
 // step makes one update, and logs and evaluates it if that is due.
 func (r *run) step(ctx context.Context) (evaluated bool, err error) {
-	s, labels, loss := r.state, 0, 0.0
+	if err := r.enter(ctx, r.state.Step+1); err != nil {
+		return false, err
+	}
+	s, p, labels, loss := r.state, r.phase, 0, 0.0
 	batches := make([][]seq2seq.Pair, r.Accumulate)
 	for i := range batches {
 		if batches[i], err = r.nextBatch(); err != nil {
 			return false, err
 		}
-		labels += countLabels(batches[i])
+		labels += p.tokens(batches[i])
 	}
 	dropout := r.stream.Dropout(s.Next)
 	for _, batch := range batches {
-		part, err := r.learner.Accumulate(ctx, r.graph.Inputs(batch, 1/float64(labels), dropout.Uint64()))
+		part, err := p.learner.Accumulate(ctx, p.graph.Inputs(batch, 1/float64(labels), dropout.Uint64()))
 		if err != nil {
 			return false, err
 		}
 		loss += part
 	}
-	if r.norm, err = r.learner.Step(ctx, s.Step+1, r.learningRate(s.Step+1)); err != nil {
+	if r.norm, err = p.learner.Step(ctx, s.Step+2-p.first, r.learningRate(s.Step+1)); err != nil {
 		return false, err
 	}
 	s.Step++
 	s.Unlogged, r.probe = append(s.Unlogged, loss), batches[0][:1]
 
-	evaluated = r.dev != nil && (s.Step%r.EvalEvery == 0 || s.Step == r.Steps)
-	if !evaluated && s.Step%r.LogEvery != 0 && s.Step != 1 && s.Step != r.Steps {
+	evaluated = r.dev != nil && p.name != PhaseLabelling && (s.Step%r.EvalEvery == 0 || s.Step == r.Steps)
+	if !evaluated && s.Step%r.LogEvery != 0 && s.Step != p.first && s.Step != p.last {
 		return false, nil
 	}
 	record := r.latest()
@@ -60,17 +63,13 @@ func countLabels(pairs []seq2seq.Pair) (n int) {
 	return n
 }
 
-func (r *run) learningRate(step int) float64 {
-	return cmp.Or(r.LearningRate, r.model.Architecture.LearningRate) * r.rate(step)
-}
-
 // latest returns the record of the last step.
 func (r *run) latest() Step {
 	s := r.state
 	if len(s.Unlogged) == 0 {
 		return s.History[len(s.History)-1]
 	}
-	record := Step{Step: s.Step, LearningRate: r.learningRate(s.Step), GradientNorm: r.norm, Pairs: s.Pairs}
+	record := Step{Step: s.Step, Phase: r.phase.name, LearningRate: r.learningRate(s.Step), GradientNorm: r.norm, Pairs: s.Pairs}
 	for _, loss := range s.Unlogged {
 		record.Loss += loss / float64(len(s.Unlogged))
 	}
@@ -126,7 +125,9 @@ func (r *run) warnOfLosses() {
 	for i, symbol := range symbols {
 		symbols[i], total = strconv.Quote(symbol), total+s.Unknown[symbol]
 	}
-	if total > 0 {
+	if total > 0 && r.model.Vocabulary.HasWords() {
+		r.log.Printf("%d words in %d pairs are outside the vocabulary of %d, and were read as <unk>", total, s.Pairs, r.model.Vocabulary.Size())
+	} else if total > 0 {
 		r.log.Printf("warning: %d symbols in %d pairs are outside the model's vocabulary, so it can neither read nor write them; the commonest: %s",
 			total, s.Pairs, strings.Join(symbols[:min(len(symbols), 8)], " "))
 	}
@@ -135,8 +136,8 @@ func (r *run) warnOfLosses() {
 // save writes a checkpoint, the log and the plot.
 func (r *run) save(ctx context.Context) error {
 	// An update can ruin the weights although its own loss was finite, so try them first.
-	_, err := r.learner.Accumulate(ctx, r.graph.Inputs(r.probe, 1, 0))
-	if r.learner.Discard(); err != nil {
+	_, err := r.phase.learner.Accumulate(ctx, r.phase.graph.Inputs(r.probe, 1, 0))
+	if r.phase.learner.Discard(); err != nil {
 		return err
 	}
 	if best := r.state.Best; best != nil && best.Step == r.state.Step {
@@ -145,7 +146,7 @@ func (r *run) save(ctx context.Context) error {
 		}
 	}
 	r.state.Finished = r.finished() != ""
-	if err := r.checkpoint.save(r.state, r.learner.State()); err != nil {
+	if err := r.checkpoint.save(r.state, r.tensors()); err != nil {
 		return err
 	}
 	r.savedStep = r.state.Step

@@ -15,7 +15,8 @@ import (
 
 // Step is the record of a logged step.
 type Step struct {
-	Step int `json:"step"`
+	Step  int    `json:"step"`
+	Phase string `json:"phase,omitempty"` // only for KEPN
 	// Loss is for a token, as the mean over the steps since the last record. It includes smoothing.
 	Loss         float64 `json:"loss"`
 	LearningRate float64 `json:"learning_rate"`
@@ -24,6 +25,8 @@ type Step struct {
 	// DevLoss is plain cross-entropy for a token. It and DevBLEU are nil where they were not measured.
 	DevLoss *float64 `json:"dev_loss,omitempty"`
 	DevBLEU *float64 `json:"dev_bleu,omitempty"`
+	// DevLabellingF1 is KEPN's, over the words of the sources, from 0 to 100.
+	DevLabellingF1 *float64 `json:"dev_labelling_f1,omitempty"`
 }
 
 // Counts tells what training has read. A row counts again in each epoch.

@@ -150,6 +150,7 @@ func (f *evalFlags) choose(english bool) ([]*metrics.Metric, error) {
 		{metrics.Source, files.source != "", "--src FILE"},
 		{metrics.Exemplar, files.exemplar != "", "--exemplar FILE"},
 		{metrics.ExemplarTree, files.exemplar != "" || files.exemplarTrees != "", "--exemplar FILE or --exemplar-trees FILE"},
+		{metrics.Labels, files.outputLabels != "", "--hyp-labels FILE and --ref-labels FILE"},
 		{metrics.Keywords, files.keywords != "", "--keywords FILE"},
 		{metrics.OutputTree, english || files.outputTrees != "", "English text (--lang en) or --hyp-trees FILE"},
 		{metrics.ReferenceTree, english || files.referenceTrees != "", "English text (--lang en) or --ref-trees FILE"},

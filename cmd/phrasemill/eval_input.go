@@ -33,6 +33,7 @@ const (
 type evalFiles struct {
 	output, reference, source, exemplar        onePath
 	outputTrees, referenceTrees, exemplarTrees onePath
+	outputLabels, referenceLabels              onePath
 	keywords, synonyms                         onePath
 }
 
@@ -63,6 +64,9 @@ func (f *evalFiles) addFlags(cmd *cobra.Command) {
 	flags.Var(&f.exemplarTrees, "exemplar-trees", "`FILE` of the exemplars' trees or templates")
 	flags.Var(&f.keywords, "keywords", "`FILE` of each row's requested keywords, between commas or as a JSON list")
 	flags.Var(&f.synonyms, "synonyms", "`FILE` of each row's listed synonyms, in the same form")
+	flags.Var(&f.outputLabels, "hyp-labels", "`FILE` of KEPN's labels: on each line a 0 or 1 for each word of the source")
+	flags.Var(&f.referenceLabels, "ref-labels", "`FILE` of the true labels, in the same form")
+	cmd.MarkFlagsRequiredTogether("hyp-labels", "ref-labels")
 	// Each row needs both texts, whatever the metrics, so that empty lines can be told.
 	_ = errors.Join(cmd.MarkFlagRequired("hyp"), cmd.MarkFlagRequired("ref")) // both flags exist
 }
@@ -83,6 +87,20 @@ func (f *evalFiles) read(stdin io.Reader) ([]metrics.Row, error) {
 	r.texts(f.exemplar, func(row *metrics.Row, text string) { row.Exemplar = text })
 	r.lists(f.keywords, func(row *metrics.Row, list []string) { row.Keywords = list })
 	r.lists(f.synonyms, func(row *metrics.Row, list []string) { row.Synonyms = list })
+	r.lines(f.referenceLabels, func(row *metrics.Row, line string) (err error) {
+		row.ReferenceLabels, err = parseLabels(line)
+		return err
+	})
+	r.lines(f.outputLabels, func(row *metrics.Row, line string) (err error) {
+		switch row.OutputLabels, err = parseLabels(line); {
+		case line == "":
+			// A row with no output marks no word.
+			row.OutputLabels = make([]bool, len(row.ReferenceLabels))
+		case err == nil && len(row.OutputLabels) != len(row.ReferenceLabels):
+			err = fault.Inputf("the line has %d labels, and that of %s has %d", len(row.OutputLabels), f.referenceLabels, len(row.ReferenceLabels))
+		}
+		return err
+	})
 	for _, column := range f.treeColumns() {
 		r.trees(column)
 	}
@@ -162,6 +180,16 @@ func (r *rowReader) lists(path onePath, set func(*metrics.Row, []string)) {
 		set(row, slices.DeleteFunc(list, func(item string) bool { return strings.TrimSpace(item) == "" || item == conditions.None }))
 		return nil
 	})
+}
+
+func parseLabels(line string) (labels []bool, err error) {
+	for field := range strings.FieldsSeq(line) {
+		if field != "0" && field != "1" {
+			return nil, fault.Inputf("the label %.20q is neither 0 nor 1", field)
+		}
+		labels = append(labels, field == "1")
+	}
+	return labels, nil
 }
 
 // treeColumn is a text of each row with its tree, which is read from a file or else parsed.

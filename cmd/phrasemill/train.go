@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,8 +18,8 @@ func trainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "train DIR -o MODEL",
 		Short: "Train a paraphrase model on the shards of a build",
-		Long: `Fine-tune a T5, BART or ProphetNet model, or train a plain Transformer from nothing, and write
-a model folder for generate and serve. DIR is an output folder or the folder of one build.
+		Long: `Fine-tune a T5, BART or ProphetNet model, or train a plain Transformer or KEPN from nothing, and
+write a model folder for generate and serve. DIR is an output folder or the folder of one build.
 
 --conditions takes none, or at most one of tfidf, textrank, keybert and at most one of pos, lct,
 truncated, template, exemplar, exemplar-pos.
@@ -29,13 +30,20 @@ If the build has development rows, the model gets the weights that did best on t
 --json prints a line for each logged step.`,
 		Example: `  phrasemill train out -o model --conditions tfidf,exemplar --drop-conditions 0.2 --time-limit 6h
   phrasemill train out -o predictor --conditions tfidf --predict-keywords
-  phrasemill train out -o plain --model transformer --conditions none --steps 2000`,
+  phrasemill train out -o plain --model transformer --conditions none --steps 2000
+  phrasemill train out -o kepn --model kepn`,
 		Args: cobra.ExactArgs(1),
 	}
 	runtime := runtimeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if cmd.Flags().Changed("steps") && c.Steps == 0 {
 			return fault.Inputf("--steps must be 1 or more")
+		}
+		if cmd.Flags().Changed("alpha") && c.KEPN.Alpha == 0 {
+			return fault.Inputf("--alpha must be above 0 and below 1")
+		}
+		if cmd.Flags().Changed("labelling-steps") && c.KEPN.LabellingSteps == 0 {
+			c.KEPN.LabellingSteps = -1
 		}
 		if err := outsideBuilds(c.Output); err != nil {
 			return err
@@ -45,8 +53,8 @@ If the build has development rows, the model gets the weights that did best on t
 	}
 	f := cmd.Flags()
 	f.StringVarP(&c.Output, "output", "o", "", "write the model to this `folder`")
-	f.StringVar(&c.Model, "model", c.Model, "start from this Hugging Face `name` or folder, or from nothing with transformer")
-	f.StringVar(&c.Conditions, "conditions", c.Conditions, "the `LIST` of conditions in the model's input")
+	f.StringVar(&c.Model, "model", c.Model, "start from this Hugging Face `name` or folder, or from nothing with transformer or kepn")
+	f.StringVar(&c.Conditions, "conditions", c.Conditions, "the `LIST` of conditions in the model's input (default: exemplar, or none for KEPN)")
 	f.Float64Var(&c.DropConditions, "drop-conditions", 0, "leave out each condition with this `chance`, so that requests may too")
 	f.BoolVar(&c.PredictKeywords, "predict-keywords", false, "train a model that gives the keywords of --conditions from the source")
 	f.IntVar(&c.MaxTokens, "max-tokens", c.MaxTokens, "leave out rows whose input or output has more subword tokens")
@@ -71,6 +79,16 @@ If the build has development rows, the model gets the weights that did best on t
 	f.BoolVar(&c.Restart, "restart", false, "discard the checkpoint in the output folder")
 	f.IntVar(&c.Threads, "threads", 0, "threads for the arithmetic (default: one for each core)")
 	f.IntVar(&c.LogEvery, "log-every", c.LogEvery, "`steps` between logged ones")
+	k := &c.KEPN
+	f.StringVar(&k.Preset, "preset", "", "KEPN: small, or paper for the paper's sizes and settings (default small)")
+	f.IntVar(&k.Words, "words", 0, "KEPN: the size of the vocabulary (default: the preset's)")
+	f.IntVar(&k.MaxWords, "max-words", 0, "KEPN: cut training sentences to this many words (default: no cut; with paper, 15 or for Chinese 30)")
+	f.StringVar(&k.Vectors, "vectors", "", "KEPN: start from the word vectors in this `FILE` of GloVe's format")
+	f.IntVar(&k.LabellingSteps, "labelling-steps", 0, "KEPN: `steps` of labelling alone, among --steps (default: a twentieth)")
+	f.Float64Var(&k.Alpha, "alpha", 0, "KEPN: the generation loss's `share` of the joint loss (default 0.9)")
+	f.BoolVar(&k.NoPositions, "no-positions", false, "KEPN: leave out the attention over the synonyms' positions")
+	f.BoolVar(&k.NoLabelling, "no-labelling", false, "KEPN: leave out the labelling task")
+	f.BoolVar(&k.NoSynonyms, "no-synonyms", false, "KEPN: leave out all use of synonyms, for a plain Transformer on the same words")
 	cmd.MarkFlagsMutuallyExclusive("steps", "epochs")
 	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
 	return cmd
@@ -80,7 +98,7 @@ func runTrain(cmd *cobra.Command, c train.Config) error {
 	log := progress.New(c.Log)
 	c.OnStep = func(s train.Step) {
 		if !wantsJSON(cmd) {
-			log.Printf("step %d: loss %.3f%s", s.Step, s.Loss, devScores(s))
+			log.Printf("step %d: %s %.3f%s", s.Step, strings.TrimSpace(s.Phase+" loss"), s.Loss, devScores(s))
 			return
 		}
 		// The model's log.jsonl has the same lines, so a full disk or the like need not end the run.
@@ -112,6 +130,9 @@ func devScores(s train.Step) (text string) {
 	}
 	if s.DevBLEU != nil {
 		text += fmt.Sprintf(", BLEU %.2f", *s.DevBLEU)
+	}
+	if s.DevLabellingF1 != nil {
+		text += fmt.Sprintf(", labelling F1 %.1f", *s.DevLabellingF1)
 	}
 	return text
 }

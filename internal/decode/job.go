@@ -2,6 +2,8 @@
 // sampling. A job's result does not depend on the jobs that it is batched with.
 package decode
 
+import "github.com/phrasemill/phrasemill/internal/seq2seq"
+
 // The settings of Yang et al., "GCPG: A General Framework for Controllable Paraphrase Generation".
 const (
 	DefaultBeam          = 4
@@ -10,9 +12,10 @@ const (
 
 // Job asks for the outputs for one source.
 type Job struct {
-	Source        []int64 // framed as the model expects, and not empty
-	Beam          int     // 1 if 0, and never less than N
-	N             int     // the most outputs; 1 if 0
+	Source        []int64           // framed as the model expects, and not empty
+	Synonyms      []seq2seq.Synonym // for a model that reads them
+	Beam          int               // 1 if 0, and never less than N
+	N             int               // the most outputs; 1 if 0
 	LengthPenalty float64
 	MaxTokens     int // of an output, with its end token; if 0, twice the source's and 16 more
 	// AllowEmpty lets an output have no visible token.

@@ -15,6 +15,7 @@ import (
 type Example struct {
 	seq2seq.Pair
 	Unknown []string // the symbols that the vocabulary lacks
+	Kept    []int    // where each of Synonyms is among the row's
 }
 
 // Longest returns the number of tokens of the longer side.
@@ -26,10 +27,14 @@ type Task struct {
 	Drop       float64 // the chance that each condition is left out
 	Predicts   bool    // the output is the keywords, and the input the source alone
 	Vocabulary *vocabulary.Vocabulary
+	MaxWords   int // where a vocabulary of words cuts each side; 0 for nowhere
 }
 
 // Example renders a row. chance decides which conditions are dropped; if it is nil, none is.
 func (t Task) Example(row *shard.Row, chance *rand.Rand) (Example, error) {
+	if t.Vocabulary.HasWords() {
+		return t.words(row)
+	}
 	set, output := t.Conditions, row.Target
 	if t.Predicts {
 		keywords, err := set.KeywordsOf(row)
@@ -52,10 +57,13 @@ func (t Task) Example(row *shard.Row, chance *rand.Rand) (Example, error) {
 	}
 	source, unknown := t.Vocabulary.Input(input)
 	labels, more := t.Vocabulary.Output(output)
-	e := Example{Pair: seq2seq.Pair{Source: source, Labels: labels}}
-	for _, symbol := range append(unknown, more...) {
-		// A row's strings share the memory of all rows near it.
-		e.Unknown = append(e.Unknown, strings.Clone(symbol))
+	return Example{Pair: seq2seq.Pair{Source: source, Labels: labels}, Unknown: owned(unknown, more)}, nil
+}
+
+// owned joins two lists into copies, since a row's strings share the memory of all rows near it.
+func owned(a, b []string) (joined []string) {
+	for _, s := range append(a, b...) {
+		joined = append(joined, strings.Clone(s))
 	}
-	return e, nil
+	return joined
 }

@@ -22,6 +22,7 @@ const (
 	Keywords
 	Synonyms
 	Model
+	Labels
 )
 
 // Metric is one score.
@@ -54,6 +55,7 @@ var All = []*Metric{
 	novel(1), novel(2), novel(3), novel(4),
 	mean("synonyms", "Synonyms used", Source|Synonyms, synonymsUsed, signSynonyms),
 	mean("unknown", "Unknown words", 0, unknownWords, signUnknown),
+	share("labelling_f1", "Labelling F1", Labels, countLabels, nil),
 }
 
 func ratio(sums []float64, _ bleuStyle) float64 {

@@ -94,6 +94,19 @@ func unknownWords(row *scoredRow) (count float64) {
 
 func signUnknown(c *Config) string { return "unknown:" + strings.Join(c.Unknown, ",") }
 
+// countLabels gives the two terms of F1: twice the words that both sides mark, and the marks of both.
+func countLabels(row *scoredRow) (found, wanted int) {
+	for i, given := range row.OutputLabels {
+		switch truth := row.ReferenceLabels[i]; {
+		case given && truth:
+			found, wanted = found+2, wanted+2
+		case given || truth:
+			wanted++
+		}
+	}
+	return found, wanted
+}
+
 // templateDistance is the distance by which exemplars are chosen, between truncated LCTs.
 func templateDistance(row *scoredRow) (distance float64) {
 	template := nearest.NewSet([]string{row.config.cut(row.ExemplarTree).Truncated()})

@@ -24,6 +24,9 @@ type Row struct {
 
 	Keywords []string // that the output was asked to use
 	Synonyms []string // of the source's words
+
+	// For each word of the source, whether it has a synonym: as a model says, and in truth. They are equally long.
+	OutputLabels, ReferenceLabels []bool
 }
 
 // Config holds the settings of a scoring. The zero value is the papers' recipe for English.

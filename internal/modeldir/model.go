@@ -12,6 +12,7 @@
 package modeldir
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -88,6 +89,9 @@ func (m *Model) Lacks(tokens []string) []string {
 func fits(v *vocabulary.Vocabulary, a *seq2seq.Architecture) error {
 	if _, suffix := v.Frame(); suffix[len(suffix)-1] != a.End {
 		return fmt.Errorf("the tokenizer ends a text with the id %d, and %s with %d", suffix[len(suffix)-1], configName, a.End)
+	}
+	if v.HasWords() != (a.Type == seq2seq.KEPN) {
+		return errors.New("a vocabulary of whole words goes with KEPN, and with no other architecture")
 	}
 	// A special token may lie beyond the embeddings, as <mask> does in bart-large-cnn.
 	control := v.Banned(v.Size())

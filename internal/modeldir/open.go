@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -28,6 +29,15 @@ func Open(dir string) (*Model, error) {
 			return m, err
 		}
 	}
+}
+
+// TypeOf returns the type of a model folder's architecture, or "" if dir has none that is supported.
+func TypeOf(dir string) string {
+	config, _ := os.ReadFile(filepath.Join(dir, configName))
+	if a, err := seq2seq.Parse(config); err == nil {
+		return a.Type
+	}
+	return ""
 }
 
 // tryOpen also reports whether it failed because another model came meanwhile.

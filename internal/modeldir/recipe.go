@@ -36,7 +36,8 @@ type Recipe struct {
 	Build          string          `json:"build"`           // the build's ID
 	Version        string          `json:"phrasemill_version"`
 	MaxTokens      int             `json:"max_tokens"`
-	Style          textstyle.Style `json:"style"` // how the training text was written
+	Language       string          `json:"language,omitempty"` // the build's; English if empty
+	Style          textstyle.Style `json:"style"`              // how the training text was written
 	Training       json.RawMessage `json:"training,omitempty"`
 	Files          []shard.File    `json:"files"` // set by Write
 }

@@ -15,6 +15,8 @@ type Codec struct {
 	*Tokenizer
 	Added   []AddedToken // as the file lists them
 	Unknown int64        // the id of what has no piece, or -1
+	// WholeWords says that a token is a word. The unknown token then counts as text.
+	WholeWords bool
 
 	pieces  []string // by id; empty where there is none
 	control []bool
@@ -33,7 +35,7 @@ func ParseCodec(data []byte, reserved func(token string) bool) (*Codec, error) {
 	for _, token := range file.Added {
 		file.Model.hidden[token.Content] = token.Special || reserved(token.Content)
 	}
-	c := &Codec{Added: file.Added, Unknown: -1}
+	c := &Codec{Added: file.Added, Unknown: -1, WholeWords: file.Model.Type == wordLevel}
 	var err error
 	if c.Tokenizer, err = file.build(); err != nil {
 		return nil, err
@@ -80,7 +82,7 @@ func (c *Codec) index(hidden map[string]bool) error {
 		if id < 0 || id >= size {
 			return fmt.Errorf("it uses the id %d, which is not in its vocabulary", id)
 		}
-		c.control[id] = true
+		c.control[id] = !c.WholeWords || id != c.Unknown
 	}
 	return nil
 }

@@ -121,6 +121,8 @@ func (s *modelSpec) build() (model, error) {
 		return newUnigram(s)
 	case s.Type == "WordPiece" || (s.Type == "" && s.MaxChars > 0):
 		return newWordPiece(s)
+	case s.Type == wordLevel:
+		return newWordLevel(s)
 	}
 	return nil, unsupported("model", s.Type)
 }

@@ -1,22 +1,15 @@
 package subword
 
-import (
-	"encoding/json"
-	"fmt"
-	"unicode/utf8"
-)
+import "unicode/utf8"
 
 // newWordPiece returns BERT's model: the longest piece first, and the unknown token for the whole
 // word if any part of it has no piece.
 func newWordPiece(s *modelSpec) (model, error) {
-	if err := json.Unmarshal(s.Vocab, &s.pieces); err != nil {
-		return nil, fmt.Errorf("the vocabulary: %w", err)
+	unknown, err := s.readPieces()
+	if err != nil {
+		return nil, err
 	}
 	vocab := s.pieces
-	unknown, ok := vocab[s.UnknownToken]
-	if !ok {
-		return nil, fmt.Errorf("the vocabulary lacks its unknown token %q", s.UnknownToken)
-	}
 	continuing, maxChars, hidden := s.Prefix, s.MaxChars, s.hidden
 	return func(ids []int64, word string) []int64 {
 		if utf8.RuneCountInString(word) > maxChars {

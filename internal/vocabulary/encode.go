@@ -76,6 +76,11 @@ type encoding struct {
 }
 
 func (e *encoding) text(text string) {
+	if e.v.HasWords() {
+		ids, unknown := e.v.Words(strings.Fields(text))
+		e.ids, e.unknown = append(e.ids, ids...), append(e.unknown, unknown...)
+		return
+	}
 	codec, before := e.v.codec, len(e.ids)
 	e.ids = codec.Append(e.ids, text)
 	if !slices.Contains(e.ids[before:], codec.Unknown) {

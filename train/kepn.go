@@ -1,0 +1,124 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/modeldir"
+	"github.com/phrasemill/phrasemill/internal/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/vocabulary"
+	"github.com/phrasemill/phrasemill/internal/wordvectors"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// KEPNConfig holds the settings of a Config whose Model is KEPN. The zero value is the whole model of
+// the paper, at a size that a CPU can train.
+type KEPNConfig struct {
+	Preset   string `json:"preset,omitempty"`    // "small" or "paper"; "small" if empty
+	Words    int    `json:"words,omitempty"`     // the size of the vocabulary; if 0, the preset's
+	MaxWords int    `json:"max_words,omitempty"` // sentences are cut to this many in training; if 0, as the preset says
+	// Vectors is a file of word vectors in GloVe's format. Their length becomes the model's width.
+	Vectors string `json:"vectors,omitempty"`
+
+	// LabellingSteps is how many of the steps train the labelling alone: if 0 a twentieth, if -1 none.
+	LabellingSteps int `json:"labelling_steps,omitempty"`
+	// Alpha is the generation loss's share in the steps after those; 0.9 if 0.
+	Alpha float64 `json:"alpha,omitempty"`
+
+	NoPositions bool `json:"no_positions,omitempty"` // leave out the attention over the synonyms' positions
+	NoLabelling bool `json:"no_labelling,omitempty"`
+	NoSynonyms  bool `json:"no_synonyms,omitempty"` // leave out all of that: a plain Transformer on words
+}
+
+type preset struct {
+	size     seq2seq.KEPNSize
+	words    int
+	rate     float64
+	maxWords map[string]int // by language
+}
+
+var presets = map[string]preset{
+	"small": {size: seq2seq.KEPNSize{Width: 128, Layers: 2, Heads: 4, Inner: 512, Dropout: 0.1}, words: 10000, rate: 2e-3},
+	// The paper's vectors have 300 numbers, which the 8 heads of the base Transformer cannot share. It
+	// gives no size for its vocabulary.
+	"paper": {
+		size: seq2seq.KEPNSize{Width: 300, Layers: 6, Heads: 6, Inner: 2048, Dropout: 0.3}, words: 30000, rate: 1e-5,
+		maxWords: map[string]int{"en": 15, "zh": 30},
+	},
+}
+
+func (k KEPNConfig) preset() preset { return presets[cmp.Or(k.Preset, "small")] }
+
+// blankKEPN returns a model with the words of the training rows, and weights to start from.
+func (r *run) blankKEPN(ctx context.Context) (*modeldir.Model, error) {
+	k, size := r.KEPN, r.KEPN.preset().size
+	counts, hasSynonyms := map[string]int{}, false
+	for row, err := range r.build.Rows(shard.Train) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		for _, words := range [][]string{row.SourceTokens, row.TargetTokens} {
+			for _, word := range words {
+				counts[strings.Clone(strings.ToLower(word))]++
+			}
+		}
+		hasSynonyms = hasSynonyms || len(row.Synonyms) > 0
+	}
+	if !hasSynonyms && !k.NoSynonyms {
+		return nil, fault.Inputf("no training row of the build has a synonym: prepare it with --thesaurus FILE, or give --no-synonyms")
+	}
+	v, err := vocabulary.OfWords(counts, cmp.Or(k.Words, k.preset().words))
+	if err != nil {
+		return nil, err
+	}
+	var vectors map[string][]float32
+	if k.Vectors != "" {
+		vectors, size.Width, err = wordvectors.Read(ctx, k.Vectors, func(word string) bool {
+			_, unknown := v.Words([]string{word})
+			return unknown == nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		for size.Width%size.Heads != 0 {
+			size.Heads--
+		}
+		r.log.Printf("%s has vectors for %d of the %d words", k.Vectors, len(vectors), v.Size())
+	}
+	parts := seq2seq.KEPNParts{Synonyms: !k.NoSynonyms, Positions: !k.NoSynonyms && !k.NoPositions, Labelling: !k.NoSynonyms && !k.NoLabelling}
+	a, err := seq2seq.NewKEPN(size, parts, v.Size(), vocabulary.LearntStart, vocabulary.LearntEnd, vocabulary.LearntPad)
+	if err != nil {
+		return nil, fault.Inputf("cannot make the model: %v", err)
+	}
+	a.LearningRate = k.preset().rate
+	m := &modeldir.Model{Architecture: a, Vocabulary: v, Weights: a.Random(r.Seed)}
+	embed(m, vectors)
+	a.StartHead(m.Weights)
+	return m, nil
+}
+
+// embed puts vectors in a model's embedding. One factor brings them all to the size of the random ones,
+// since published sets differ tenfold in theirs.
+func embed(m *modeldir.Model, vectors map[string][]float32) {
+	table := m.Weights[m.Architecture.Embedding()].Floats()
+	squares, count := 0.0, 0
+	// In the order of the ids, so that the sum is the same each time.
+	for id := range int64(m.Vocabulary.Size()) {
+		for _, x := range vectors[m.Vocabulary.Token(id)] {
+			squares, count = squares+float64(x)*float64(x), count+1
+		}
+	}
+	if squares == 0 {
+		return
+	}
+	factor := float32(seq2seq.EmbeddingSpread / math.Sqrt(squares/float64(count)))
+	for word, vector := range vectors {
+		id, _ := m.Vocabulary.ID(word)
+		for j, x := range vector {
+			table[int(id)*len(vector)+j] = factor * x
+		}
+	}
+}

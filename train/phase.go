@@ -1,0 +1,102 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"runtime/debug"
+
+	"github.com/phrasemill/phrasemill/internal/onnx"
+	"github.com/phrasemill/phrasemill/internal/optimize"
+	"github.com/phrasemill/phrasemill/internal/seq2seq"
+)
+
+// The values of Step.Phase.
+const (
+	PhaseLabelling = "labelling"
+	PhaseJoint     = "joint"
+)
+
+// phase is a stretch of steps with one objective, and with its own moments and schedule. Only KEPN has
+// more than one.
+type phase struct {
+	name        string
+	first, last int
+	graph       *seq2seq.Training
+	learner     *optimize.Learner
+}
+
+// labellingSteps returns the length of a new run's first phase. At least one step is left after it.
+func (r *run) labellingSteps() int {
+	if !r.model.Architecture.Labelling || r.KEPN.LabellingSteps < 0 {
+		return 0
+	}
+	return min(cmp.Or(r.KEPN.LabellingSteps, max(r.Steps/20, 1)), r.Steps-1)
+}
+
+// enter makes the phase that holds a step the present one, if it is not already.
+func (r *run) enter(ctx context.Context, step int) (err error) {
+	if r.phase != nil && step <= r.phase.last {
+		return nil
+	}
+	a := r.model.Architecture
+	p := &phase{first: r.state.LabellingSteps + 1, last: r.Steps}
+	objective := seq2seq.Objective{Smoothing: r.LabelSmoothing, Dropout: r.Dropout}
+	if a.Type == seq2seq.KEPN {
+		p.name = PhaseJoint
+	}
+	if step < p.first {
+		p.name, p.first, p.last, objective.Labelling = PhaseLabelling, 1, p.first-1, 1
+	} else if a.Labelling {
+		objective.Labelling = 1 - cmp.Or(r.KEPN.Alpha, 0.9)
+	}
+	if err := r.leave(); err != nil {
+		return err
+	}
+	p.graph = a.Training(objective)
+	debug.FreeOSMemory() // what loading left, before the moments take their room
+	p.learner, err = optimize.New(ctx, p.graph.Loss, p.graph.Parameters, p.graph.Gradients(), r.model.Weights,
+		optimize.Options{WeightDecay: r.WeightDecay, Clip: r.Clip, Runtime: r.runtime})
+	if err == nil {
+		r.phase = p
+	}
+	return err
+}
+
+func (r *run) leave() error {
+	p := r.phase
+	if r.phase = nil; p == nil {
+		return nil
+	}
+	return p.learner.Close()
+}
+
+// tensors returns what a checkpoint holds: all weights, and the moments of those that the phase trains.
+func (r *run) tensors() map[string]onnx.Tensor {
+	tensors := r.phase.learner.State()
+	maps.Copy(tensors, r.model.Weights)
+	return tensors
+}
+
+// learningRate returns the rate of a step of the present phase.
+func (r *run) learningRate(step int) float64 {
+	peak, steps, warmup := cmp.Or(r.LearningRate, r.model.Architecture.LearningRate), r.phase.last-r.phase.first+1, r.Warmup
+	if warmup < 0 {
+		warmup = min(steps/20, 1000)
+	}
+	if step -= r.phase.first - 1; step <= warmup {
+		return peak * (float64(step) / float64(warmup))
+	}
+	return peak * (float64(steps-step+1) / float64(steps-warmup))
+}
+
+// tokens returns what the phase's loss is averaged over.
+func (p *phase) tokens(pairs []seq2seq.Pair) (n int) {
+	if p.name != PhaseLabelling {
+		return countLabels(pairs)
+	}
+	for _, pair := range pairs {
+		n += len(pair.Source)
+	}
+	return n
+}
