@@ -26,8 +26,8 @@ type Thesaurus interface {
 	Fingerprint() string
 }
 
-// Open reads a thesaurus: a folder of WordNet's database files, or a TSV file with a word and its
-// synonyms on each line. An error names the file and the line.
+// Open reads a thesaurus: a folder of WordNet's database files, Tongyici Cilin, a TSV file with a word
+// and its synonyms on each line, or a file that Decode reads. An error names the file and the line.
 func Open(path string) (Thesaurus, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -36,7 +36,7 @@ func Open(path string) (Thesaurus, error) {
 	if info.IsDir() {
 		return openWordNet(path)
 	}
-	return openList(path)
+	return openFile(path)
 }
 
 // Pairs holds the synonyms of one sentence. None of its slices is nil.
@@ -47,7 +47,8 @@ type Pairs struct {
 }
 
 // Find deals up to limit synonyms round-robin over the sentence's content words: first the best of
-// each word, from left to right, then the second best, and so on. Names and stop words get none.
+// each word, from left to right, then the second best, and so on. Names and stop words get none,
+// and with a nil thesaurus no word does.
 func Find(thesaurus Thesaurus, tokens []syntax.Token, limit int) Pairs {
 	type word struct {
 		position int
@@ -56,7 +57,7 @@ func Find(thesaurus Thesaurus, tokens []syntax.Token, limit int) Pairs {
 	words, total := make([]word, 0, 32), 0
 	labels := make([]bool, len(tokens))
 	for i := range tokens {
-		if !isContent(&tokens[i]) {
+		if thesaurus == nil || !isContent(&tokens[i]) {
 			continue
 		}
 		if found := thesaurus.Synonyms(tokens[i]); len(found) > 0 {

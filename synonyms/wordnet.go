@@ -63,7 +63,9 @@ type form struct {
 	inflected  bool
 }
 
-func (w *wordNet) Fingerprint() string { return fingerprint("wordnet", w.table.Encoded()) }
+func (w *wordNet) Fingerprint() string { return fingerprint(w.stored()) }
+
+func (w *wordNet) stored() (kind, content string) { return kindWordNet, w.table.Encoded() }
 
 func fingerprint(kind, content string) string {
 	h := sha256.New()

@@ -3,7 +3,11 @@
 // and the masked template.
 package syntax
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/tagset"
+)
 
 // Class is a word class that means the same in every language.
 type Class uint8
@@ -37,6 +41,18 @@ type Sentence struct {
 	Tree   *Tree // its leaves are the tokens; nil for a language without trees
 }
 
+// Fields returns the tokens of a text in which white space is the only boundary.
+func Fields(text string) []Token {
+	var tokens []Token
+	end := 0
+	for field := range strings.FieldsSeq(text) {
+		start := end + strings.Index(text[end:], field)
+		end = start + len(field)
+		tokens = append(tokens, Token{Text: field, Start: start, End: end})
+	}
+	return tokens
+}
+
 // Words returns the text of each token.
 func Words(tokens []Token) []string {
 	words := make([]string, len(tokens))
@@ -55,11 +71,14 @@ func POS(tokens []Token) string {
 const Mask = "[MASK]"
 
 // Template returns the tokens, separated by spaces, with Mask for each noun, verb, adjective and
-// adverb.
+// adverb. It goes by the tags alone, which may be English or Chinese.
 func Template(tokens []Token) string {
 	return join(tokens, func(t *Token) string {
 		switch t.Tag[:min(2, len(t.Tag))] {
 		case "NN", "VB", "JJ", "RB":
+			return Mask
+		}
+		if kind := tagset.KindOf(t.Tag); kind != tagset.Function && kind != tagset.Number {
 			return Mask
 		}
 		return t.Text

@@ -1,6 +1,10 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/tagset"
+)
 
 // Tree is a node of a constituency tree. A leaf is a POS tag with its word.
 type Tree struct {
@@ -109,7 +113,7 @@ var pennTags = func() map[string]bool {
 	tags := map[string]bool{}
 	for tag := range strings.FieldsSeq(`CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$
 		RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB # $ '' , . : -LRB- -RRB-
-		ADD AFX GW HYPH NFP XX -NONE- ` + "``") {
+		ADD AFX GW HYPH NFP XX -NONE- ` + "`` " + tagset.Treebank) {
 		tags[tag] = true
 	}
 	return tags

@@ -7,14 +7,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/phrasemill/phrasemill/parse/english"
-	"github.com/phrasemill/phrasemill/syntax"
+	"github.com/phrasemill/phrasemill/internal/language"
 )
 
 // Style is how a corpus is written. The zero value is ordinary text.
 type Style struct {
 	Lower     bool `json:"lower"`
-	Tokenised bool `json:"tokenised"` // punctuation and clitics stand apart
+	Tokenised bool `json:"tokenised"` // punctuation and clitics stand apart, and so do Chinese words
 }
 
 // Detect returns the style of a sample of a corpus; a few hundred sentences are enough. A trait needs
@@ -29,7 +28,7 @@ func Detect(sample []string) Style {
 		}
 		if tokenise(text) != text {
 			attached++
-		} else if detokenise(text) != text {
+		} else if detokenise(text) != text || joinChinese(text) != text {
 			spaced++
 		}
 	}
@@ -39,7 +38,10 @@ func Detect(sample []string) Style {
 // Fit returns a cleaned text as the corpus would have it.
 func (s Style) Fit(text string) string {
 	if s.Tokenised {
-		text = tokenise(strings.ReplaceAll(text, "’", "'"))
+		if language.Guess(text) == language.English {
+			text = strings.ReplaceAll(text, "’", "'")
+		}
+		text = tokenise(text)
 	}
 	if s.Lower {
 		text = strings.ToLower(text)
@@ -48,8 +50,12 @@ func (s Style) Fit(text string) string {
 }
 
 // Restore returns a model's output in the style of the source: it undoes what Fit did to that, and no
-// more. A word takes the capitals that it has in the keywords or the source.
+// more. A word takes the capitals that it has in the keywords or the source. In any style, the words of
+// a Chinese output are joined unless the source is segmented.
 func (s Style) Restore(output, source string, keywords []string) string {
+	if language.Guess(source) == language.Chinese || language.Guess(output) == language.Chinese {
+		return s.restoreChinese(output, source, keywords)
+	}
 	if written := source + strings.Join(keywords, ""); s.Lower && strings.ToLower(written) != written {
 		output = recase(output, source, keywords)
 	}
@@ -59,7 +65,7 @@ func (s Style) Restore(output, source string, keywords []string) string {
 	return output
 }
 
-func tokenise(text string) string { return strings.Join(syntax.Words(english.Tokenize(text)), " ") }
+func tokenise(text string) string { return strings.Join(language.Guess(text).Words(text), " ") }
 
 func detokenise(text string) string {
 	var out strings.Builder
@@ -119,7 +125,7 @@ func recase(output, source string, keywords []string) string {
 // eachWord visits the tokens that have a letter or digit, and says which of them open a sentence.
 func eachWord(text string, visit func(word string, start int, opens bool)) {
 	opens := true
-	for _, token := range english.Tokenize(text) {
+	for _, token := range language.English.Tokenize(text) {
 		if strings.ContainsFunc(token.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
 			visit(token.Text, token.Start, opens)
 			opens = false

@@ -71,6 +71,11 @@ type Member struct {
 // Encoded returns the table as it is stored.
 func (t *Table) Encoded() string { return t.data }
 
+// Decode is the inverse of Encoded. It checks only the format's version: the caller vouches for the rest.
+func Decode(data string) (*Table, bool) {
+	return &Table{data: data}, len(data) >= len(magic)+(bucketCount+1)*offsetSize && data[:len(magic)] == magic
+}
+
 // Senses returns the meanings of a lower-cased lemma, by word class and then commonest first.
 func (t *Table) Senses(lemma string) iter.Seq[Sense] {
 	return func(yield func(Sense) bool) {
