@@ -97,9 +97,9 @@ func (t *task) job(count int) decode.Job {
 	}
 	if t.samples() {
 		job.N, job.Sampling = share, &decode.Sampling{Temperature: t.Temperature, TopK: t.TopK, TopP: t.TopP, Seed: t.Seed}
-	} else {
+	} else if job.Beam = max(cmp.Or(t.Beam, DefaultBeam), share); t.N > 1 {
 		// The whole beam is asked for, since two of it may be the same text.
-		job.N = max(cmp.Or(t.Beam, DefaultBeam), share)
+		job.N = job.Beam
 	}
 	return job
 }

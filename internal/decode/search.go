@@ -121,6 +121,19 @@ func (s *search) widen(logProbs func(row int) []float32) {
 			s.live = nil
 		}
 	}
+	if s.settled() {
+		s.live = nil
+	}
+}
+
+// settled reports whether no live hypothesis could overtake the N best outputs, even if all its further
+// tokens were certain. Going on, as transformers does, would not change them.
+func (s *search) settled() bool {
+	if len(s.finished) < s.N {
+		return false
+	}
+	divisor := max(math.Pow(float64(s.length), s.LengthPenalty), math.Pow(float64(s.MaxTokens), s.LengthPenalty))
+	return !slices.ContainsFunc(s.live, func(h hypothesis) bool { return float64(h.sum)/divisor > s.finished[s.N-1].Score })
 }
 
 // offer adds a row's tokens to the list. Nearly all of them fail the first comparison, as does NaN.

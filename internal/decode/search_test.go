@@ -46,6 +46,26 @@ func TestWideBeamFindsWhatExhaustiveSearchFinds(t *testing.T) {
 	}
 }
 
+func TestAskingForFewerOutputsSavesStepsAndChangesNone(t *testing.T) {
+	f, steps := chaotic(5), 0
+	d := stateless(func(source, output []int64) []float32 { steps++; return f(source, output) }).decoder(5)
+	var spent [2]int
+	for i := range 300 {
+		var best [2]Output
+		for k, n := range []int{1, 4} {
+			steps = 0
+			best[k] = run(t, d, Job{Source: []int64{int64(i)}, Beam: 4, N: n, LengthPenalty: float64(i%5-1) * 0.6, MaxTokens: 12})[0][0]
+			spent[k] += steps
+		}
+		if !reflect.DeepEqual(best[0], best[1]) {
+			t.Errorf("source %d: got %v", i, best)
+		}
+	}
+	if spent[0] >= spent[1] {
+		t.Errorf("the steps are %v", spent)
+	}
+}
+
 func randomSource(r *rand.Rand, m tiny, length int) (source []int64) {
 	for range length - 1 {
 		source = append(source, 4+r.Int64N(int64(m.Vocabulary-4)))
