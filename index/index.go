@@ -15,6 +15,7 @@ import (
 	"github.com/dgraph-io/badger/v4"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"
@@ -35,19 +36,20 @@ type Info struct {
 
 // Options are the settings of Open.
 type Options struct {
-	// Parser parses the sentences of queries. If nil, it is the embedded English parser, which is
-	// loaded when first needed. Keys are comparable only if its fingerprint is Info.Parser.
+	// Parser parses the sentences of queries. If nil, English has the embedded parser, which is loaded
+	// when first needed, and Chinese has tags alone. Keys are comparable only if it made the index.
 	Parser parse.Parser
 }
 
 // Index is an open index. It is safe for concurrent use.
 type Index struct {
-	dir    string
-	info   Info
-	build  *shard.Build
-	parser func() (parse.Parser, error)
-	views  [2]func() (*view, error)      // each is loaded when first needed
-	census [3]func() ([]Template, error) // of all sentences: by each kind of key, then masked
+	dir      string
+	info     Info
+	build    *shard.Build
+	lang     language.Language
+	analyser func() (*language.Analyser, error)
+	views    [2]func() (*view, error)      // each is loaded when first needed
+	census   [3]func() ([]Template, error) // of all sentences: by each kind of key, then masked
 
 	open  sync.RWMutex // held for reading while db or words is in use: Close unmaps their files
 	db    *badger.DB   // nil once closed
@@ -68,7 +70,8 @@ func Open(dir string, opts Options) (*Index, error) {
 	if err != nil {
 		return nil, errors.Join(err, build.Close())
 	}
-	x.build, x.parser = build, sync.OnceValues(opts.parser)
+	x.build, x.lang = build, language.SettingsOf(build.Manifest).Language
+	x.analyser = sync.OnceValues(func() (*language.Analyser, error) { return x.lang.Analyser(opts.Parser) })
 	return x, nil
 }
 
@@ -108,6 +111,9 @@ func (x *Index) Info() Info { return x.info }
 
 // Build returns the ID of the build that the index is part of.
 func (x *Index) Build() string { return x.build.Manifest.ID }
+
+// Language returns the code of the sentences' language: "en" or "zh".
+func (x *Index) Language() string { return string(x.lang) }
 
 // Close waits for reads in progress, and releases the files and the build.
 func (x *Index) Close() error {

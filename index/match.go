@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/syntax"
 )
@@ -36,7 +37,7 @@ var brackets = map[string]string{"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb
 
 var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`)
 
-func parseMatch(text string) (match, error) {
+func parseMatch(text string, lang language.Language) (match, error) {
 	if text == "" {
 		return nil, nil
 	}
@@ -53,7 +54,7 @@ func parseMatch(text string) (match, error) {
 	for i, part := range parts {
 		var p phrase
 		for field := range strings.FieldsSeq(part) {
-			w := spellings(field)
+			w := spellings(field, lang)
 			if tokens += len(w[0]); tokens > parse.MaxTokens {
 				return nil, unusable("the words to match are over the limit of %d tokens", parse.MaxTokens)
 			}
@@ -70,8 +71,8 @@ func parseMatch(text string) (match, error) {
 	return m, nil
 }
 
-func spellings(field string) word {
-	cut := tokenize(field)
+func spellings(field string, lang language.Language) word {
+	cut := lang.Words(field)
 	for i, token := range cut {
 		cut[i] = term(strings.ToLower(token))
 	}

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/nearest"
 	"github.com/phrasemill/phrasemill/parse"
-	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/sse"
 	"github.com/phrasemill/phrasemill/syntax"
 )
@@ -39,8 +39,8 @@ func unusable(format string, args ...any) error {
 // with the paper's rule. A tree without words has none.
 type Query struct {
 	Sentence   string
-	Tree       string // in Penn brackets, with or without words
-	By         sse.By
+	Tree       string   // in Penn brackets, with or without words
+	By         sse.By   // in a Chinese index without trees, a Sentence is always looked up by POS
 	K          int      // how many keys; DefaultK if 0
 	PerKey     int      // the most sentences from each key; 1 if 0
 	MaxOverlap *float64 // if nil, the index's, or sse.DefaultMaxOverlap where that had no guards
@@ -73,15 +73,8 @@ func (q Query) Check() error {
 	case q.MaxOverlap != nil && (*q.MaxOverlap < 0 || *q.MaxOverlap > 1 || math.IsNaN(*q.MaxOverlap)):
 		return unusable("the greatest overlap is from 0 to 1, not %v", *q.MaxOverlap)
 	}
-	_, err := parseMatch(q.Match)
+	_, err := parseMatch(q.Match, language.Guess(q.Match))
 	return err
-}
-
-func (o Options) parser() (parse.Parser, error) {
-	if o.Parser != nil {
-		return o.Parser, nil
-	}
-	return english.NewParser()
 }
 
 // Query returns sentences from the nearest keys that have an eligible one. The search is exact.
@@ -99,11 +92,14 @@ func (x *Index) begin(ctx context.Context, q Query) (*search, error) {
 	if err := errors.Join(q.Check(), ctx.Err()); err != nil {
 		return nil, err
 	}
+	if q.Tree == "" && x.tagsOnly() {
+		q.By = sse.POS
+	}
 	row, err := x.resolve(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := parseMatch(q.Match)
+	wanted, err := parseMatch(q.Match, x.lang)
 	if err != nil {
 		return nil, err
 	}
@@ -120,35 +116,42 @@ func (x *Index) begin(ctx context.Context, q Query) (*search, error) {
 	return newSearch(f, rule, row), nil
 }
 
-// tokenize is all that this package knows of a language.
-func tokenize(text string) []string { return syntax.Words(english.Tokenize(text)) }
+func (x *Index) tagsOnly() bool { return x.lang == language.Chinese && x.info.TruncatedKeys == 0 }
 
 // resolve returns the query's key, and the sentence that the guards apply to.
 func (x *Index) resolve(ctx context.Context, q Query) (row sse.Row, err error) {
-	var tree *syntax.Tree
+	var s syntax.Sentence
 	switch {
 	case !utf8.ValidString(q.Sentence) || !utf8.ValidString(q.Tree):
 		return row, unusable("it is not UTF-8 text")
 	case q.Sentence != "" && q.Tree != "":
 		return row, unusable("give a sentence or a tree, not both")
 	case q.Tree != "":
-		if tree, err = syntax.ParseTree(norm.NFC.String(q.Tree)); err != nil {
+		if s.Tree, err = syntax.ParseTree(norm.NFC.String(q.Tree)); err != nil {
 			return row, unusable("%v", err)
 		}
-		if tree = tree.Normalize(); tree == nil {
+		if s.Tree = s.Tree.Normalize(); s.Tree == nil {
 			return row, unusable("the tree holds nothing but traces")
 		}
-		row.Tokens = tree.Words()
+		row.Tokens = s.Tree.Words()
 		row.Target = strings.Join(row.Tokens, " ")
+		if x.tagsOnly() && q.By == sse.POS && row.Target != "" {
+			// The index has the segmenter's tags, which no tree has.
+			s = x.lang.Annotate(row.Target, syntax.Fields(row.Target), nil)
+		}
 	default:
-		row.Target = syntax.Clean(q.Sentence)
-		row.Tokens = tokenize(row.Target)
-		if tree, err = x.parse(ctx, row.Tokens); err != nil {
+		if s, err = x.analyse(ctx, syntax.Clean(q.Sentence), q.By); err != nil {
 			return row, err
 		}
+		row.Target, row.Tokens = s.Text, syntax.Words(s.Tokens)
 	}
-	if row.Key = tree.Truncated(); q.By == sse.POS {
-		row.Key = tree.POS()
+	switch {
+	case s.Tree == nil:
+		row.Key = syntax.POS(s.Tokens)
+	case q.By == sse.POS:
+		row.Key = s.Tree.POS()
+	default:
+		row.Key = s.Tree.Truncated()
 	}
 	switch length := nearest.Length(row.Key); {
 	case length == 0:
@@ -159,17 +162,25 @@ func (x *Index) resolve(ctx context.Context, q Query) (row sse.Row, err error) {
 	return row, nil
 }
 
-func (x *Index) parse(ctx context.Context, words []string) (*syntax.Tree, error) {
-	if err := parse.CheckLength(len(words)); err != nil {
-		return nil, unusable("%v", err)
-	}
-	parser, err := x.parser()
+func (x *Index) analyse(ctx context.Context, text string, by sse.By) (syntax.Sentence, error) {
+	analyser, err := x.analyser()
 	if err != nil {
-		return nil, err
+		return syntax.Sentence{}, err
 	}
-	trees, err := parser.Parse(ctx, [][]string{words})
-	if err != nil {
-		return nil, err
+	one := []syntax.Sentence{{Text: text, Tokens: analyser.Tokenize(text)}}
+	if err := parse.CheckLength(len(one[0].Tokens)); err != nil {
+		return syntax.Sentence{}, unusable("%v", err)
 	}
-	return trees[0], nil
+	if !analyser.HasTrees() && !x.tagsOnly() {
+		withTrees, err := x.views[sse.Truncated]()
+		if err != nil {
+			return syntax.Sentence{}, err
+		}
+		if by != sse.POS || withTrees.size() == x.info.Sentences {
+			return syntax.Sentence{}, unusable("the index has Chinese trees and their tags, and no Chinese parser is built in: " +
+				"ask with a tree, or name a parser with --parser corenlp")
+		}
+	}
+	err = analyser.Complete(ctx, one)
+	return one[0], err
 }

@@ -30,7 +30,7 @@ type Template struct {
 // Templates returns the templates that most sentences have, commonest first. It reads every sentence that
 // may match, but without Match only on the first call.
 func (x *Index) Templates(ctx context.Context, q TemplateQuery) ([]Template, error) {
-	wanted, err := parseMatch(q.Match)
+	wanted, err := parseMatch(q.Match, x.lang)
 	if err := errors.Join(err, Query{By: q.By, K: q.K}.Check(), ctx.Err()); err != nil {
 		return nil, err
 	}

@@ -16,8 +16,11 @@ import (
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
-// DefaultKeyBERTModel is the model that the KeyBERT package for Python takes for English.
-const DefaultKeyBERTModel = "sentence-transformers/all-MiniLM-L6-v2"
+// The models that the KeyBERT package for Python advises for English, and for other languages.
+const (
+	DefaultKeyBERTModel      = "sentence-transformers/all-MiniLM-L6-v2"
+	MultilingualKeyBERTModel = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+)
 
 // keyBERTVersion changes whenever the same model and settings would rank otherwise.
 const keyBERTVersion = 1

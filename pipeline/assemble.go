@@ -114,6 +114,9 @@ func (a *assembler) row(p *parsedPair, byTree, byPOS sse.Match) shard.Row {
 	if p.exemplar.text != "" {
 		shape, tokens, from = &p.exemplar, p.exemplar.tokens(nil), shard.FromExemplar
 	}
+	if p.target.tree == "" || shape.tree == "" || (from == shard.FromTarget && a.dictionary.NumKeys(sse.Truncated) == 0) {
+		byTree = byPOS
+	}
 	pairs := synonyms.Find(a.Thesaurus, a.source, a.MaxSynonyms)
 	row := shard.Row{
 		ID:     rowID(p),

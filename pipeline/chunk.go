@@ -9,11 +9,12 @@ import (
 
 // chunk is a run of rows of one split.
 type chunk struct {
-	split    string
-	rows     int    // the usable ones, which are its pairs
-	pairs    extent // in the spool
-	places   extent // in the spool: where each row is from, and the rows that are not usable
-	parseKey cache.Key
+	split     string
+	segmented bool   // its text is Chinese with spaces between the words
+	rows      int    // the usable ones, which are its pairs
+	pairs     extent // in the spool
+	places    extent // in the spool: where each row is from, and the rows that are not usable
+	parseKey  cache.Key
 
 	kept     []byte // 1 for each pair that passed the screening, else 0
 	keptRows int

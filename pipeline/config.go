@@ -9,6 +9,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/ingest"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/sse"
@@ -37,11 +38,11 @@ type Config struct {
 	Reading          ingest.Options
 	Paragraphs       bool // for Index: the inputs are running text
 
-	Lang      string             // "en"; if empty, a corpus that is plainly Chinese gets a warning
-	Parser    parse.Parser       // nil for the embedded one
-	Thesaurus synonyms.Thesaurus // nil for the embedded WordNet
-	Keywords  []string           // any of "tfidf", "textrank" and "keybert"
-	KeyBERT   keywords.KeyBERTConfig
+	Lang      string                 // "en" or "zh"; if empty, it is told from the first training rows
+	Parser    parse.Parser           // nil for the embedded one in English, and for no trees in Chinese
+	Thesaurus synonyms.Thesaurus     // nil for the embedded WordNet in English, and for no synonyms in Chinese
+	Keywords  []string               // any of "tfidf", "textrank" and "keybert"
+	KeyBERT   keywords.KeyBERTConfig // in Chinese, its default model is the multilingual one
 	Rule      sse.Rule
 	// Exemplars, if set, is an output folder or a build, made with the same parser. Its sentences take the
 	// place of the training rows' in the dictionary, but for those of the dev and test splits.
@@ -81,6 +82,7 @@ func (c *Config) uses(method string) bool { return slices.Contains(c.Keywords, m
 
 func (c *Config) check() error {
 	errs := []error{
+		oneOf("--lang", cmp.Or(c.Lang, "en"), string(language.English), string(language.Chinese)),
 		oneOf("--leaks", c.Leaks, leaksDrop, leaksKeep, leaksFail),
 		share("--max-overlap", c.Rule.MaxOverlap),
 		share("--max-rejected", c.MaxRejectedShare),
@@ -99,8 +101,6 @@ func (c *Config) check() error {
 		return fault.Inputf("no input: name a file to read")
 	case c.Output == "":
 		return fault.Inputf("no output folder: name one with -o")
-	case c.Lang != "" && c.Lang != "en":
-		return fault.Inputf("--lang is %q, and this phrasemill prepares only en", c.Lang)
 	}
 	return cmp.Or(errs...)
 }
@@ -131,7 +131,7 @@ func atLeast(flag string, value, least int) error {
 func (c *Config) settings(indexOnly bool) (json.RawMessage, error) {
 	settings := map[string]any{
 		"inputs":      c.Train,
-		"lang":        cmp.Or(c.Lang, "en"),
+		"lang":        c.Lang,
 		"sse":         map[bool]string{false: "guarded", true: "paper"}[c.Rule.Paper],
 		"max_overlap": c.Rule.MaxOverlap,
 		"seed":        c.Rule.Seed,

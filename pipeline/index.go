@@ -59,7 +59,7 @@ func (r *run) rows(ctx context.Context, in input) iter.Seq2[ingest.Row, error] {
 		return rows
 	}
 	if r.Paragraphs {
-		return sentencesOf(rows, blockBytes)
+		return sentencesOf(rows, r.analyser.Language, blockBytes)
 	}
 	return func(yield func(ingest.Row, error) bool) {
 		for row, err := range rows {

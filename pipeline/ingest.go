@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/phrasemill/phrasemill/ingest"
 	"github.com/phrasemill/phrasemill/internal/cache"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/parse"
-	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
@@ -34,6 +33,9 @@ func (r *run) ingest(ctx context.Context) error {
 	}
 	for _, in := range r.manifest.Inputs {
 		r.log.Printf("%s: %s", in.Files[0].Path, summarize(in.Detected))
+	}
+	if r.guessed && r.analyser.Language == language.Chinese {
+		r.log.Printf("the text is Chinese, so it is read as with --lang zh")
 	}
 	if err := r.cut(ctx, r.spool); err != nil {
 		return err
@@ -59,8 +61,10 @@ func (r *run) cut(ctx context.Context, spool io.Writer) error {
 	task := r.log.Start("ingest", "rows", 0)
 	c := cutter{run: r, spool: spool}
 	for i, in := range r.inputs {
-		var usable, chinese int
-		c.split = in.split
+		if err := c.begin(ctx, i); err != nil {
+			return err
+		}
+		var usable, foreign int
 		for row, err := range r.rows(ctx, in) {
 			if err == nil {
 				err = c.add(i, &row)
@@ -68,36 +72,22 @@ func (r *run) cut(ctx context.Context, spool io.Writer) error {
 			if err != nil {
 				return err
 			}
-			if row.Status == ingest.Usable && r.Lang == "" {
-				if usable++; mostlyHan(row.Source) {
-					chinese++
+			if row.Status == ingest.Usable && r.guessed {
+				if usable++; language.Guess(row.Source) != r.analyser.Language {
+					foreign++
 				}
 			}
 			task.Add(1)
 		}
-		if 2*chinese > usable {
-			r.warnf("%s is mostly Chinese, and was parsed as English: its trees, exemplars and keywords mean little", validName(in.Name))
+		if 2*foreign > usable {
+			return r.errOtherLanguage(in)
 		}
-		if i+1 == len(r.inputs) || r.inputs[i+1].split != in.split {
-			if err := c.endChunk(); err != nil {
-				return err
-			}
-		}
+	}
+	if err := c.endChunk(); err != nil {
+		return err
 	}
 	task.Done()
 	return nil
-}
-
-func mostlyHan(text string) bool {
-	balance := 0
-	for _, r := range text {
-		if r >= 0x2e80 && unicode.Is(unicode.Han, r) {
-			balance += 2
-		} else if unicode.IsLetter(r) {
-			balance--
-		}
-	}
-	return balance > 0
 }
 
 type cutter struct {
@@ -105,8 +95,20 @@ type cutter struct {
 	spool         io.Writer
 	written       int64
 	split         string
+	segmented     bool
 	rows          int
 	pairs, places encoder
+}
+
+// begin starts an input. Its rows join the open chunk if they are of the same split and kind.
+func (c *cutter) begin(ctx context.Context, input int) error {
+	split := c.run.inputs[input].split
+	segmented, err := c.run.isSegmented(ctx, input)
+	if err == nil && (split != c.split || segmented != c.segmented) {
+		err = c.endChunk()
+	}
+	c.split, c.segmented = split, segmented
+	return err
 }
 
 func (c *cutter) add(input int, row *ingest.Row) error {
@@ -117,7 +119,7 @@ func (c *cutter) add(input int, row *ingest.Row) error {
 	case ingest.NotParaphrase:
 		at.reason, at.detail, at.text = shard.ReasonNotParaphrase, row.Reason, row.Source+"\t"+row.Target
 		// Such a row is not parsed, but one that could not be counts as rejected all the same.
-		if problem := cmp.Or(tooLong("source", row.Source), tooLong("target", row.Target)); problem != "" {
+		if problem := cmp.Or(c.tooLong("source", row.Source), c.tooLong("target", row.Target)); problem != "" {
 			at.reason, at.detail = shard.ReasonRejected, problem
 		}
 	case ingest.Usable:
@@ -133,9 +135,9 @@ func (c *cutter) add(input int, row *ingest.Row) error {
 	return nil
 }
 
-func tooLong(side, text string) string {
+func (c *cutter) tooLong(side, text string) string {
 	if len(text) > parse.MaxTokens {
-		if err := parse.CheckLength(len(english.Tokenize(text))); err != nil {
+		if err := parse.CheckLength(len(c.run.analyser.Tokenize(text))); err != nil {
 			return fmt.Sprintf("%s: %v", side, err)
 		}
 	}
@@ -147,7 +149,8 @@ func (c *cutter) endChunk() error {
 		return nil
 	}
 	r, digest := c.run, cache.KeyOf(string(c.pairs))
-	done := &chunk{split: c.split, rows: c.rows, parseKey: r.key("parse", r.manifest.Fingerprints.Parser, digest.String())}
+	done := &chunk{split: c.split, segmented: c.segmented, rows: c.rows}
+	done.parseKey = r.key("parse", r.manifest.Fingerprints.Parser, fmt.Sprint(c.segmented), digest.String())
 	done.pairs = extent{c.written, int64(len(c.pairs))}
 	done.places = extent{c.written + done.pairs.size, int64(len(c.places))}
 	n, err := c.spool.Write(append(c.pairs, c.places...))

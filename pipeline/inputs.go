@@ -109,20 +109,26 @@ func hashInput(file ingest.File) (string, error) {
 
 // detect finds out how each input is written, so that a wrong column stops the run before any work.
 func (r *run) detect(ctx context.Context) (err error) {
-	for i := range r.inputs {
-		in, options := &r.inputs[i], r.Reading
-		options.HeldOut = in.split != shard.Train
-		if r.manifest.IndexOnly {
-			in.corpus, err = ingest.OpenLines(ctx, in.Input, options.Encoding)
-		} else {
-			in.corpus, err = ingest.Open(ctx, in.Input, options)
-		}
-		if err != nil {
-			return err
-		}
+	for i := 0; i < len(r.inputs) && err == nil; i++ {
+		err = r.detectInput(ctx, i)
+	}
+	return err
+}
+
+func (r *run) detectInput(ctx context.Context, i int) (err error) {
+	in, options := &r.inputs[i], r.Reading
+	options.HeldOut = in.split != shard.Train
+	switch {
+	case in.corpus != nil:
+	case r.manifest.IndexOnly:
+		in.corpus, err = ingest.OpenLines(ctx, in.Input, options.Encoding)
+	default:
+		in.corpus, err = ingest.Open(ctx, in.Input, options)
+	}
+	if err == nil {
 		r.manifest.Inputs[i].Detected = detected(in.corpus.Description())
 	}
-	return nil
+	return err
 }
 
 func detected(about ingest.Description) map[string]string {

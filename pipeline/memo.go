@@ -11,7 +11,7 @@ type generation struct {
 	bytes  int
 }
 
-// add takes an encoded sentence, unless its tree is imported.
+// add takes an encoded sentence, unless it is imported.
 func (g *generation) add(encoded string) {
 	if s := decodeSentence(encoded); s.text != "" && !s.imported && g.byText[s.text] == "" {
 		if g.byText == nil {

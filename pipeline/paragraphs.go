@@ -3,12 +3,15 @@ package pipeline
 import (
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jdkato/prose/v2"
 
 	"github.com/phrasemill/phrasemill/ingest"
+	"github.com/phrasemill/phrasemill/internal/language"
 )
 
 // blockBytes is how much text is split at a time, since prose loads its model again for each call.
@@ -16,9 +19,9 @@ const blockBytes = 1 << 20
 
 // sentencesOf cuts lines of running text into sentences. A paragraph ends at a blank line, and a sentence at
 // the latest with its paragraph. Each is a row at the line where it starts, and is rejected if any of its lines is.
-func sentencesOf(lines iter.Seq2[ingest.Row, error], blockBytes int) iter.Seq2[ingest.Row, error] {
+func sentencesOf(lines iter.Seq2[ingest.Row, error], lang language.Language, blockBytes int) iter.Seq2[ingest.Row, error] {
 	return func(yield func(ingest.Row, error) bool) {
-		var b block
+		b := block{chinese: lang == language.Chinese}
 		emit := func(rows []ingest.Row, err error) bool {
 			if err != nil {
 				yield(ingest.Row{}, err)
@@ -41,9 +44,10 @@ func sentencesOf(lines iter.Seq2[ingest.Row, error], blockBytes int) iter.Seq2[i
 
 // block is lines of text that are not split yet.
 type block struct {
-	text  []byte // with a space after each line
-	lines []blockLine
-	ends  []int // of the paragraphs, but for the last
+	chinese bool
+	text    []byte // with a space after each line, unless Chinese goes on without one
+	lines   []blockLine
+	ends    []int // of the paragraphs, but for the last
 }
 
 type blockLine struct {
@@ -58,7 +62,10 @@ func (b *block) add(line ingest.Row) {
 	if line.Status == ingest.Rejected {
 		line.Source = strings.TrimSpace(line.Text)
 	}
-	b.text = append(append(b.text, line.Source...), ' ')
+	b.text = append(b.text, line.Source...)
+	if last, _ := utf8.DecodeLastRuneInString(line.Source); !b.chinese || last < utf8.RuneSelf || isSpaced(line.Source) {
+		b.text = append(b.text, ' ')
+	}
 	b.lines = append(b.lines, blockLine{len(b.text), line.Line, line.Reason})
 }
 
@@ -66,7 +73,11 @@ func (b *block) add(line ingest.Row) {
 // that stays, unless it has more than keep bytes.
 func (b *block) take(keep int) (rows []ingest.Row, err error) {
 	text := string(b.text)
-	ends, err := sentenceEnds(text)
+	split := sentenceEnds
+	if b.chinese {
+		split = chineseEnds
+	}
+	ends, err := split(text)
 	if err != nil {
 		return nil, err
 	}
@@ -121,4 +132,20 @@ func sentenceEnds(text string) (ends []int, err error) {
 		}
 	}
 	return ends, nil
+}
+
+// chineseEnd matches the marks that end a sentence, with the quotes and brackets that close after them.
+var chineseEnd = regexp.MustCompile(`(?:[。｡！？]|[!?]\B|\p{Han} ?[!?])(?: ?[。｡！？!?…”’」』）)】》])* *`)
+
+func chineseEnds(text string) (ends []int, _ error) {
+	for _, match := range chineseEnd.FindAllStringIndex(text, -1) {
+		ends = append(ends, match[1])
+	}
+	return ends, nil
+}
+
+// isSpaced reports whether a line of Chinese has spaces between its words.
+func isSpaced(line string) bool {
+	words := strings.Fields(line)
+	return len(words) > 1 && slices.Equal(language.Chinese.Words(line), words)
 }

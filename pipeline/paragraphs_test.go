@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/ingest"
 )
 
@@ -23,7 +24,7 @@ func split(t *testing.T, text string, blockBytes int) (sentences []string) {
 			}
 		}
 	}
-	for row, err := range sentencesOf(lines, blockBytes) {
+	for row, err := range sentencesOf(lines, language.Guess(text), blockBytes) {
 		must(t, err)
 		sentences = append(sentences, fmt.Sprintf("%d %s%s%s", row.Line, row.Reason, row.Text, row.Source))
 	}
@@ -56,5 +57,15 @@ func TestTextWithoutAnEndIsNeitherHeldNorLost(t *testing.T) {
 	got := split(t, strings.Repeat("on and on\n", 30), 100)
 	if len(got) != 3 || strings.Count(strings.Join(got, " "), "on and on") != 30 {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestChineseIsSplitAtItsOwnMarksAndJoinedAcrossLines(t *testing.T) {
+	const text = "他说：“今天下雨。”我们在\n家看书！价格是3.5元吗?是的\n\n我们 喜欢\n音乐 。 你 呢 ？"
+	want := []string{"1 他说：“今天下雨。”", "1 我们在家看书！", "2 价格是3.5元吗?", "2 是的", "4 我们 喜欢 音乐 。", "5 你 呢 ？"}
+	for _, size := range []int{blockBytes, 80} {
+		if got := split(t, text, size); !slices.Equal(got, want) {
+			t.Errorf("in blocks of %d: got %q", size, got)
+		}
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/cache"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/parse"
-	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
@@ -97,7 +97,7 @@ func (r *run) parseAndStore(ctx context.Context, c *chunk, known *memo) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	artifact, err := parseChunk(ctx, r.Parser, decodePairs(pairs), known)
+	artifact, err := parseChunk(ctx, r.analyser, decodePairs(pairs), c.segmented, known)
 	if err != nil {
 		return nil, err
 	}
@@ -109,16 +109,17 @@ func (r *run) parseAndStore(ctx context.Context, c *chunk, known *memo) ([]byte,
 type analysis struct {
 	encoded string
 	problem error
+	given   bool // the input gave its words, so the text alone does not lead to it
 }
 
 // parseChunk returns the artifact that decodeParsed reads. What known holds changes only its cost.
-func parseChunk(ctx context.Context, parser parse.Parser, pairs []pair, known *memo) ([]byte, error) {
-	b := batch{known: known, byText: map[string]*analysis{"": {}}}
+func parseChunk(ctx context.Context, analyser *language.Analyser, pairs []pair, segmented bool, known *memo) ([]byte, error) {
+	b := batch{analyser: analyser, segmented: segmented, known: known, byText: map[string]*analysis{"": {}}}
 	rows := make([][3]*analysis, len(pairs))
 	for i, p := range pairs {
 		rows[i] = [3]*analysis{b.add(p.source, p.sourceTree), b.add(p.target, p.targetTree), b.add(p.exemplar, "")}
 	}
-	if err := b.parse(ctx, parser); err != nil {
+	if err := b.parse(ctx); err != nil {
 		return nil, err
 	}
 	e := make(encoder, 0, 1200*len(rows))
@@ -138,62 +139,54 @@ func parseChunk(ctx context.Context, parser parse.Parser, pairs []pair, known *m
 
 // batch collects the distinct sentences of a chunk that need the parser.
 type batch struct {
-	known   *memo
-	byText  map[string]*analysis
-	waiting []syntax.Sentence
+	analyser  *language.Analyser
+	segmented bool
+	known     *memo
+	byText    map[string]*analysis
+	waiting   []syntax.Sentence
 }
 
 // add returns the analysis of a text, which parse may have yet to fill in.
 func (b *batch) add(text, brackets string) *analysis {
 	if brackets != "" {
-		return adopt(text, brackets)
+		return b.adopt(text, brackets)
 	}
 	a := b.byText[text]
 	if a != nil {
 		return a
 	}
-	a = &analysis{encoded: b.known.get(text)}
-	if b.byText[text] = a; a.encoded == "" {
-		tokens := english.Tokenize(text)
-		if a.problem = parse.CheckLength(len(tokens)); a.problem == nil {
-			b.waiting = append(b.waiting, syntax.Sentence{Text: text, Tokens: tokens})
+	var tokens []syntax.Token
+	if b.segmented {
+		tokens = keptWords(b.analyser.Language, text)
+	}
+	a = &analysis{given: tokens != nil}
+	if b.byText[text] = a; !a.given {
+		if a.encoded = b.known.get(text); a.encoded != "" {
+			return a
 		}
+		tokens = b.analyser.Tokenize(text)
+	}
+	if a.problem = parse.CheckLength(len(tokens)); a.problem == nil {
+		b.waiting = append(b.waiting, syntax.Sentence{Text: text, Tokens: tokens})
 	}
 	return a
 }
 
-func adopt(text, brackets string) *analysis {
-	s, err := parse.Adopt(text, brackets)
-	if err == nil {
-		err = parse.CheckLength(len(s.Tokens))
-	}
+func (b *batch) adopt(text, brackets string) *analysis {
+	s, err := b.analyser.Adopt(text, brackets)
 	if err != nil {
 		return &analysis{problem: err}
 	}
-	return &analysis{encoded: encodeSentence(english.Analyse(text, s.Tokens, s.Tree), true)}
+	return &analysis{encoded: encodeSentence(s, true)}
 }
 
-func (b *batch) parse(ctx context.Context, parser parse.Parser) error {
-	if len(b.waiting) == 0 {
-		return ctx.Err()
-	}
-	words := make([][]string, len(b.waiting))
-	for i, s := range b.waiting {
-		words[i] = syntax.Words(s.Tokens)
-	}
-	trees, err := parser.Parse(ctx, words)
-	if err != nil {
+func (b *batch) parse(ctx context.Context) error {
+	if err := b.analyser.Complete(ctx, b.waiting); err != nil {
 		return err
 	}
-	if len(trees) != len(words) {
-		return fmt.Errorf("the parser gave %d trees for %d sentences", len(trees), len(words))
-	}
-	for i, s := range b.waiting {
-		if trees[i] == nil || len(trees[i].Leaves()) != len(s.Tokens) {
-			return fmt.Errorf("the parser's tree for %q does not have its %d words", s.Text, len(s.Tokens))
-		}
+	for _, s := range b.waiting {
 		a := b.byText[s.Text]
-		a.encoded = encodeSentence(english.Analyse(s.Text, s.Tokens, trees[i]), false)
+		a.encoded = encodeSentence(s, a.given)
 		b.known.add(a.encoded)
 	}
 	return nil

@@ -51,6 +51,7 @@ func Prepare(ctx context.Context, config Config) (*Result, error) {
 		r.timed(methodKeyBERT, r.rankByKeyBERT),
 		together(r.workers, r.timed("index", r.writeIndex), r.timed("exemplars", r.chooseExemplars)),
 		r.timed("assemble", r.assemble),
+		r.storeThesaurus,
 		r.timed("publish", r.publish),
 	)
 }

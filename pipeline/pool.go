@@ -16,7 +16,7 @@ func (r *run) openPool(ctx context.Context) (err error) {
 		return fmt.Errorf("--exemplars: %w", err)
 	}
 	r.atClose(func() { _ = r.pool.Close() })
-	if theirs, ours := r.pool.Info().Parser, r.Parser.Fingerprint(); theirs != ours {
+	if theirs, ours := r.pool.Info().Parser, r.analyser.Fingerprint(); theirs != ours {
 		return fault.Inputf("--exemplars: the index in %s has trees from the parser %s, and this run has %s, so their keys "+
 			"cannot be compared: build the index again with this run's parser", r.Exemplars, theirs, ours)
 	}

@@ -16,13 +16,12 @@ import (
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/ingest"
 	"github.com/phrasemill/phrasemill/internal/cache"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/outdir"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/keywords"
-	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"
-	"github.com/phrasemill/phrasemill/synonyms"
 )
 
 // run is the state of one call to Prepare, Index or Plan. Each group of fields is set by the step that it
@@ -37,6 +36,8 @@ type run struct {
 	closers []func()
 
 	// open
+	analyser *language.Analyser
+	guessed  bool // Lang was told from the text
 	keyBERT  *keywords.KeyBERT
 	pool     *index.Index // of Config.Exemplars, else nil
 	inputs   []input
@@ -73,12 +74,6 @@ func newRun(config Config, indexOnly bool) (*run, error) {
 	if err == nil {
 		err = r.dir.Check()
 	}
-	if err == nil && r.Parser == nil {
-		r.Parser, err = english.NewParser()
-	}
-	if r.Thesaurus == nil && !indexOnly {
-		r.Thesaurus = synonyms.WordNet()
-	}
 	return r, err
 }
 
@@ -110,6 +105,9 @@ func (r *run) open(ctx context.Context, dryRun bool) error {
 	if err := r.findInputs(ctx, expander); err != nil {
 		return err
 	}
+	if err := r.chooseLanguage(ctx); err != nil {
+		return err
+	}
 	if err := r.describe(ctx); err != nil {
 		return err
 	}
@@ -125,11 +123,13 @@ func (r *run) describe(ctx context.Context) (err error) {
 		return err
 	}
 	m.Version = moduleVersion()
-	m.Fingerprints = shard.Fingerprints{Program: program(), Parser: r.Parser.Fingerprint()}
+	m.Fingerprints = shard.Fingerprints{Program: program(), Parser: r.analyser.Fingerprint()}
 	if m.IndexOnly {
 		return nil
 	}
-	m.Fingerprints.Thesaurus = r.Thesaurus.Fingerprint()
+	if r.Thesaurus != nil {
+		m.Fingerprints.Thesaurus = r.Thesaurus.Fingerprint()
+	}
 	if r.Exemplars != "" {
 		if err := r.openPool(ctx); err != nil {
 			return err

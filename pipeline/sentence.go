@@ -15,7 +15,7 @@ type sentence struct {
 	tree, lct, truncated, pos string
 	identity                  xxh3.Uint128 // equal for sentences that are the same, by syntax.Fold
 	packed                    decoder
-	imported                  bool // the tree is the user's, not the parser's
+	imported                  bool // the tree or the words are the user's
 }
 
 const stopBit = 0x40
@@ -25,7 +25,11 @@ func identityOf(text string) xxh3.Uint128 { return xxh3.HashString128(syntax.Fol
 func encodeSentence(s syntax.Sentence, imported bool) string {
 	identity := identityOf(s.Text)
 	e := make(encoder, 0, 16*len(s.Text)+64)
-	for _, field := range [...]string{s.Text, s.Tree.String(), s.Tree.LCT(), s.Tree.Truncated(), syntax.POS(s.Tokens)} {
+	var tree, lct, truncated string
+	if s.Tree != nil {
+		tree, lct, truncated = s.Tree.String(), s.Tree.LCT(), s.Tree.Truncated()
+	}
+	for _, field := range [...]string{s.Text, tree, lct, truncated, syntax.POS(s.Tokens)} {
 		e.text(field)
 	}
 	e.number(int(identity.Hi))

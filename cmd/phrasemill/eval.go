@@ -67,7 +67,7 @@ standard profile has the defaults of sacrebleu and rouge-score.`,
 	flags.IntVar(&f.samples, "bootstrap", 1000, "`SAMPLES` for the 95% confidence intervals; 0 for no intervals")
 	flags.Uint64Var(&f.seed, "seed", 1, "seed of the bootstrap")
 	flags.IntVar(&f.config.TreeDepth, "tree-depth", 0, "compare only the top `LEVELS` of trees, with ROOT as the first")
-	flags.StringVar(&f.thesaurus, "thesaurus", "", "`FILE` in which to look up the sources' synonyms (default: WordNet)")
+	flags.StringVar(&f.thesaurus, "thesaurus", "", "`FILE` in which to look up the sources' synonyms (default: WordNet; none for Chinese)")
 	flags.StringSliceVar(&f.config.Unknown, "unknown-tokens", []string{"<unk>", "[UNK]"}, "`LIST` of spellings of the unknown word")
 	flags.StringVar(&f.bert.Model, "bertscore-model", "",
 		"folder or Hugging Face `NAME` (default FacebookAI/roberta-large; for Chinese google-bert/bert-base-chinese)")
@@ -139,9 +139,16 @@ func (f *evalFlags) run(cmd *cobra.Command) error {
 	return summary.print(cmd)
 }
 
-// choose returns the metrics to give. Trees and synonyms can be made for English text only.
+// choose returns the metrics to give. Trees and synonyms can be made for English text, and for Chinese
+// with a parser and a thesaurus of the user's.
 func (f *evalFlags) choose(english bool) ([]*metrics.Metric, error) {
 	files := &f.files
+	trees, synonyms := english, english
+	forTrees, forSynonyms := "English text (--lang en)", "English text (--lang en)"
+	if f.config.Chinese {
+		trees, synonyms = f.parser.named(), f.thesaurus != ""
+		forTrees, forSynonyms = "a Chinese parser (--parser corenlp)", "a Chinese thesaurus (--thesaurus FILE)"
+	}
 	inputs := []struct {
 		need metrics.Need
 		have bool
@@ -152,10 +159,10 @@ func (f *evalFlags) choose(english bool) ([]*metrics.Metric, error) {
 		{metrics.ExemplarTree, files.exemplar != "" || files.exemplarTrees != "", "--exemplar FILE or --exemplar-trees FILE"},
 		{metrics.Labels, files.outputLabels != "", "--hyp-labels FILE and --ref-labels FILE"},
 		{metrics.Keywords, files.keywords != "", "--keywords FILE"},
-		{metrics.OutputTree, english || files.outputTrees != "", "English text (--lang en) or --hyp-trees FILE"},
-		{metrics.ReferenceTree, english || files.referenceTrees != "", "English text (--lang en) or --ref-trees FILE"},
-		{metrics.ExemplarTree, english || files.exemplarTrees != "", "English text (--lang en) or --exemplar-trees FILE"},
-		{metrics.Synonyms, english || files.synonyms != "", "English text (--lang en) or --synonyms FILE"},
+		{metrics.OutputTree, trees || files.outputTrees != "", forTrees + " or --hyp-trees FILE"},
+		{metrics.ReferenceTree, trees || files.referenceTrees != "", forTrees + " or --ref-trees FILE"},
+		{metrics.ExemplarTree, trees || files.exemplarTrees != "", forTrees + " or --exemplar-trees FILE"},
+		{metrics.Synonyms, synonyms || files.synonyms != "", forSynonyms + " or --synonyms FILE"},
 	}
 	lacks := func(m *metrics.Metric) string {
 		for _, input := range inputs {

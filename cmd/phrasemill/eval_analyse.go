@@ -10,9 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/metrics"
 	"github.com/phrasemill/phrasemill/parse"
-	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/synonyms"
 	"github.com/phrasemill/phrasemill/syntax"
 )
@@ -37,19 +38,20 @@ func (f *evalFlags) analyse(ctx context.Context, rows []metrics.Row, needs metri
 	}
 	treeJobs := len(jobs)
 
+	lang := language.English
+	if f.config.Chinese {
+		lang = language.Chinese
+	}
 	f.config.Thesaurus = "given"
 	if needs&metrics.Synonyms != 0 && f.files.synonyms == "" {
-		thesaurus := synonyms.WordNet()
-		if f.thesaurus != "" {
-			var err error
-			if thesaurus, err = synonyms.Open(f.thesaurus); err != nil {
-				return err
-			}
+		thesaurus, err := f.openThesaurus(lang)
+		if err != nil {
+			return err
 		}
 		f.config.Thesaurus = thesaurus.Fingerprint()
 		for i := range rows {
 			jobs = append(jobs, parseJob{rows[i].Source, func(s syntax.Sentence) {
-				rows[i].Synonyms = synonyms.Find(thesaurus, english.Analyse(s.Text, s.Tokens, s.Tree).Tokens, math.MaxInt).Synonyms
+				rows[i].Synonyms = synonyms.Find(thesaurus, s.Tokens, math.MaxInt).Synonyms
 			}})
 		}
 	}
@@ -58,17 +60,36 @@ func (f *evalFlags) analyse(ctx context.Context, rows []metrics.Row, needs metri
 	if len(jobs) == 0 {
 		return nil
 	}
-	parser, err := f.parser.open(ctx)
+	parser, err := f.parser.openIfNamed(ctx)
+	if err != nil {
+		return err
+	}
+	analyser, err := lang.Analyser(parser)
+	if err == nil {
+		err = analyser.CheckParser(ctx)
+	}
 	if err != nil {
 		return err
 	}
 	if len(jobs) > treeJobs {
-		f.config.Thesaurus += "," + parser.Fingerprint()
+		f.config.Thesaurus += "," + analyser.Fingerprint()
 	}
 	if treeJobs > 0 {
-		f.config.Trees = strings.Join(append([]string{parser.Fingerprint()}, given...), ",given-")
+		if !analyser.HasTrees() {
+			return fault.Inputf("the text is Chinese, and --parser-model is the English parser")
+		}
+		f.config.Trees = strings.Join(append([]string{analyser.Fingerprint()}, given...), ",given-")
 	}
-	return f.parseAll(ctx, parser, jobs)
+	return f.parseAll(ctx, analyser, jobs)
+}
+
+func (f *evalFlags) openThesaurus(lang language.Language) (given synonyms.Thesaurus, err error) {
+	if f.thesaurus != "" {
+		if given, err = synonyms.Open(f.thesaurus); err != nil {
+			return nil, err
+		}
+	}
+	return lang.Thesaurus(given)
 }
 
 // warnIfCut notes trees that end in phrases. Against whole trees they give a distance that is too high.
@@ -91,30 +112,28 @@ type parseJob struct {
 	use  func(syntax.Sentence)
 }
 
-func (f *evalFlags) parseAll(ctx context.Context, parser parse.Parser, jobs []parseJob) error {
+func (f *evalFlags) parseAll(ctx context.Context, analyser *language.Analyser, jobs []parseJob) error {
 	task := f.config.Log.Start("parsing", "sentences", int64(len(jobs)))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(cmp.Or(f.config.Workers, runtime.GOMAXPROCS(0)))
 	long := 0
 	for batch := range slices.Chunk(jobs, batchLines) {
 		var sentences []syntax.Sentence
-		var words [][]string
 		var uses []func(syntax.Sentence)
 		for _, job := range batch {
 			text := syntax.Clean(job.text)
-			tokens := english.Tokenize(text)
+			tokens := analyser.Tokenize(text)
 			if len(tokens) > parse.MaxTokens {
 				tokens, long = tokens[:parse.MaxTokens], long+1
 			}
 			if len(tokens) > 0 {
 				sentences = append(sentences, syntax.Sentence{Text: text, Tokens: tokens})
-				words, uses = append(words, syntax.Words(tokens)), append(uses, job.use)
+				uses = append(uses, job.use)
 			}
 		}
 		group.Go(func() error {
-			trees, err := parser.Parse(ctx, words)
-			for i := 0; i < len(trees) && err == nil; i++ {
-				sentences[i].Tree = trees[i]
+			err := analyser.Complete(ctx, sentences)
+			for i := 0; i < len(sentences) && err == nil; i++ {
 				uses[i](sentences[i])
 			}
 			task.Add(len(batch))

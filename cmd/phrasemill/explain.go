@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -40,9 +41,9 @@ func explain(cmd *cobra.Command, args []string) error {
 	var p page
 	p.linef("Row %s of the %s split, from %s:%d", e.Row.ID, e.Split, e.File, e.Line)
 	p.field("source", e.Row.Source)
-	p.field("", e.Row.SourceTree)
+	p.field("", cmp.Or(e.Row.SourceTree, strings.Join(e.Row.SourceTokens, " ")))
 	p.field("target", e.Row.Target)
-	p.field("", e.Row.TargetTree)
+	p.field("", cmp.Or(e.Row.TargetTree, strings.Join(e.Row.TargetTokens, " ")))
 	p.field("template", fmt.Sprintf("%s (from the %s)", e.Row.Template, e.Row.ConditionsFrom))
 	for _, choice := range e.Exemplars {
 		p.exemplarChoice(choice)

@@ -35,7 +35,7 @@ nothing is published.`,
 	parser := addParserFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		config.Train, config.Stdin, config.Log = args, cmd.InOrStdin(), cmd.ErrOrStderr()
-		if config.Parser, err = parser.open(cmd.Context()); err != nil {
+		if config.Parser, err = parser.openIfNamed(cmd.Context()); err != nil {
 			return err
 		}
 		return publish(cmd, config, pipeline.Index)

@@ -1,58 +1,38 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/parse"
-	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
 func init() { commands = append(commands, parseCommand) }
 
-// parsed is a sentence with a tree. Its methods are its views.
-type parsed struct {
-	words []string
-	tree  *syntax.Tree
-}
-
-var views = map[string]func(parsed) string{
-	"tree":      func(p parsed) string { return p.tree.String() },
-	"pos":       func(p parsed) string { return p.tree.POS() },
-	"lct":       func(p parsed) string { return p.tree.LCT() },
-	"truncated": func(p parsed) string { return p.tree.Truncated() },
-	"template":  parsed.template,
-}
-
-func (p parsed) template() string {
-	tokens := make([]syntax.Token, len(p.words))
-	for i, leaf := range p.tree.Leaves() {
-		tokens[i] = syntax.Token{Text: p.words[i], Tag: leaf.Label}
-	}
-	return syntax.Template(tokens)
-}
-
-func (p parsed) allViews() any {
-	return struct {
-		Tokens    []string `json:"tokens"`
-		Tree      string   `json:"tree"`
-		POS       string   `json:"pos"`
-		LCT       string   `json:"lct"`
-		Truncated string   `json:"truncated"`
-		Template  string   `json:"template"`
-	}{p.words, p.tree.String(), p.tree.POS(), p.tree.LCT(), p.tree.Truncated(), p.template()}
+var views = map[string]func(syntax.Sentence) string{
+	"tree":      func(s syntax.Sentence) string { return s.Tree.String() },
+	"pos":       func(s syntax.Sentence) string { return syntax.POS(s.Tokens) },
+	"lct":       func(s syntax.Sentence) string { return s.Tree.LCT() },
+	"truncated": func(s syntax.Sentence) string { return s.Tree.Truncated() },
+	"template":  func(s syntax.Sentence) string { return syntax.Template(s.Tokens) },
+	"tokens":    func(s syntax.Sentence) string { return strings.Join(syntax.Words(s.Tokens), " ") },
 }
 
 type parseFlags struct {
-	parser    *parserFlags
-	view      string
-	tokenized bool
+	parser     *parserFlags
+	view, lang string
+	tokenized  bool
 }
 
 func parseCommand() *cobra.Command {
@@ -61,7 +41,9 @@ func parseCommand() *cobra.Command {
 		Use:   "parse [FILE]",
 		Short: "Print the constituency tree of each line, or a view of it",
 		Long: fmt.Sprintf(`Read one sentence a line from FILE or standard input, and write exactly one line for each, in order.
-An empty line, or one of over %d tokens, gets an empty line. --json prints the tokens and all views.`, parse.MaxTokens),
+An empty line, or one of over %d tokens, gets an empty line. --json prints the tokens and all views.
+
+Chinese gets words and tags, and trees only with --parser corenlp. Without trees the default view is pos.`, parse.MaxTokens),
 		Example: `  echo 'She reads a book.' | phrasemill parse
   phrasemill parse sentences.txt --view truncated
   phrasemill parse tokenised.txt --tokenized --json`,
@@ -69,14 +51,18 @@ An empty line, or one of over %d tokens, gets an empty line. --json prints the t
 		RunE: flags.run,
 	}
 	flags.parser = addParserFlags(cmd)
-	cmd.Flags().StringVar(&flags.view, "view", "tree", "tree, pos, lct, truncated or template")
+	cmd.Flags().StringVar(&flags.view, "view", "", "tree, pos, lct, truncated, template or tokens (default tree)")
+	cmd.Flags().StringVar(&flags.lang, "lang", "", "en or zh (default: that of the first line)")
 	cmd.Flags().BoolVar(&flags.tokenized, "tokenized", false, "take white space as the only token boundary")
 	return cmd
 }
 
 func (f *parseFlags) run(cmd *cobra.Command, args []string) error {
-	if views[f.view] == nil {
-		return fault.Inputf("unknown view %q: choose tree, pos, lct, truncated or template", f.view)
+	if f.view != "" && views[f.view] == nil {
+		return fault.Inputf("unknown view %q: choose tree, pos, lct, truncated, template or tokens", f.view)
+	}
+	if err := language.Language(f.lang).Check(); err != nil {
+		return err
 	}
 	in, name := cmd.InOrStdin(), "standard input"
 	if len(args) == 1 && args[0] != "-" {
@@ -87,43 +73,74 @@ func (f *parseFlags) run(cmd *cobra.Command, args []string) error {
 		defer func() { _ = file.Close() }()
 		in, name = file, args[0]
 	}
-	parser, err := f.parser.open(cmd.Context())
+	parser, err := f.parser.openIfNamed(cmd.Context())
 	if err != nil {
+		return err
+	}
+	lang := language.Language(f.lang)
+	if lang == "" {
+		lang, in = guessByFirstLine(in)
+	}
+	analyser, err := lang.Analyser(parser)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(analyser.CheckParser(cmd.Context()), f.chooseView(analyser)); err != nil {
 		return err
 	}
 	asJSON := wantsJSON(cmd)
 	return answerLines(cmd, in, name, func(ctx context.Context, lines []string) ([]reply, error) {
-		return f.answer(ctx, parser, lines, asJSON)
+		return f.answer(ctx, analyser, lines, asJSON)
 	})
 }
 
-func (f *parseFlags) answer(ctx context.Context, parser parse.Parser, lines []string, asJSON bool) ([]reply, error) {
+// guessByFirstLine reads no further, since the next line may wait for the answer to this one.
+func guessByFirstLine(in io.Reader) (language.Language, io.Reader) {
+	r := bufio.NewReader(in)
+	line, err := r.ReadSlice('\n')
+	first := string(line)
+	if errors.Is(err, io.EOF) {
+		return language.Guess(first), strings.NewReader(first)
+	}
+	return language.Guess(first), io.MultiReader(strings.NewReader(first), r)
+}
+
+func (f *parseFlags) chooseView(analyser *language.Analyser) error {
+	switch {
+	case analyser.HasTrees():
+		f.view = cmp.Or(f.view, "tree")
+	case f.view == "tree" || f.view == "lct" || f.view == "truncated":
+		return fault.Inputf("the text is Chinese, which has trees only with --parser corenlp: choose the view pos, template or tokens")
+	default:
+		f.view = cmp.Or(f.view, "pos")
+	}
+	return nil
+}
+
+func (f *parseFlags) answer(ctx context.Context, analyser *language.Analyser, lines []string, asJSON bool) ([]reply, error) {
 	replies := make([]reply, len(lines))
-	var sentences [][]string
+	tokenize := analyser.Tokenize
+	if f.tokenized {
+		tokenize = syntax.Fields
+	}
+	var sentences []syntax.Sentence
 	var places []int
 	for i, line := range lines {
-		words := f.words(syntax.Clean(line))
-		if replies[i].err = parse.CheckLength(len(words)); replies[i].err == nil {
-			sentences, places = append(sentences, words), append(places, i)
+		text := syntax.Clean(line)
+		tokens := tokenize(text)
+		if replies[i].err = parse.CheckLength(len(tokens)); replies[i].err == nil {
+			sentences, places = append(sentences, syntax.Sentence{Text: text, Tokens: tokens}), append(places, i)
 		}
 	}
-	trees, err := parser.Parse(ctx, sentences)
-	if err != nil {
+	if err := analyser.Complete(ctx, sentences); err != nil {
 		return nil, err
 	}
 	for k, i := range places {
-		if p := (parsed{sentences[k], trees[k]}); asJSON {
-			replies[i].json = p.allViews()
+		if asJSON {
+			replies[i].json = language.ViewsOf(sentences[k])
 		} else {
-			replies[i].text = views[f.view](p)
+			replies[i].text = views[f.view](sentences[k])
 		}
 	}
 	return replies, nil
-}
-
-func (f *parseFlags) words(text string) []string {
-	if f.tokenized {
-		return strings.Fields(text)
-	}
-	return syntax.Words(english.Tokenize(text))
 }

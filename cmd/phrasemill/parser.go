@@ -44,6 +44,19 @@ func addParserFlags(cmd *cobra.Command) *parserFlags {
 	return &f
 }
 
+// named reports whether the flags ask for anything but the language's own parser.
+func (f *parserFlags) named() bool {
+	return f.kind != "native" || f.model != "" || f.server.URL != "" || f.server.Model != ""
+}
+
+// openIfNamed returns nil where the language is to decide.
+func (f *parserFlags) openIfNamed(ctx context.Context) (parse.Parser, error) {
+	if !f.named() {
+		return nil, nil
+	}
+	return f.open(ctx)
+}
+
 func (f *parserFlags) open(ctx context.Context) (parse.Parser, error) {
 	switch {
 	case f.kind == "corenlp" && f.model != "":

@@ -45,6 +45,7 @@ nothing is published.`,
 		Example: `  phrasemill prepare pairs.tsv -o out
   phrasemill prepare 'daily/*.jsonl.gz' --dev dev.tsv --test test.tsv -o out
   phrasemill prepare para-nmt-50m.txt --columns source,target,score --min-score 0.6 -o out
+  phrasemill prepare lcqmc.tsv --lang zh --thesaurus cilin.txt -o out
   phrasemill prepare --config nightly.toml --dry-run`,
 		RunE: f.run,
 	}
@@ -62,7 +63,7 @@ func addRunFlags(flags *pflag.FlagSet, c *pipeline.Config) {
 	flags.StringVarP(&c.Output, "output", "o", "", "the output folder `DIR`")
 	flags.IntVar(&c.Workers, "workers", 0, "cores to use (default: all)")
 	flags.StringVar(&c.Reading.Encoding, "encoding", "", "`name` of the text's encoding (default: detected)")
-	flags.StringVar(&c.Lang, "lang", "", "`language` of the corpus: en")
+	flags.StringVar(&c.Lang, "lang", "", "`language` of the corpus: en or zh (default: by its letters)")
 	flags.Uint64Var(&c.Rule.Seed, "seed", c.Rule.Seed, "picks among exemplars at the same distance")
 }
 
@@ -83,9 +84,10 @@ func (f *prepareFlags) addInputFlags(cmd *cobra.Command) {
 func (f *prepareFlags) addContentFlags(cmd *cobra.Command) {
 	flags, c := cmd.Flags(), &f.config
 	flags.StringSliceVar(&c.Keywords, "keywords", c.Keywords, "a `LIST` of tfidf, textrank and keybert, or none")
-	flags.StringVar(&c.KeyBERT.Model, "keybert-model", keywords.DefaultKeyBERTModel, "a folder or Hugging Face `NAME`")
+	flags.StringVar(&c.KeyBERT.Model, "keybert-model", "",
+		"a folder or Hugging Face `NAME` (default "+keywords.DefaultKeyBERTModel+"; for Chinese "+keywords.MultilingualKeyBERTModel+")")
 	flags.Float64Var(&c.KeyBERT.Diversity, "keybert-mmr", 0, "diversity of KeyBERT's keywords by MMR, from 0 (off) to 1")
-	flags.StringVar(&f.thesaurus, "thesaurus", "", "a WordNet folder, or a TSV `FILE` of words and synonyms (default: WordNet 3.0)")
+	flags.StringVar(&f.thesaurus, "thesaurus", "", "a WordNet folder, or a `FILE` of Tongyici Cilin or of words and synonyms (default: WordNet 3.0; none for Chinese)")
 	flags.IntVar(&c.MaxSynonyms, "max-synonyms", c.MaxSynonyms, "synonym pairs for one row")
 	flags.StringVar(&f.sse, "sse", "guarded", "`rule` for exemplars: guarded, or paper for no guards against copying")
 	flags.StringVar(&c.Exemplars, "exemplars", "", "take exemplars from the index in `DIR`, and not from the training rows")
@@ -166,6 +168,6 @@ func (f *prepareFlags) resolve(cmd *cobra.Command, args []string) (config pipeli
 			return config, err
 		}
 	}
-	config.Parser, err = f.parser.open(cmd.Context())
+	config.Parser, err = f.parser.openIfNamed(cmd.Context())
 	return config, err
 }

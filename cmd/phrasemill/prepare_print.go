@@ -9,26 +9,28 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/ingest"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/pipeline"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
 // printResult prints the closing summary: what was kept, and what was left out and why.
 func printResult(cmd *cobra.Command, r *pipeline.Result) error {
-	m := r.Manifest
+	m, lang := r.Manifest, language.SettingsOf(r.Manifest).Language
 	if wantsJSON(cmd) {
 		return printJSON(cmd.OutOrStdout(), struct {
-			Build      string           `json:"build"`
-			Dir        string           `json:"dir"`
-			Unchanged  bool             `json:"unchanged"`
-			Counts     shard.Counts     `json:"counts"`
-			DevCounts  shard.Counts     `json:"dev_counts,omitzero"`
-			TestCounts shard.Counts     `json:"test_counts,omitzero"`
-			Shards     int              `json:"shards"`
-			Index      shard.IndexSize  `json:"index"`
-			Stages     []pipeline.Stage `json:"stages,omitempty"`
-			Warnings   []string         `json:"warnings,omitempty"`
-		}{m.ID, r.Dir, r.Unchanged, m.Counts, m.DevCounts, m.TestCounts, len(m.Shards), m.Index, r.Stages, m.Warnings})
+			Build      string            `json:"build"`
+			Dir        string            `json:"dir"`
+			Unchanged  bool              `json:"unchanged"`
+			Lang       language.Language `json:"lang"`
+			Counts     shard.Counts      `json:"counts"`
+			DevCounts  shard.Counts      `json:"dev_counts,omitzero"`
+			TestCounts shard.Counts      `json:"test_counts,omitzero"`
+			Shards     int               `json:"shards"`
+			Index      shard.IndexSize   `json:"index"`
+			Stages     []pipeline.Stage  `json:"stages,omitempty"`
+			Warnings   []string          `json:"warnings,omitempty"`
+		}{m.ID, r.Dir, r.Unchanged, lang, m.Counts, m.DevCounts, m.TestCounts, len(m.Shards), m.Index, r.Stages, m.Warnings})
 	}
 	var p page
 	if r.Unchanged {
@@ -48,8 +50,14 @@ func printResult(cmd *cobra.Command, r *pipeline.Result) error {
 		p.counts(shard.Test, m.TestCounts)
 	}
 	p.linef("")
-	p.linef("%sThe exemplar index has %s, under %s and %s.", shards,
-		plural(m.Index.Sentences, "sentence"), plural(m.Index.TruncatedKeys, "truncated tree"), plural(m.Index.POSKeys, "POS sequence"))
+	keys := plural(m.Index.POSKeys, "POS sequence")
+	if m.Index.TruncatedKeys > 0 {
+		keys = plural(m.Index.TruncatedKeys, "truncated tree") + " and " + keys
+	}
+	p.linef("%sThe exemplar index has %s, under %s.", shards, plural(m.Index.Sentences, "sentence"), keys)
+	if lang == language.Chinese && m.Index.TruncatedKeys == 0 {
+		p.linef("The text is Chinese and has no trees, so exemplars go by POS. Trees can come from --parser corenlp.")
+	}
 	if m.Counts.Read+m.DevCounts.Read+m.TestCounts.Read > m.Counts.Kept+m.DevCounts.Kept+m.TestCounts.Kept {
 		p.linef("Each %s that was left out is in %s.", row, filepath.Join(r.Dir, shard.RejectedName))
 	}

@@ -10,14 +10,16 @@ import (
 
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/progress"
-	"github.com/phrasemill/phrasemill/parse/english"
+	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/sse"
 )
 
 func init() { commands = append(commands, queryCommand) }
 
 type queryFlags struct {
+	parser                  *parserFlags
 	k, perKey               int
 	by, match               string
 	tree, shapes, templates bool
@@ -57,12 +59,13 @@ the sentences, with tabs between. An unusable line gets an empty one.
 	}
 	cmd.Flags().IntVarP(&flags.k, "keys", "k", index.DefaultK, "give sentences from the `N` nearest keys")
 	cmd.Flags().IntVar(&flags.perKey, "per-key", 1, "give up to `N` sentences from each key")
-	cmd.Flags().StringVar(&flags.by, "by", sse.Truncated.String(), "the kind of key: truncated or pos")
+	cmd.Flags().StringVar(&flags.by, "by", sse.Truncated.String(), "the kind of key: truncated or pos; Chinese without trees goes by pos")
 	cmd.Flags().BoolVar(&flags.tree, "tree", false, "queries are bracketed trees, with or without words")
 	cmd.Flags().Float64Var(&flags.maxOverlap, "max-overlap", 0, "the greatest overlap of words with the query, from 0 to 1 (default: the build's)")
 	cmd.Flags().StringVar(&flags.match, "match", "", "`WORDS` and \"quoted phrases\" that each sentence must have")
 	cmd.Flags().BoolVar(&flags.shapes, "shapes", false, "give the shapes that paraphrases of similar sentences took")
 	cmd.Flags().BoolVar(&flags.templates, "templates", false, "list the commonest templates")
+	flags.parser = addParserFlags(cmd)
 	for _, other := range []string{"shapes", "tree", "per-key", "max-overlap"} {
 		cmd.MarkFlagsMutuallyExclusive("templates", other)
 	}
@@ -94,7 +97,11 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 	if f.templates && len(args) == 2 {
 		return fault.Inputf("--templates takes no sentence; --shapes gives the shapes for one")
 	}
-	x, err := index.Open(args[0], index.Options{})
+	parser, err := f.parser.openIfNamed(cmd.Context())
+	if err != nil {
+		return err
+	}
+	x, err := index.Open(args[0], index.Options{Parser: parser})
 	if err != nil {
 		return err
 	}
@@ -110,7 +117,7 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 	case f.shapes && x.Info().Pairs == 0:
 		return index.ErrNoPairs
 	case !f.tree:
-		if err := warnOfOtherParser(cmd, x.Info().Parser); err != nil {
+		if err := warnOfOtherParser(cmd, x, parser); err != nil {
 			return err
 		}
 	}
@@ -157,11 +164,14 @@ func (f *queryFlags) answerEachLine(cmd *cobra.Command, x *index.Index, settings
 	})
 }
 
-func warnOfOtherParser(cmd *cobra.Command, builtWith string) error {
-	parser, err := english.NewParser()
-	if err == nil && parser.Fingerprint() != builtWith {
-		progress.New(cmd.ErrOrStderr()).Printf("warning: the index has trees from %s, and sentences are parsed by %s, "+
-			"so their keys may differ; give trees with --tree, or prepare the corpus again", builtWith, parser.Fingerprint())
+func warnOfOtherParser(cmd *cobra.Command, x *index.Index, parser parse.Parser) error {
+	analyser, err := language.Language(x.Language()).Analyser(parser)
+	if err != nil {
+		return err
 	}
-	return err
+	if builtWith := x.Info().Parser; analyser.Fingerprint() != builtWith {
+		progress.New(cmd.ErrOrStderr()).Printf("warning: the index has trees from %s, and sentences are parsed by %s, "+
+			"so their keys may differ; name its parser, give trees with --tree, or prepare the corpus again", builtWith, analyser.Fingerprint())
+	}
+	return analyser.CheckParser(cmd.Context())
 }

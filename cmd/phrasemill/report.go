@@ -6,11 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/internal/report"
-	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/shard"
-	"github.com/phrasemill/phrasemill/syntax"
 )
 
 func init() { commands = append(commands, reportCommand) }
@@ -53,7 +52,7 @@ func (f reportFlags) run(cmd *cobra.Command, dir string) error {
 	defer func() { _ = build.Close() }()
 
 	log := progress.New(cmd.ErrOrStderr())
-	config := report.Config{Split: f.split, Log: log, Tokenize: func(text string) []string { return syntax.Words(english.Tokenize(text)) }}
+	config := report.Config{Split: f.split, Log: log, Tokenize: language.SettingsOf(build.Manifest).Language.Words}
 	var figures *report.Figures
 	// Measuring comes after the file is opened, so that a wrong -o is refused at once.
 	err = writeOutput(cmd.OutOrStdout(), f.output, func(w io.Writer) (err error) {

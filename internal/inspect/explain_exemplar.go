@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/nearest"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"
@@ -40,13 +41,18 @@ type Refusal struct {
 }
 
 func explainExemplars(ctx context.Context, build *shard.Build, row *shard.Row) ([]ExemplarChoice, error) {
-	tree, err := syntax.ParseTree(row.TargetTree)
+	target, err := reanalyse(language.SettingsOf(build.Manifest).Language, row.Target, row.TargetTokens, row.TargetTree)
 	if err != nil {
-		return nil, fmt.Errorf("the target tree of row %s: %w", row.ID, err)
+		return nil, fmt.Errorf("row %s: %w", row.ID, err)
 	}
 	choices := []ExemplarChoice{
-		{By: sse.Truncated.String(), TargetKey: tree.Truncated(), Exemplar: row.Exemplar, Distance: row.ExemplarDistance, Key: row.LCTTruncated},
-		{By: sse.POS.String(), TargetKey: tree.POS(), Exemplar: row.ExemplarByPOS, Distance: row.ExemplarByPOSDistance, Key: row.POS},
+		{By: sse.POS.String(), TargetKey: syntax.POS(target.Tokens), Exemplar: row.ExemplarByPOS, Distance: row.ExemplarByPOSDistance, Key: row.POS},
+	}
+	// Without trees both columns hold the exemplar by POS.
+	if row.LCTTruncated != "" && target.Tree != nil && build.Manifest.Index.TruncatedKeys > 0 {
+		choices = slices.Insert(choices, 0, ExemplarChoice{
+			By: sse.Truncated.String(), TargetKey: target.Tree.Truncated(), Exemplar: row.Exemplar, Distance: row.ExemplarDistance, Key: row.LCTTruncated,
+		})
 	}
 	if row.ConditionsFrom == shard.FromExemplar {
 		for i := range choices {
@@ -59,8 +65,8 @@ func explainExemplars(ctx context.Context, build *shard.Build, row *shard.Row) (
 		return nil, err
 	}
 	defer func() { _ = x.Close() }()
-	for i, by := range []sse.By{sse.Truncated, sse.POS} {
-		if err := choices[i].survey(ctx, x, by, row); err != nil {
+	for i := range choices {
+		if err := choices[i].survey(ctx, x, row); err != nil {
 			return nil, err
 		}
 	}
@@ -68,7 +74,7 @@ func explainExemplars(ctx context.Context, build *shard.Build, row *shard.Row) (
 }
 
 // survey goes through the whole dictionary, so it sees what the search was able to skip.
-func (c *ExemplarChoice) survey(ctx context.Context, x *index.Index, by sse.By, row *shard.Row) error {
+func (c *ExemplarChoice) survey(ctx context.Context, x *index.Index, row *shard.Row) error {
 	rule, distances := x.Info().Rule, map[string]float64{}
 	c.Key, c.Refusals = "", []Refusal{}
 	for entry, err := range x.Entries() {
@@ -78,7 +84,13 @@ func (c *ExemplarChoice) survey(ctx context.Context, x *index.Index, by sse.By, 
 		if err != nil {
 			return err
 		}
-		key := [...]string{sse.Truncated: entry.Truncated, sse.POS: entry.POS}[by]
+		key := entry.POS
+		if c.By == sse.Truncated.String() {
+			key = entry.Truncated
+		}
+		if key == "" {
+			continue
+		}
 		distance, ok := distances[key]
 		if !ok {
 			d := nearest.Between(c.TargetKey, key)

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/keywords"
-	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/syntax"
 )
@@ -32,8 +32,9 @@ type WordScore struct {
 }
 
 func scoreKeywords(ctx context.Context, build *shard.Build, row *shard.Row) ([]MethodScores, error) {
-	source, sourceErr := reanalyse(row.Source, row.SourceTokens, row.SourceTree)
-	target, targetErr := reanalyse(row.Target, row.TargetTokens, row.TargetTree)
+	lang := language.SettingsOf(build.Manifest).Language
+	source, sourceErr := reanalyse(lang, row.Source, row.SourceTokens, row.SourceTree)
+	target, targetErr := reanalyse(lang, row.Target, row.TargetTokens, row.TargetTree)
 	data, err := readChecked(build, FrequenciesName)
 	if err = errors.Join(sourceErr, targetErr, err); err != nil {
 		return nil, err
@@ -63,16 +64,18 @@ func scoreKeywords(ctx context.Context, build *shard.Build, row *shard.Row) ([]M
 	return all, ctx.Err()
 }
 
-func reanalyse(text string, words []string, brackets string) (syntax.Sentence, error) {
-	tree, err := syntax.ParseTree(brackets)
-	if err != nil {
-		return syntax.Sentence{}, fmt.Errorf("the tree of %q: %w", text, err)
+func reanalyse(lang language.Language, text string, words []string, brackets string) (_ syntax.Sentence, err error) {
+	var tree *syntax.Tree
+	if brackets != "" {
+		if tree, err = syntax.ParseTree(brackets); err != nil {
+			return syntax.Sentence{}, fmt.Errorf("the tree of %q: %w", text, err)
+		}
 	}
 	tokens := make([]syntax.Token, len(words))
 	for i, word := range words {
 		tokens[i].Text = word
 	}
-	return english.Analyse(text, tokens, tree), nil
+	return lang.Annotate(text, tokens, tree), nil
 }
 
 // withScores lists the row's keywords, and then the other candidates, best first.

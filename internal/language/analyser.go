@@ -3,6 +3,7 @@ package language
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/parse"
@@ -18,16 +19,38 @@ type Analyser struct {
 }
 
 // Analyser returns the language's analyser. With a nil parser English has the embedded one, and Chinese
-// has tags but no trees.
+// has tags but no trees. For Chinese the embedded English parser counts as nil.
 func (l Language) Analyser(parser parse.Parser) (*Analyser, error) {
-	err := l.Check()
-	if err == nil && parser == nil && l != Chinese {
-		parser, err = english.NewParser()
-	}
-	if err != nil {
+	if err := l.Check(); err != nil {
 		return nil, err
 	}
+	if (parser == nil) == (l == Chinese) {
+		return &Analyser{l, parser}, nil
+	}
+	embedded, err := english.NewParser()
+	switch {
+	case err != nil:
+		return nil, err
+	case parser == nil:
+		parser = embedded
+	case parser.Fingerprint() == embedded.Fingerprint():
+		parser = nil
+	}
 	return &Analyser{l, parser}, nil
+}
+
+// CheckParser refuses an English parser for Chinese, which would give trees that mean nothing. Only the Penn
+// Treebank tags a full stop as itself.
+func (a *Analyser) CheckParser(ctx context.Context) error {
+	if a.Language != Chinese || a.parser == nil {
+		return nil
+	}
+	probe, err := a.Analyse(ctx, "我们 喜欢 音乐 .")
+	if err == nil && strings.HasSuffix(syntax.POS(probe[0].Tokens), " .") {
+		return fault.Inputf("the text is Chinese, and the parser gives English tags: start CoreNLP with its Chinese models " +
+			"(-serverProperties StanfordCoreNLP-chinese.properties), or do without a parser")
+	}
+	return err
 }
 
 // HasTrees reports whether sentences get trees.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/shard"
@@ -27,12 +28,20 @@ func SettingsOf(m *shard.Manifest) Settings {
 	return s
 }
 
-// DefaultThesaurus returns the embedded WordNet for English, and nil for Chinese.
-func (l Language) DefaultThesaurus() synonyms.Thesaurus {
-	if l == Chinese {
-		return nil
+// Thesaurus returns the given thesaurus, unless it is plainly of the other language. For nil it returns the
+// embedded WordNet for English, and nil for Chinese.
+func (l Language) Thesaurus(given synonyms.Thesaurus) (synonyms.Thesaurus, error) {
+	switch {
+	case given == nil && l != Chinese:
+		return synonyms.WordNet(), nil
+	case given == nil:
+		return nil, nil
+	case l == Chinese && strings.HasPrefix(given.Fingerprint(), "wordnet/"):
+		return nil, fault.Inputf("the text is Chinese, and --thesaurus is the English WordNet: give Tongyici Cilin, or a list of Chinese words")
+	case l != Chinese && strings.HasPrefix(given.Fingerprint(), "cilin/"):
+		return nil, fault.Inputf("--thesaurus is the Chinese Cilin, and the text is read as English: add --lang zh, or give another thesaurus")
 	}
-	return synonyms.WordNet()
+	return given, nil
 }
 
 // The errors that ThesaurusOf wraps where a build is whole, but has no thesaurus to give.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/nearest"
+	"github.com/phrasemill/phrasemill/parse/chinese"
 	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/syntax"
 )
@@ -19,10 +20,10 @@ func (c *Config) words(text string) []string {
 	return words
 }
 
-// forms returns the ways in which a text's words may hold a listed word or phrase: cut as a text,
+// formsOf returns the ways in which a text's words may hold a listed word or phrase: cut as a text,
 // or as it stands, since a token such as "U.S." or "'s" is cut otherwise without its sentence.
-func (c *Config) forms(phrase string) [][]string {
-	return [][]string{c.words(phrase), strings.Fields(strings.ToLower(syntax.Clean(phrase)))}
+func formsOf(phrase string, cut func(string) []string) [][]string {
+	return [][]string{cut(phrase), strings.Fields(strings.ToLower(syntax.Clean(phrase)))}
 }
 
 // prefixLength returns the length of the longest form that words start with, or 0.
@@ -47,7 +48,7 @@ func holds(words []string, forms [][]string) bool {
 func countKeywords(row *scoredRow) (found, wanted int) {
 	words := row.config.words(row.Output)
 	for _, keyword := range row.Keywords {
-		if holds(words, row.config.forms(keyword)) {
+		if holds(words, formsOf(keyword, row.config.words)) {
 			found++
 		}
 	}
@@ -56,14 +57,19 @@ func countKeywords(row *scoredRow) (found, wanted int) {
 
 // synonymsUsed is the N_s of Lin et al. (2020). A phrase counts as one word.
 func synonymsUsed(row *scoredRow) (used float64) {
-	sourceWords := row.config.words(row.Source)
+	cut := row.config.words
+	if row.config.Chinese {
+		// By character, a synonym would count inside any longer word.
+		cut = func(text string) []string { return syntax.Words(chinese.Tokenize(strings.ToLower(syntax.Clean(text)))) }
+	}
+	sourceWords := cut(row.Source)
 	var listed [][]string
 	for _, synonym := range row.Synonyms {
-		if forms := row.config.forms(synonym); !holds(sourceWords, forms) {
+		if forms := formsOf(synonym, cut); !holds(sourceWords, forms) {
 			listed = append(listed, forms...)
 		}
 	}
-	for words := row.config.words(row.Output); len(words) > 0; {
+	for words := cut(row.Output); len(words) > 0; {
 		length := prefixLength(words, listed)
 		if words = words[max(length, 1):]; length > 0 {
 			used++

@@ -1,10 +1,11 @@
 package chinese
 
 import (
-	_ "embed" // for the stop words
+	_ "embed" // for the lists of words
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 
@@ -31,7 +32,7 @@ func Analyse(text string, tokens []syntax.Token, tree *syntax.Tree) syntax.Sente
 		} else {
 			t.Tag = tagOf(t.Lemma)
 		}
-		t.Class, t.Stop = classes[tagset.KindOf(t.Tag)], stopWords()[t.Lemma] != ""
+		t.Class, t.Stop = classes[tagset.KindOf(t.Tag)], isStop(t.Lemma)
 		switch {
 		case isMark(t.Lemma):
 			t.Class = syntax.Punctuation
@@ -62,6 +63,8 @@ func tagOf(word string) string {
 		return "eng"
 	case stopWords()[word] != "":
 		return stopWords()[word]
+	case corrections()[word] != "":
+		return corrections()[word]
 	}
 	if tag := lookUp(word); tag != "" && tag != "x" {
 		return tag
@@ -76,13 +79,34 @@ func tagOf(word string) string {
 	return "n"
 }
 
-//go:embed stopwords.txt
-var stopWordList string
+// isStop reports whether a word is listed, or is a phrase of two that are, such as 怎样才能. Two lone characters
+// make no such phrase: 地 and 下 are stop words, and 地下 is not.
+func isStop(word string) bool {
+	stop := stopWords()
+	if utf8.RuneCountInString(word) > 2 {
+		for i := range word {
+			if stop[word[:i]] != "" && stop[word[i:]] != "" {
+				return true
+			}
+		}
+	}
+	return stop[word] != ""
+}
 
-// stopWords maps each stop word to its tag. The dictionary has odd ones for some of the commonest words.
-var stopWords = sync.OnceValue(func() map[string]string {
+var (
+	//go:embed stopwords.txt
+	stopWordList string
+	//go:embed tags.txt
+	correctionList string
+
+	stopWords   = sync.OnceValue(func() map[string]string { return tagsOf(stopWordList) })
+	corrections = sync.OnceValue(func() map[string]string { return tagsOf(correctionList) })
+)
+
+// tagsOf reads lines of a tag and its words.
+func tagsOf(list string) map[string]string {
 	tags := map[string]string{}
-	for line := range strings.Lines(stopWordList) {
+	for line := range strings.Lines(list) {
 		if fields := strings.Fields(line); len(fields) > 1 && fields[0] != "#" {
 			for _, word := range fields[1:] {
 				tags[word] = fields[0]
@@ -90,4 +114,4 @@ var stopWords = sync.OnceValue(func() map[string]string {
 		}
 	}
 	return tags
-})
+}

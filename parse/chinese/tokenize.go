@@ -52,10 +52,22 @@ func appendCut(tokens []syntax.Token, piece string, offset int) []syntax.Token {
 			continue
 		}
 		for _, word := range cutWords(piece[:run]) {
-			take(len(word))
+			if !isFalseWord(word) {
+				take(len(word))
+				continue
+			}
+			for _, r := range word {
+				take(utf8.RuneLen(r))
+			}
 		}
 	}
 	return tokens
+}
+
+// isFalseWord reports whether gse made a new word of characters of which one is a word of its own nearly
+// everywhere. Its model of new words finds names, but also glues 发个 and 卡好.
+func isFalseWord(word string) bool {
+	return strings.ContainsAny(word, "的了吗呢吧啊呀嘛咯么个是有没不很太最都也还就和与在我你他她它这那哪谁啥好能会要把被给") && lookUp(word) == ""
 }
 
 // maxRun bounds, in bytes, what gse cuts at once: its time grows with the square of an unknown word.
