@@ -13,7 +13,6 @@ import (
 	"github.com/phrasemill/phrasemill/internal/textstyle"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/parse"
-	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"
 	"github.com/phrasemill/phrasemill/syntax"
@@ -23,10 +22,12 @@ import (
 // to the style.
 type task struct {
 	Request
-	style  textstyle.Style
-	shapes []shard.Row // with the syntactic columns; none leaves that condition out
-	groups [][]string  // of keywords; none leaves that condition out
-	result Result
+	style   textstyle.Style
+	shapes  []shard.Row // with the syntactic columns; none leaves that condition out
+	groups  [][]string  // of keywords; none leaves that condition out
+	words   *wording    // nil unless the model's tokens are words
+	result  Result
+	outputs []decode.Output // one for each of its paraphrases
 }
 
 // failed reports whether the task has an error, and gives it one if it was cancelled.
@@ -80,6 +81,8 @@ func (m *Model) suits(t *task) error {
 		return refuse("the model was not trained for keywords: its conditions are %s; keywords can still be forced", m.set)
 	case t.Exemplar == "" && t.Index == nil && t.Row == nil && m.Info().NeedsExemplar:
 		return refuse("the model needs an exemplar, since it was always trained with the condition %s: give one, or an index to choose from", m.set.Syntax)
+	case t.Attention && m.inspector == nil:
+		return refuse("the model has no attention to show: only KEPN attends to synonyms")
 	case t.KeywordGroups > 0 && m.predictor == nil:
 		return refuse("groups of keywords need a keyword predictor")
 	case m.longest > 0 && t.MaxTokens > m.longest:
@@ -126,7 +129,7 @@ func (m *Model) chooseShapes(ctx context.Context, tasks []*task) error {
 			t.shapes = []shard.Row{*t.Row}
 		}
 	}
-	if m.parser == nil {
+	if m.analyser == nil {
 		return nil
 	}
 	return m.parseExemplars(ctx, tasks)
@@ -165,34 +168,32 @@ func (m *Model) searchIndex(ctx context.Context, t *task) error {
 // parseExemplars fills in the views that a build has for a row which brings its own exemplar.
 func (m *Model) parseExemplars(ctx context.Context, tasks []*task) error {
 	var shapes []*shard.Row
-	var tokens [][]syntax.Token
-	var sentences [][]string
+	var sentences []syntax.Sentence
 	for _, t := range tasks {
 		for i := range t.shapes {
 			if t.shapes[i].POS != "" {
 				continue
 			}
-			cut := english.Tokenize(t.style.Fit(t.shapes[i].Exemplar))
+			text := t.style.Fit(t.shapes[i].Exemplar)
+			cut := m.analyser.Tokenize(text)
 			if err := parse.CheckLength(len(cut)); err != nil {
 				t.result.Err = refuse("the exemplar: %w", err)
 				continue
 			}
-			shapes, tokens, sentences = append(shapes, &t.shapes[i]), append(tokens, cut), append(sentences, syntax.Words(cut))
+			shapes, sentences = append(shapes, &t.shapes[i]), append(sentences, syntax.Sentence{Text: text, Tokens: cut})
 		}
 	}
 	if len(sentences) == 0 {
 		return nil
 	}
-	trees, err := m.parser.Parse(ctx, sentences)
-	if err != nil {
+	if err := m.analyser.Complete(ctx, sentences); err != nil {
 		return err
 	}
-	for i, tree := range trees {
-		for j, leaf := range tree.Leaves() {
-			tokens[i][j].Tag = leaf.Label
-		}
+	for i, s := range sentences {
 		row := shapes[i]
-		row.POS, row.Template, row.LCT, row.LCTTruncated = syntax.POS(tokens[i]), syntax.Template(tokens[i]), tree.LCT(), tree.Truncated()
+		if row.POS, row.Template = syntax.POS(s.Tokens), syntax.Template(s.Tokens); s.Tree != nil {
+			row.LCT, row.LCTTruncated = s.Tree.LCT(), s.Tree.Truncated()
+		}
 	}
 	return nil
 }

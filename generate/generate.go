@@ -13,12 +13,13 @@ import (
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/decode"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/modeldir"
 	"github.com/phrasemill/phrasemill/internal/ort"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/internal/vocabulary"
 	"github.com/phrasemill/phrasemill/parse"
-	"github.com/phrasemill/phrasemill/parse/english"
+	"github.com/phrasemill/phrasemill/synonyms"
 )
 
 // Options are the settings of Open.
@@ -27,8 +28,8 @@ type Options struct {
 	Int8 bool
 	// Predictor is the folder of a keyword predictor, for requests that bring no keywords.
 	Predictor string
-	// Parser parses exemplars for a model that reads tags or trees. If nil, it is the embedded English
-	// parser.
+	// Parser analyses sentences for a model that reads tags, trees or synonyms. If nil, it is the
+	// embedded one of the model's language.
 	Parser parse.Parser
 	// Verbatim turns off the fitting of text to a model whose corpus was in lower case or tokenised:
 	// input is read as it is given, and output is returned as the model wrote it.
@@ -57,13 +58,14 @@ type Info struct {
 	Predictor     bool `json:"predictor"`  // keywords are proposed for a request that has none
 	MaxTokens     int  `json:"max_tokens"` // of the model's whole input
 	Int8          bool `json:"int8"`
+	Synonyms      bool `json:"synonyms"` // it attends to synonyms, and a request may ask for its Attention
 }
 
 // Model is an open model. It is safe for concurrent use, and calls that overlap share its cores.
 type Model struct {
 	*network
-	predictor *network     // nil if there is none
-	parser    parse.Parser // nil if the model reads no tags or trees
+	predictor *network           // nil if there is none
+	analyser  *language.Analyser // nil if the model reads no tags, trees or synonyms
 	opts      Options
 }
 
@@ -75,6 +77,9 @@ type network struct {
 	longest      int
 	vocabulary   *vocabulary.Vocabulary
 	decoder      *decode.Decoder
+	// These are nil unless the model reads synonyms.
+	thesaurus synonyms.Thesaurus
+	inspector *decode.Inspector
 }
 
 // Open loads the model folder that training or importing wrote.
@@ -96,15 +101,16 @@ func Open(ctx context.Context, dir string, opts Options) (_ *Model, err error) {
 			err = errors.Join(err, m.Close())
 		}
 	}()
-	if slices.Contains([]string{conditions.POS, conditions.LCT, conditions.Truncated, conditions.Template}, m.set.Syntax) {
-		if m.parser = opts.Parser; m.parser == nil {
-			if m.parser, err = english.NewParser(); err != nil {
-				return nil, err
-			}
+	if m.thesaurus != nil || slices.Contains([]string{conditions.POS, conditions.LCT, conditions.Truncated, conditions.Template}, m.set.Syntax) {
+		if m.analyser, err = m.recipe.Language.Analyser(opts.Parser); err != nil {
+			return nil, err
 		}
-		if trained := m.recipe.Parser; trained != "" && trained != m.parser.Fingerprint() {
-			log.Printf("warning: the model learnt from trees by %s, and exemplars are parsed by %s, so it may follow them less well",
-				trained, m.parser.Fingerprint())
+		if !m.analyser.HasTrees() && (m.set.Syntax == conditions.LCT || m.set.Syntax == conditions.Truncated) {
+			return nil, fault.Inputf("the model in %s reads trees, and its language has no embedded parser: give --parser corenlp", dir)
+		}
+		if trained := m.recipe.Parser; trained != "" && trained != m.analyser.Fingerprint() {
+			log.Printf("warning: the model learnt from sentences that %s analysed, and new ones go to %s, so it may do less well",
+				trained, m.analyser.Fingerprint())
 		}
 	}
 	if opts.Predictor == "" {
@@ -139,11 +145,20 @@ func load(ctx context.Context, dir, task string, opts Options) (*network, error)
 	if n.set, err = conditions.Parse(n.recipe.Conditions); err != nil {
 		return nil, fmt.Errorf("the recipe in %s: %w", dir, err)
 	}
+	runtime := ort.Options{Library: opts.Library, Device: opts.Device, Threads: opts.Threads, Log: progress.New(opts.Log)}
 	n.decoder, err = decode.Open(ctx, folder.Architecture, folder.Weights, decode.Options{
-		Tokens: n.vocabulary, Int8: opts.Int8, Workers: opts.Workers,
-		Runtime: ort.Options{Library: opts.Library, Device: opts.Device, Threads: opts.Threads, Log: progress.New(opts.Log)},
+		Tokens: n.vocabulary, Int8: opts.Int8, Workers: opts.Workers, Runtime: runtime,
 	})
-	return n, err
+	if err != nil || !folder.Architecture.Synonyms {
+		return n, err
+	}
+	if n.thesaurus, err = synonyms.Decode(folder.Thesaurus); err != nil {
+		return nil, errors.Join(fault.Inputf("the thesaurus of the model %s: %v", dir, err), n.decoder.Close())
+	}
+	if n.inspector, err = decode.OpenInspector(ctx, folder.Architecture, folder.Weights, runtime); err != nil {
+		return nil, errors.Join(err, n.decoder.Close())
+	}
+	return n, nil
 }
 
 // Info returns what the model is and what it takes.
@@ -151,7 +166,7 @@ func (m *Model) Info() Info {
 	return Info{
 		Architecture: m.architecture, Keywords: m.set.Keywords, Syntax: m.set.Syntax,
 		NeedsExemplar: m.set.Syntax != "" && m.recipe.DropConditions == 0,
-		Predictor:     m.predictor != nil, MaxTokens: m.longest, Int8: m.opts.Int8,
+		Predictor:     m.predictor != nil, MaxTokens: m.longest, Int8: m.opts.Int8, Synonyms: m.inspector != nil,
 	}
 }
 
@@ -163,7 +178,7 @@ func (m *Model) Generate(ctx context.Context, requests []Request) ([]Result, err
 	for i, r := range requests {
 		tasks[i] = &task{Request: r}
 	}
-	for _, stage := range []func(context.Context, []*task) error{m.admit, m.chooseShapes, m.predictKeywords, m.paraphrase} {
+	for _, stage := range []func(context.Context, []*task) error{m.admit, m.readWords, m.chooseShapes, m.predictKeywords, m.paraphrase, m.attend} {
 		going := slices.DeleteFunc(slices.Clone(tasks), (*task).failed)
 		if err := stage(ctx, going); err != nil {
 			return nil, err
@@ -181,6 +196,9 @@ func (m *Model) Generate(ctx context.Context, requests []Request) ([]Result, err
 // Close frees the model. No call may be under way.
 func (m *Model) Close() error {
 	err := m.decoder.Close()
+	if m.inspector != nil {
+		err = errors.Join(err, m.inspector.Close())
+	}
 	if m.predictor != nil {
 		err = errors.Join(err, m.predictor.decoder.Close())
 	}

@@ -180,7 +180,8 @@ func TestForcedKeywordsAreWholeWords(t *testing.T) {
 					}
 				}
 			}
-			if distinct(got, text) != 3 {
+			unpenalised := ask(t, model, generate.Request{Source: "Why?", Keywords: keywords, ForceKeywords: true, N: 3, MaxTokens: 24, LengthPenalty: new(0.0)})[0]
+			if distinct(got, text) != 3 || !reflect.DeepEqual(got, unpenalised) {
 				t.Errorf("got %+v", got)
 			}
 		}

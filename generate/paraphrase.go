@@ -71,7 +71,9 @@ func (m *Model) variant(t *task, k, count int) (v variant, job decode.Job, err e
 	if err != nil {
 		return v, job, refuse("%w", err)
 	}
-	job = t.job(count)
+	if job = t.job(count); t.words != nil {
+		job.Synonyms = t.words.Synonyms
+	}
 	if job.Source, err = m.encode(t, input); err != nil || !t.ForceKeywords {
 		return v, job, err
 	}
@@ -94,6 +96,9 @@ func (t *task) job(count int) decode.Job {
 	job := decode.Job{LengthPenalty: DefaultLengthPenalty, MaxTokens: t.MaxTokens, Cancel: t.Cancel}
 	if t.LengthPenalty != nil {
 		job.LengthPenalty = *t.LengthPenalty
+	} else if t.ForceKeywords && len(slices.Concat(t.groups...)) > 0 {
+		// Dividing by the length would reward spreading the cost of an unlikely word over a long output.
+		job.LengthPenalty = 0
 	}
 	if t.samples() {
 		job.N, job.Sampling = share, &decode.Sampling{Temperature: t.Temperature, TopK: t.TopK, TopP: t.TopP, Seed: t.Seed}
@@ -107,6 +112,9 @@ func (t *task) job(count int) decode.Job {
 // encode returns the ids of an input, and notes in the task what the vocabulary lacks.
 func (n *network) encode(t *task, input conditions.Input) ([]int64, error) {
 	ids, unknown := n.vocabulary.Input(input)
+	if t.words != nil {
+		ids, unknown = t.words.Source, t.words.Unknown
+	}
 	if n.longest > 0 && len(ids) > n.longest {
 		return nil, refuse("the input has %d tokens with its conditions, over the model's limit of %d", len(ids), n.longest)
 	}
@@ -136,9 +144,10 @@ func (m *Model) collect(t *task, variants []variant, outputs [][]decode.Output) 
 		for len(outputs[v.job]) > 0 {
 			output := outputs[v.job][0]
 			outputs[v.job] = outputs[v.job][1:]
-			text := t.style.Restore(m.vocabulary.Decode(output.Tokens), t.Source, v.keywords)
+			text := m.text(t, output, v.keywords)
 			if !seen[same(text)] {
 				seen[same(text)] = !t.samples() && t.KeywordGroups == 0
+				t.outputs = append(t.outputs, output)
 				t.result.Paraphrases = append(t.result.Paraphrases,
 					Paraphrase{Text: text, Score: output.Score, Exemplar: v.exemplar, Keywords: v.keywords, Truncated: output.Truncated})
 				return true

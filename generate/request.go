@@ -47,7 +47,7 @@ type Request struct {
 
 	N             int      `json:"n,omitempty"`              // the most paraphrases to return; 1 if 0
 	Beam          int      `json:"beam,omitempty"`           // DefaultBeam if 0, and never less than N
-	LengthPenalty *float64 `json:"length_penalty,omitempty"` // DefaultLengthPenalty if nil
+	LengthPenalty *float64 `json:"length_penalty,omitempty"` // if nil, DefaultLengthPenalty, or 0 with forced keywords
 	MaxTokens     int      `json:"max_tokens,omitempty"`     // of a paraphrase; if 0, ample for the input
 
 	// Sample draws N paraphrases at random in place of a search. So does any of Temperature, TopK and
@@ -57,6 +57,9 @@ type Request struct {
 	TopK        int     `json:"top_k,omitempty"`       // all tokens if 0
 	TopP        float64 `json:"top_p,omitempty"`       // 1 if 0
 	Seed        uint64  `json:"seed,omitempty"`
+
+	// Attention asks a KEPN model to show how each paraphrase used the synonyms.
+	Attention bool `json:"attention,omitempty"`
 
 	// Row is a row of a build. It stands for Source, and its conditions for those that the request, the
 	// Index and the predictor do not supply. They may come from its target. Nothing is fitted or restored.
@@ -173,5 +176,6 @@ type Paraphrase struct {
 	Exemplar string   `json:"exemplar,omitempty"`
 	Keywords []string `json:"keywords,omitempty"`
 	// Truncated says that the limit on tokens ended it.
-	Truncated bool `json:"truncated,omitempty"`
+	Truncated bool       `json:"truncated,omitempty"`
+	Attention *Attention `json:"attention,omitempty"`
 }

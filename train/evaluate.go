@@ -11,6 +11,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/feed"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/metrics"
 	"github.com/phrasemill/phrasemill/internal/onnx"
 	"github.com/phrasemill/phrasemill/internal/optimize"
@@ -148,7 +149,7 @@ func (r *run) score(ctx context.Context, metric string, rows []metrics.Row) (flo
 	if err != nil {
 		return 0, err
 	}
-	result, err := metrics.Score(ctx, rows, chosen, metrics.Config{Chinese: r.model.Recipe.Language == "zh"})
+	result, err := metrics.Score(ctx, rows, chosen, metrics.Config{Chinese: r.model.Recipe.Language == language.Chinese})
 	if err != nil {
 		return 0, err
 	}

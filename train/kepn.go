@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/modeldir"
 	"github.com/phrasemill/phrasemill/internal/seq2seq"
 	"github.com/phrasemill/phrasemill/internal/vocabulary"
@@ -37,7 +38,7 @@ type preset struct {
 	size     seq2seq.KEPNSize
 	words    int
 	rate     float64
-	maxWords map[string]int // by language
+	maxWords map[language.Language]int
 }
 
 var presets = map[string]preset{
@@ -46,7 +47,7 @@ var presets = map[string]preset{
 	// gives no size for its vocabulary.
 	"paper": {
 		size: seq2seq.KEPNSize{Width: 300, Layers: 6, Heads: 6, Inner: 2048, Dropout: 0.3}, words: 30000, rate: 1e-5,
-		maxWords: map[string]int{"en": 15, "zh": 30},
+		maxWords: map[language.Language]int{language.English: 15, language.Chinese: 30},
 	},
 }
 

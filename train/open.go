@@ -146,7 +146,7 @@ func (r *run) loadModel(ctx context.Context, set conditions.Set) (err error) {
 		r.model.Recipe.Task = modeldir.Keywords
 	}
 	if r.model.Vocabulary.HasWords() {
-		return r.model.ReadsWordsOf(r.build)
+		return r.model.KeepThesaurus(r.build)
 	}
 	reserved, err := vocabulary.Reserved(set, r.build.Rows(shard.Train))
 	if err != nil {

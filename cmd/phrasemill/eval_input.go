@@ -182,6 +182,16 @@ func (r *rowReader) lists(path onePath, set func(*metrics.Row, []string)) {
 	})
 }
 
+func formatLabels(labels []bool) string {
+	fields := slices.Repeat([]string{"0"}, len(labels))
+	for i, label := range labels {
+		if label {
+			fields[i] = "1"
+		}
+	}
+	return strings.Join(fields, " ")
+}
+
 func parseLabels(line string) (labels []bool, err error) {
 	for field := range strings.FieldsSeq(line) {
 		if field != "0" && field != "1" {

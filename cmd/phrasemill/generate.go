@@ -59,13 +59,14 @@ With --build it reads a split of a build, and prints one line for each row, for 
 	flags.StringVar(&f.options.Predictor, "predictor", "", "a `MODEL` that proposes keywords where none are given")
 	flags.IntVarP(&r.N, "number", "n", 1, "give up to `N` paraphrases")
 	flags.IntVar(&r.Beam, "beam", generate.DefaultBeam, "`WIDTH` of the search; 1 is greedy")
-	r.LengthPenalty = flags.Float64("length-penalty", generate.DefaultLengthPenalty, "`POWER` of the length that divides a score; more favours longer outputs")
+	r.LengthPenalty = flags.Float64("length-penalty", generate.DefaultLengthPenalty, "`POWER` of the length that divides a score; more favours longer outputs; 0 with forced keywords")
 	flags.IntVar(&r.MaxTokens, "max-tokens", 0, "the most `TOKENS` of a paraphrase (default: twice the input's, and 16 more)")
 	flags.BoolVar(&r.Sample, "sample", false, "draw paraphrases at random; the next three flags imply it")
 	flags.Float64Var(&r.Temperature, "temperature", 0, "`T` divides the logits before a draw (default 1)")
 	flags.IntVar(&r.TopK, "top-k", 0, "draw from the `K` likeliest tokens (default: all)")
 	flags.Float64Var(&r.TopP, "top-p", 0, "draw from the likeliest tokens that have the share `P` (default 1)")
 	flags.Uint64Var(&r.Seed, "seed", 0, "seed of the draws")
+	flags.BoolVar(&r.Attention, "attention", false, "with --json, add a KEPN model's attention on the synonyms")
 	flags.BoolVar(&f.options.Int8, "int8", false, "compute in 8 bits: faster, and some outputs change")
 	flags.BoolVar(&f.options.Verbatim, "verbatim", false, "do not fit text to a model of a lower-cased or tokenised corpus")
 	flags.IntVar(&f.options.Workers, "workers", 0, "cores to use (default: all)")
@@ -82,8 +83,13 @@ func (f *generateFlags) check(cmd *cobra.Command, args []string) error {
 		return fault.Inputf("--temperature and --top-p must be over 0; for the likeliest token at each step, use --beam 1")
 	case f.request.ForceKeywords && len(args) == 2 && len(f.request.Keywords) == 0 && f.options.Predictor == "":
 		return fault.Inputf("--force-keywords needs --keywords or --predictor")
+	case f.request.Attention && !wantsJSON(cmd):
+		return fault.Inputf("--attention needs --json")
 	case given("keywords") && f.request.Keywords == nil:
 		f.request.Keywords = []string{}
+	}
+	if !cmd.Flags().Changed("length-penalty") {
+		f.request.LengthPenalty = nil
 	}
 	if err := f.split.check(cmd, args, f); err != nil {
 		return err

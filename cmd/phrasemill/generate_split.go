@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +35,7 @@ func (s *splitFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.build, "build", "", "paraphrase the rows of the build in `DIR`, under their own conditions")
 	flags.StringVar(&s.split, "split", shard.Test, "the split of that build: train, dev or test")
-	flags.StringVar(&s.evalFiles, "eval-files", "", "write the rows' sources, references, exemplars and keywords to `DIR`, for eval")
+	flags.StringVar(&s.evalFiles, "eval-files", "", "write the rows' sources, references, exemplars, keywords, synonyms and labels to `DIR`, for eval")
 	flags.IntVar(&s.bestOf, "best-of", 0, "try the predictor's first `K` groups of keywords, and keep the output nearest to the reference")
 }
 
@@ -137,7 +138,8 @@ func (r *splitRun) all(ctx context.Context, build *shard.Build) error {
 			r.notes.log.Printf("warning: on the %s split, %s", r.split, r.fromRows.Warning())
 		}
 		request := r.settings
-		request.Row = &row
+		// The labels for eval come with the attention.
+		request.Row, request.Attention = &row, request.Attention || (r.files != nil && r.model.Info().Synonyms)
 		if requests = append(requests, request); len(requests) == size || int64(r.rows+len(requests)) == total {
 			if err := r.answer(ctx, requests); err != nil {
 				return err
@@ -166,6 +168,10 @@ func (r *splitRun) answer(ctx context.Context, requests []generate.Request) erro
 				return err
 			}
 		}
+		r.record(row, result)
+		for k := 0; k < len(result.Paraphrases) && !r.settings.Attention; k++ {
+			result.Paraphrases[k].Attention = nil
+		}
 		reply := r.notes.reply(result, "\t")
 		reply.json = struct {
 			ID string `json:"id"`
@@ -175,7 +181,6 @@ func (r *splitRun) answer(ctx context.Context, requests []generate.Request) erro
 		if err := reply.write(r.out, r.asJSON); err != nil {
 			return err
 		}
-		r.record(row, result)
 	}
 	return r.out.Flush()
 }
@@ -210,10 +215,16 @@ func (r *splitRun) record(row *shard.Row, result generate.Result) {
 	if result.Err == nil {
 		first = result.Paraphrases[0]
 	}
-	for name, line := range map[string]string{
+	synonyms, _ := json.Marshal(append([]string{}, row.Synonyms...)) // strings always have a JSON form
+	lines := map[string]string{
 		"source.txt": row.Source, "reference.txt": row.Target,
 		"exemplar.txt": cmp.Or(first.Exemplar, row.Exemplar), "keywords.txt": strings.Join(first.Keywords, ","),
-	} {
+		"synonyms.txt": string(synonyms),
+	}
+	if r.model.Info().Synonyms {
+		lines["reference-labels.txt"], lines["labels.txt"] = formatLabels(row.SynonymLabels), formatLabels(cmp.Or(first.Attention, &generate.Attention{}).Labels)
+	}
+	for name, line := range lines {
 		if r.files[name] == nil {
 			r.files[name] = &strings.Builder{}
 		}

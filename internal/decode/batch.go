@@ -8,12 +8,14 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/phrasemill/phrasemill/internal/seq2seq"
 )
 
 // network is a model as a search sees it.
 type network interface {
-	// begin encodes a batch of sources.
-	begin(ctx context.Context, sources [][]int64) (stepper, error)
+	// begin encodes a batch of sources, with the synonyms of each if the model reads any.
+	begin(ctx context.Context, sources [][]int64, synonyms ...[]seq2seq.Synonym) (stepper, error)
 	Close() error
 }
 
@@ -96,11 +98,11 @@ func (d *Decoder) runBatch(ctx context.Context, batch []*search) error {
 	if len(batch) == 0 {
 		return nil
 	}
-	sources := make([][]int64, len(batch))
+	sources, synonyms := make([][]int64, len(batch)), make([][]seq2seq.Synonym, len(batch))
 	for i, s := range batch {
-		sources[i] = s.Source
+		sources[i], synonyms[i] = s.Source, s.Synonyms
 	}
-	model, err := d.network.begin(ctx, sources)
+	model, err := d.network.begin(ctx, sources, synonyms...)
 	if err != nil {
 		return err
 	}

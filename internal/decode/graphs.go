@@ -22,6 +22,7 @@ type graphs struct {
 	// Only names are kept of the graph, since it would keep the weights alive.
 	memoryNames, pastNames        []string
 	pad, vocabulary, heads, width int64
+	readsSynonyms                 bool
 	spare                         sync.Pool // of *cache
 }
 
@@ -33,6 +34,7 @@ func Open(ctx context.Context, a *seq2seq.Architecture, w seq2seq.Weights, o Opt
 	}
 	in := a.Inference(linear)
 	g := &graphs{memoryNames: names(in.Memory), pastNames: names(in.Past), pad: a.Pad, vocabulary: int64(a.Vocabulary), heads: in.Heads, width: in.Width}
+	g.readsSynonyms = a.Synonyms
 	load := func(part func(onnx.Layout) (*onnx.Model, error)) (*ort.Session, error) {
 		model, err := part(onnx.Layout{Weights: func(name string) (onnx.Tensor, error) {
 			if t, ok := w[name]; ok {
@@ -76,7 +78,7 @@ type cache struct {
 	logProbs      onnx.Tensor
 }
 
-func (g *graphs) begin(ctx context.Context, sources [][]int64) (stepper, error) {
+func (g *graphs) begin(ctx context.Context, sources [][]int64, synonyms ...[]seq2seq.Synonym) (stepper, error) {
 	c, _ := g.spare.Get().(*cache)
 	if c == nil {
 		c = &cache{graphs: g, memory: make([]onnx.Tensor, len(g.memoryNames))}
@@ -101,6 +103,13 @@ func (g *graphs) begin(ctx context.Context, sources [][]int64) (stepper, error) 
 		resize(&c.past[i], shape[0], g.heads, 0, g.width)
 	}
 	inputs := map[string]onnx.Tensor{seq2seq.SourceIDs: {Shape: shape, Data: ids}, seq2seq.SourceMask: {Shape: shape, Data: c.mask}}
+	if g.readsSynonyms {
+		// Their keys and values have shapes of their own, so the runtime allocates.
+		var err error
+		inputs[seq2seq.SynonymIDs], inputs[seq2seq.SynonymPositions] = seq2seq.PaddedSynonyms(synonyms)
+		c.memory, err = g.encoder.Run(ctx, inputs)
+		return c, err
+	}
 	_, err := g.encoder.RunInto(ctx, inputs, c.memory)
 	return c, err
 }
@@ -116,7 +125,7 @@ func (c *cache) step(ctx context.Context, keep []int, parents, tokens []int64) (
 	}
 	for i, name := range c.memoryNames {
 		t := &c.memory[i]
-		t.Shape[0], t.Data = sources, compact(t.Floats(), keep, int(c.heads*c.length*c.width))
+		t.Shape[0], t.Data = sources, compact(t.Floats(), keep, int(t.Shape[1]*t.Shape[2]*t.Shape[3]))
 		inputs[name] = *t
 	}
 	c.steps++

@@ -17,7 +17,7 @@ type stateless func(source, output []int64) []float32
 
 func (f stateless) Close() error { return nil }
 
-func (f stateless) begin(_ context.Context, sources [][]int64) (stepper, error) {
+func (f stateless) begin(_ context.Context, sources [][]int64, _ ...[]seq2seq.Synonym) (stepper, error) {
 	return &histories{f: f, sources: sources}, nil
 }
 

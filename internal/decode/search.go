@@ -138,6 +138,9 @@ func (s *search) settled() bool {
 
 // offer adds a row's tokens to the list. Nearly all of them fail the first comparison, as does NaN.
 func (s *search) offer(list *shortlist, row int, logProbs []float32) {
+	if s.missedWords(row, logProbs) {
+		return
+	}
 	sum, floor := s.live[row].sum, list.floor()
 	for token, p := range logProbs {
 		if sum+p > floor && s.allows(row, int64(token)) {

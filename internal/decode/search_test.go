@@ -130,6 +130,14 @@ func TestForcedWordsAppearWhole(t *testing.T) {
 	f, r := chaotic(size), rand.New(rand.NewPCG(3, 3))
 	d := f.decoder(size)
 	d.kinds[4], d.kinds[5] = Joining, Joining
+	// Where the end is never the likeliest token, no path is cut off.
+	unsure := stateless(func(source, output []int64) []float32 {
+		logits := f(source, output)
+		logits[end] = min(logits[end], slices.Max(logits[1:]))
+		return logits
+	})
+	wide := unsure.decoder(size)
+	wide.kinds = d.kinds
 	for i := range 300 {
 		job := Job{Source: []int64{int64(i)}, Beam: 1 + r.IntN(4), LengthPenalty: float64(i % 2)}
 		for range 1 + r.IntN(3) {
@@ -156,11 +164,24 @@ func TestForcedWordsAppearWhole(t *testing.T) {
 		}
 		if i < 20 {
 			job.Beam, job.MaxTokens, job.LengthPenalty = 200, 4, 0
-			want, got := f.exhaustive(job.Source, end, 4, hasAll), run(t, d, job)[0]
+			want, got := unsure.exhaustive(job.Source, end, 4, hasAll), run(t, wide, job)[0]
 			if possible := want.Tokens != nil; possible != (len(got) > 0) || possible && !alike(got[0], want) {
 				t.Errorf("%+v: got %v, want %v", job, got, want)
 			}
 		}
+	}
+}
+
+func TestForcedWordsCauseNoRamble(t *testing.T) {
+	d := stateless(func(_, output []int64) []float32 {
+		if len(output) == 3 || slices.Contains(output, 2) {
+			return []float32{0, -3, -12}
+		}
+		return []float32{-9, 0, -12}
+	}).decoder(3)
+	got := run(t, d, Job{Source: []int64{1}, Beam: 4, LengthPenalty: DefaultLengthPenalty, Words: [][]int64{{2}}})[0][0]
+	if at := slices.Index(got.Tokens, 2); at < 0 || at > 3 {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -48,6 +48,12 @@ func (s *search) allocate(candidates []candidate, logProbs func(row int) []float
 	return candidates
 }
 
+// missedWords reports whether a row has most likely reached its end without the words. It may then go on
+// only toward them. Otherwise it would ramble, and the length penalty would hide their cost in the ramble.
+func (s *search) missedWords(row int, logProbs []float32) bool {
+	return logProbs[s.end] > -math.Ln2 && !s.holdsWords(s.live[row].tokens)
+}
+
 // progress counts the tokens of the words that are held, and those of the furthest begun of the rest.
 func (s *search) progress(tokens []int64) int {
 	held, partial := 0, 0

@@ -9,6 +9,7 @@
 //	tokenizer_config.json
 //	encoder.onnx             graphs whose weights are spans of model.safetensors
 //	decoder.onnx
+//	thesaurus.bin            only for a model that reads synonyms
 package modeldir
 
 import (
@@ -28,6 +29,7 @@ const (
 	weightsName    = "model.safetensors"
 	encoderName    = "encoder.onnx"
 	decoderName    = "decoder.onnx"
+	thesaurusName  = "thesaurus.bin"
 )
 
 // BlankName is the base of a model that Blank made.
@@ -42,6 +44,7 @@ type Model struct {
 	Vocabulary   *vocabulary.Vocabulary
 	Weights      seq2seq.Weights
 	Recipe       Recipe
+	Thesaurus    []byte // as synonyms.Decode reads it, if the architecture reads synonyms
 }
 
 // Blank returns a plain Transformer with random weights, and a vocabulary learnt from the texts.

@@ -88,6 +88,15 @@ func (f folder) load() (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m.Architecture.Synonyms {
+		err = f.read(thesaurusName, whole(func(data []byte) error {
+			m.Thesaurus = data
+			return nil
+		}))
+		if err != nil {
+			return nil, err
+		}
+	}
 	return m, f.read(weightsName, func(content *io.SectionReader) error {
 		file, err := safetensors.Open(content, content.Size())
 		if err == nil {

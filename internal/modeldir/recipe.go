@@ -11,6 +11,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/textstyle"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -27,25 +28,26 @@ const (
 
 // Recipe says how a model was made, and so what it can be asked.
 type Recipe struct {
-	FormatVersion  int             `json:"format_version"` // set by Write
-	Task           string          `json:"task"`
-	Base           string          `json:"base"`            // the checkpoint that it came from
-	Conditions     string          `json:"conditions"`      // as conditions.Parse reads them
-	DropConditions float64         `json:"drop_conditions"` // above 0, a request may leave out a condition
-	Parser         string          `json:"parser"`          // the fingerprint in the build's manifest
-	Build          string          `json:"build"`           // the build's ID
-	Version        string          `json:"phrasemill_version"`
-	MaxTokens      int             `json:"max_tokens"`
-	Language       string          `json:"language,omitempty"` // the build's; English if empty
-	Style          textstyle.Style `json:"style"`              // how the training text was written
-	Training       json.RawMessage `json:"training,omitempty"`
-	Files          []shard.File    `json:"files"` // set by Write
+	FormatVersion  int               `json:"format_version"` // set by Write
+	Task           string            `json:"task"`
+	Base           string            `json:"base"`            // the checkpoint that it came from
+	Conditions     string            `json:"conditions"`      // as conditions.Parse reads them
+	DropConditions float64           `json:"drop_conditions"` // above 0, a request may leave out a condition
+	Parser         string            `json:"parser"`          // the fingerprint in the build's manifest
+	Build          string            `json:"build"`           // the build's ID
+	Version        string            `json:"phrasemill_version"`
+	MaxTokens      int               `json:"max_tokens"`
+	Language       language.Language `json:"language,omitempty"`     // English if empty
+	MaxSynonyms    int               `json:"max_synonyms,omitempty"` // for one source
+	Style          textstyle.Style   `json:"style"`                  // how the training text was written
+	Training       json.RawMessage   `json:"training,omitempty"`
+	Files          []shard.File      `json:"files"` // set by Write
 }
 
 // styleSentences is how much of a corpus its style is told from.
 const styleSentences = 1000
 
-// TrainedOn sets Build, Parser and Style from the build that has the model's training rows.
+// TrainedOn sets Build, Parser, Language and Style from the build that has the model's training rows.
 func (r *Recipe) TrainedOn(build *shard.Build) error {
 	var sample []string
 	for row, err := range build.Rows(shard.Train) {
@@ -57,6 +59,7 @@ func (r *Recipe) TrainedOn(build *shard.Build) error {
 		}
 	}
 	r.Build, r.Parser, r.Style = build.Manifest.ID, build.Manifest.Fingerprints.Parser, textstyle.Detect(sample)
+	r.Language = language.SettingsOf(build.Manifest).Language
 	return nil
 }
 
@@ -102,7 +105,7 @@ func (r *Recipe) check() error {
 		return errors.New("max_tokens or drop_conditions is out of range")
 	}
 	_, err := conditions.Parse(r.Conditions)
-	return err
+	return errors.Join(err, r.Language.Check())
 }
 
 func damaged(dir string, cause error) error {

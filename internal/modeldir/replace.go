@@ -71,8 +71,12 @@ func replace(dir string, write func(draft string) error, step func()) error {
 		return err
 	}
 	err := write(draft)
-	for i := 0; i < len(fileNames) && err == nil; i++ {
-		err = outdir.Sync(filepath.Join(draft, fileNames[i]))
+	var written []os.DirEntry
+	if err == nil {
+		written, err = os.ReadDir(draft)
+	}
+	for i := 0; i < len(written) && err == nil; i++ {
+		err = outdir.Sync(filepath.Join(draft, written[i].Name()))
 	}
 	if err == nil {
 		err = outdir.Sync(draft)

@@ -1,9 +1,16 @@
 package modeldir
 
-import "github.com/phrasemill/phrasemill/shard"
+import (
+	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/shard"
+)
 
-// ReadsWordsOf gives a model whose tokens are words what it needs to treat new sentences as the build did.
-func (m *Model) ReadsWordsOf(*shard.Build) error {
-	m.Recipe.Style.Lower, m.Recipe.Style.Tokenised = true, true
-	return nil
+// KeepThesaurus gives a model that reads synonyms the thesaurus of its build, so that a new sentence
+// gets the synonyms that it would have had there.
+func (m *Model) KeepThesaurus(build *shard.Build) (err error) {
+	if m.Architecture.Synonyms {
+		m.Recipe.MaxSynonyms = language.SettingsOf(build.Manifest).MaxSynonyms
+		m.Thesaurus, err = language.ThesaurusOf(build)
+	}
+	return err
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/vocabulary"
 )
 
-// fileNames are all the files of a model, the recipe last.
+// fileNames are the files of every model, the recipe last.
 var fileNames = []string{
 	configName, generationName, weightsName, vocabulary.FileName, vocabulary.ConfigName, encoderName, decoderName, recipeName,
 }
@@ -46,6 +46,13 @@ func (m *Model) writeFiles(dir string) error {
 	}
 	maps.Copy(files, m.Vocabulary.Files())
 	files[configName] = m.Architecture.Config()
+	listed := fileNames[:len(fileNames)-1]
+	if m.Architecture.Synonyms {
+		if m.Thesaurus == nil {
+			return errors.New("it reads synonyms, and has no thesaurus")
+		}
+		files[thesaurusName], listed = m.Thesaurus, slices.Concat(listed, []string{thesaurusName})
+	}
 	if files[generationName], err = indented(m.generation()); err != nil {
 		return err
 	}
@@ -54,7 +61,7 @@ func (m *Model) writeFiles(dir string) error {
 			return err
 		}
 	}
-	for _, name := range fileNames[:len(fileNames)-1] {
+	for _, name := range listed {
 		file, err := os.Open(filepath.Join(dir, name))
 		if err != nil {
 			return err

@@ -24,7 +24,7 @@ const (
 // Inference is the encoder and one step of the decoder, as parts of one graph.
 type Inference struct {
 	// Memory is what the encoder gives and each step takes: the keys and values of the sources, as
-	// [sources, heads, length, width].
+	// [sources, heads, length, width]. Those of synonyms have other lengths in the last three.
 	Memory []*onnx.Value
 	// LogProbabilities is a step's first result, as [beams, vocabulary].
 	LogProbabilities *onnx.Value

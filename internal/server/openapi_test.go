@@ -98,7 +98,8 @@ func TestDescriptionHasTheFields(t *testing.T) {
 		"ExemplarsRequest": exemplarsRequest{}, "ExemplarsAnswer": index.Answer{}, "Exemplar": index.Result{},
 		"ParseRequest": parseRequest{}, "ParseAnswer": parseAnswer{},
 		"ParaphrasesRequest": generate.Request{}, "ParaphrasesAnswer": generate.Result{}, "Paraphrase": generate.Paraphrase{},
-		"Info": infoAnswer{}, "Index": indexInfo{}, "Model": generate.Info{}, "Limits": limits{}, "Status": statusAnswer{}, "Error": problem{},
+		"Attention": generate.Attention{},
+		"Info":      infoAnswer{}, "Index": indexInfo{}, "Model": generate.Info{}, "Limits": limits{}, "Status": statusAnswer{}, "Error": problem{},
 	}
 	for _, route := range []string{"Exemplars", "Parse", "Paraphrases"} {
 		values[route+"BatchRequest"], values[route+"BatchAnswer"] = batchRequest{}, batchAnswer{}

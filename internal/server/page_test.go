@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/index"
 )
 
@@ -17,6 +19,7 @@ func TestPage(t *testing.T) {
 	dir, tab := newIndex(t, "Type "+markup+" here.\tThis is an odd line.\n"), newBrowser(t)
 	for name, test := range map[string]func(browser, string){
 		"by keyboard": byKeyboard, "text stays text": textStaysText, "missing parts": missingParts, "token": withToken, "stale answers": staleAnswers,
+		"heat map": heatMap,
 	} {
 		t.Run(name, func(t *testing.T) { test(browser{t, tab.ctx}, dir) })
 	}
@@ -142,6 +145,35 @@ func withToken(b browser, dir string) {
 	b.focusIs("sentence")
 	b.press(kb.Enter)
 	b.shows("#exemplars .text", "?")
+}
+
+// attending gives each paraphrase that asks for it one fixed attention.
+type attending struct{ *echo }
+
+func (a attending) Generate(ctx context.Context, requests []generate.Request) ([]generate.Result, error) {
+	results, err := a.echo.Generate(ctx, requests)
+	for i := range results {
+		if requests[i].Attention {
+			results[i].Paraphrases[0].Attention = &generate.Attention{
+				Source: strings.Fields("big dogs bark"), Synonyms: []string{"<b>yelp</b>", "large"}, Positions: []int{2, 0},
+				Output: strings.Fields("large dogs yelp loudly at night"), Weights: [][]float32{{0, 1}, {0.5, 0.5}, {0.9, 0.1}, {0.7, 0.3}, {0.4, 0.6}, {0.2, 0.8}},
+			}
+		}
+	}
+	return results, err
+}
+
+func heatMap(b browser, _ string) {
+	model := newEcho()
+	model.info.Synonyms, model.info.Syntax = true, ""
+	b.open(start(b.t, Config{Model: attending{model}}), 360, "light")
+	b.focusIs("sentence")
+	b.press("big dogs bark", kb.Enter)
+	b.do(chromedp.Click("#paraphrase-form button"))
+	b.want(visible(".heat thead th"), "large|dogs|yelp|loudly|at|night")
+	b.want(visible(".heat tbody :is(th, td)"), "big → large|100|50|10|30|60|80|bark → <b>yelp</b>||50|90|70|40|20")
+	b.want(`new Set([...document.querySelectorAll(".heat tbody tr:first-child td")].map(e => getComputedStyle(e).backgroundColor)).size`, "6")
+	b.screenshot("heat-map")
 }
 
 func staleAnswers(b browser, _ string) {

@@ -1,6 +1,7 @@
 // The card that asks the model for paraphrases.
 
 import { byId, html, onSubmit } from "./dom.js";
+import { heatMap } from "./heatmap.js";
 import { Panel } from "./panel.js";
 import { offer } from "./tree.js";
 
@@ -18,7 +19,7 @@ function marked(text, keywords) {
 }
 
 // Says what the server chose where the request left it open.
-function item({ text, score, exemplar, keywords = [], truncated }, request) {
+function item({ text, score, exemplar, keywords = [], truncated, attention }, request) {
   const remarks = [
     exemplar && !request.exemplar && `in the shape of “${exemplar}”`,
     keywords.length > 0 && !request.keywords && `with ${keywords.join(", ")}`,
@@ -30,6 +31,7 @@ function item({ text, score, exemplar, keywords = [], truncated }, request) {
     html("span", { class: "text", dir: "auto" }, ...marked(text, keywords)),
     html("span", { class: "number", title: "Log-probability, scaled by length" }, score.toFixed(2)),
     html("small", {}, remarks.join("; ")),
+    attention ? heatMap(attention) : "",
   );
 }
 
@@ -39,7 +41,7 @@ function paraphrase() {
   if (!exemplar && info.model.needs_exemplar && !info.index) return panel.reset("This model needs an exemplar: type a sentence of the shape that you want.");
   if (exemplar) offer("exemplar", exemplar);
   const keywords = byId("keywords").value.split(/[\s,]+/).filter(Boolean);
-  const request = { source, exemplar: exemplar || undefined, n: Number(byId("count").value) };
+  const request = { source, exemplar: exemplar || undefined, n: Number(byId("count").value), attention: info.model.synonyms || undefined };
   if (keywords.length > 0) Object.assign(request, { keywords, force_keywords: byId("force").checked });
   const show = ({ paraphrases, unknown }) => {
     byId("paraphrases").replaceChildren(...paraphrases.map((p) => item(p, request)));

@@ -1,0 +1,115 @@
+package generate
+
+import (
+	"context"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/decode"
+	"github.com/phrasemill/phrasemill/internal/feed"
+	"github.com/phrasemill/phrasemill/internal/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/textstyle"
+	"github.com/phrasemill/phrasemill/parse"
+	"github.com/phrasemill/phrasemill/shard"
+	"github.com/phrasemill/phrasemill/synonyms"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// Attention shows how a KEPN model used the synonyms of the source in one paraphrase.
+type Attention struct {
+	Source []string `json:"source"` // its words
+	// Labels says of each of those whether the model takes it to have a synonym. It is nil for a model
+	// that was trained without labelling.
+	Labels []bool `json:"labels,omitempty"`
+	// Synonyms[j] is a synonym of Source[Positions[j]]. Those with a word that the model's vocabulary
+	// lacks are left out.
+	Synonyms  []string `json:"synonyms"`
+	Positions []int    `json:"positions"`
+	// Weights[i][j] is the share of attention on Synonyms[j] as the model wrote Output[i].
+	Output  []string    `json:"output"`
+	Weights [][]float32 `json:"weights"`
+}
+
+// wording is a source as a model of whole words reads it.
+type wording struct {
+	row shard.Row
+	feed.Example
+}
+
+// readWords gives each task its wording, as prepare and train would.
+func (m *Model) readWords(ctx context.Context, tasks []*task) error {
+	if !m.vocabulary.HasWords() {
+		return nil
+	}
+	var raw []*task
+	var sentences []syntax.Sentence
+	for _, t := range tasks {
+		if t.Row != nil {
+			t.words = &wording{row: *t.Row}
+			continue
+		}
+		text := t.style.Fit(t.Source)
+		tokens := m.recipe.Language.Tokenize(text)
+		if err := parse.CheckLength(len(tokens)); err != nil {
+			t.result.Err = refuse("the source: %w", err)
+			continue
+		}
+		raw, sentences = append(raw, t), append(sentences, syntax.Sentence{Text: text, Tokens: tokens})
+	}
+	if m.thesaurus != nil {
+		if err := m.analyser.Complete(ctx, sentences); err != nil {
+			return err
+		}
+	}
+	for i, t := range raw {
+		found := synonyms.Find(m.thesaurus, sentences[i].Tokens, m.recipe.MaxSynonyms)
+		t.words = &wording{row: shard.Row{
+			SourceTokens: syntax.Words(sentences[i].Tokens), Synonyms: found.Synonyms, SynonymPositions: found.Positions, SynonymLabels: found.Labels,
+		}}
+	}
+	for _, t := range tasks {
+		if t.words == nil {
+			continue
+		}
+		var err error
+		t.words.row.TargetTokens = nil
+		if t.words.Example, err = (feed.Task{Vocabulary: m.vocabulary}).Example(&t.words.row, nil); err != nil {
+			t.result.Err = refuse("%w", err)
+		}
+	}
+	return nil
+}
+
+// text returns an output as the user would write it.
+func (m *Model) text(t *task, output decode.Output, keywords []string) string {
+	text, style := m.vocabulary.Decode(output.Tokens), t.style
+	if t.words == nil || m.opts.Verbatim {
+		return style.Restore(text, t.Source, keywords)
+	}
+	// Words are in lower case and stand apart, however the corpus was written.
+	unknown := m.vocabulary.Token(m.vocabulary.Unknown())
+	text = textstyle.Style{Lower: true, Tokenised: true}.Restore(text, t.Source, keywords)
+	return strings.ReplaceAll(text, unknown[:1]+strings.ToUpper(unknown[1:2])+unknown[2:], unknown)
+}
+
+// attend fills in the attention of the paraphrases that ask for it.
+func (m *Model) attend(ctx context.Context, tasks []*task) error {
+	for _, t := range tasks {
+		for i := 0; t.Attention && i < len(t.outputs); i++ {
+			pair := seq2seq.Pair{Source: t.words.Source, Synonyms: t.words.Synonyms, Labels: t.outputs[i].Tokens}
+			found, err := m.inspector.Inspect(ctx, pair)
+			if err != nil {
+				return err
+			}
+			row := &t.words.row
+			a := &Attention{Source: row.SourceTokens, Labels: found.Replaceable, Synonyms: []string{}, Positions: []int{}, Weights: found.Attention}
+			for _, j := range t.words.Kept {
+				a.Synonyms, a.Positions = append(a.Synonyms, row.Synonyms[j]), append(a.Positions, int(row.SynonymPositions[j]))
+			}
+			for _, id := range pair.Labels {
+				a.Output = append(a.Output, m.vocabulary.Token(id))
+			}
+			t.result.Paraphrases[i].Attention = a
+		}
+	}
+	return nil
+}
