@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,13 +28,15 @@ import (
 //	checkpoint/last.safetensors       weights and moments, with a state as the metadata "phrasemill"
 //	checkpoint/best-STEP.safetensors  the weights of the state's best step
 //
-// Each has the checksum of its tensors as the metadata "crc32c". The best weights are in place before a state names them, and the state is replaced by a rename, so
-// a run that is killed at any moment leaves a whole checkpoint.
+// Each has the checksum of its tensors as the metadata "crc32c". The best weights are in place before a
+// state names them, and the state is replaced by a rename, so a run that is killed at any moment leaves
+// a whole checkpoint.
 const checkpointVersion = 1
 
 const (
 	checkpointFolder = "checkpoint"
 	lastName         = "last.safetensors"
+	lockName         = "lock"
 	stateKey         = "phrasemill"
 	checksumKey      = "crc32c"
 )
@@ -90,10 +93,18 @@ func (c checkpoint) save(s *state, tensors map[string]onnx.Tensor) error {
 	if err := c.write(lastName, tensors, data); err != nil {
 		return err
 	}
+	return c.sweep(s)
+}
+
+// ownFile matches the files that write makes, whole or in the making. The folder may hold others.
+var ownFile = regexp.MustCompile(`^\.?(last|best-\d+)\.safetensors\d*$`)
+
+// sweep removes those that a state does not need.
+func (c checkpoint) sweep(s *state) error {
 	entries, err := os.ReadDir(string(c))
 	for _, entry := range entries {
 		name := entry.Name()
-		if strings.Contains(name, ".safetensors") && name != lastName && (s.Best == nil || name != bestName(s.Best.Step)) {
+		if ownFile.MatchString(name) && name != lastName && (s.Best == nil || name != bestName(s.Best.Step)) {
 			err = errors.Join(err, os.Remove(c.path(name)))
 		}
 	}

@@ -11,6 +11,11 @@ import (
 	"github.com/google/renameio/v2"
 )
 
+const (
+	logName  = "log.jsonl"
+	plotName = "loss.svg"
+)
+
 // writeHistory puts the logged steps in dir, as JSON Lines and as a plot.
 func writeHistory(dir string, history []Step) error {
 	var lines bytes.Buffer
@@ -20,8 +25,8 @@ func writeHistory(dir string, history []Step) error {
 		}
 	}
 	return errors.Join(
-		renameio.WriteFile(filepath.Join(dir, "log.jsonl"), lines.Bytes(), 0o666),
-		renameio.WriteFile(filepath.Join(dir, "loss.svg"), plot(history), 0o666))
+		renameio.WriteFile(filepath.Join(dir, logName), lines.Bytes(), 0o666),
+		renameio.WriteFile(filepath.Join(dir, plotName), plot(history), 0o666))
 }
 
 // The plot's size, and the edges of the area within its axes.

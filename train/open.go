@@ -3,18 +3,11 @@ package train
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
-	"os"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -70,7 +63,7 @@ func (r *run) open(ctx context.Context) error {
 	if err := r.checkBuild(set); err != nil {
 		return err
 	}
-	if err := modeldir.Writable(r.Output); err != nil {
+	if err := writable(r.Output); err != nil {
 		return err
 	}
 	if err := ort.Load(ctx, r.runtime); err != nil {
@@ -153,67 +146,4 @@ func (r *run) loadModel(ctx context.Context, set conditions.Set) (err error) {
 		return err
 	}
 	return r.model.Reserve(reserved, r.Seed)
-}
-
-// claimOutput locks the output folder, and takes up its checkpoint or starts a new state.
-func (r *run) claimOutput() error {
-	r.checkpoint = checkpoint(checkpoint(r.Output).path(checkpointFolder))
-	if err := os.MkdirAll(string(r.checkpoint), 0o777); err != nil {
-		return fault.Inputf("cannot write the model: %v", err)
-	}
-	lock := flock.New(r.checkpoint.path("lock"), flock.SetPermissions(0o666))
-	if locked, err := lock.TryLock(); err != nil {
-		return fmt.Errorf("locking %s: %w", r.Output, err)
-	} else if !locked {
-		return fmt.Errorf("another run is training in %s", r.Output)
-	}
-	r.closers = append(r.closers, lock.Unlock)
-
-	settings, err := r.settings()
-	if err != nil {
-		return err
-	}
-	r.state = &state{FormatVersion: checkpointVersion, Settings: settings, Steps: r.Steps, LabellingSteps: r.labellingSteps()}
-	var old *state
-	if !r.Restart {
-		if old, err = r.checkpoint.state(); err != nil {
-			return err
-		}
-	}
-	if old != nil {
-		differences := old.differences(settings)
-		if max(old.Step, old.LabellingSteps+1) > r.Steps {
-			differences = append(differences, fmt.Sprintf("it goes past step %d", r.Steps))
-		}
-		if differences == nil {
-			r.state, old.Steps = old, r.Steps
-			return nil
-		}
-		if !old.Finished {
-			return fault.Inputf("%s holds an unfinished run, at step %d of %d, with other settings: %s\nGive the same settings to resume it, or --restart to discard it",
-				r.Output, old.Step, old.Steps, strings.Join(differences, "; "))
-		}
-		r.log.Printf("training from the start, since the finished run in %s differs: %s", r.Output, strings.Join(differences, "; "))
-	}
-	// An old state must not outlive its best weights, which this run may overwrite.
-	if err := os.Remove(r.checkpoint.path(lastName)); !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-// settings returns all that decides the weights, but for the number of steps.
-func (r *run) settings() (settings map[string]json.RawMessage, err error) {
-	shards := sha256.New()
-	for _, s := range slices.Concat(r.build.Shards(shard.Train), r.build.Shards(shard.Dev)) {
-		shards.Write([]byte(s.Split + s.SHA256))
-	}
-	data, err := json.Marshal(struct {
-		Config
-		Shards string `json:"shards"`
-	}{r.Config, fmt.Sprintf("%.8x", shards.Sum(nil))})
-	if err != nil {
-		return nil, err
-	}
-	return settings, json.Unmarshal(data, &settings)
 }

@@ -43,7 +43,7 @@ func Writable(dir string) error {
 	if recipe, _ := ReadRecipe(dir); recipe != nil || (exists(dir, recipeName) && exists(dir, encoderName)) {
 		return nil
 	}
-	for _, name := range fileNames {
+	for _, name := range slices.Concat(fileNames, []string{thesaurusName}) {
 		if exists(dir, name) {
 			return fault.Inputf("%s is not a model folder, and a model would overwrite its %s: choose another folder", dir, name)
 		}

@@ -1,0 +1,44 @@
+package train_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/train"
+)
+
+func put(t *testing.T, dir, name, content string) {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheFilesOfOtherProgramsAreSpared(t *testing.T) {
+	base := setup(t)
+	base.Steps = 1
+	for _, name := range []string{"checkpoint/model.safetensors", "log.jsonl", "loss.svg", "thesaurus.bin"} {
+		c := elsewhere(t, base)
+		put(t, c.Output, name, "theirs")
+		_, err := train.Run(t.Context(), c)
+		if fault.Status(err) != fault.StatusInput || !strings.Contains(err.Error(), "its "+strings.Split(name, "/")[0]) || read(c.Output, name) != "theirs" {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+
+	put(t, base.Output, "notes.txt", "theirs")
+	put(t, base.Output, "log.jsonl", "")
+	run(t, base)
+	put(t, base.Output, "checkpoint/keep.safetensors", "theirs")
+	base.Steps++
+	if run(t, base); read(base.Output, "checkpoint/keep.safetensors") != "theirs" || read(base.Output, "notes.txt") != "theirs" {
+		t.Error("a file was changed")
+	}
+}
