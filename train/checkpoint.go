@@ -111,6 +111,14 @@ func (c checkpoint) sweep(s *state) error {
 	return err
 }
 
+// discard removes the state first, since it must not outlive its best weights.
+func (c checkpoint) discard() error {
+	if err := os.Remove(c.path(lastName)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return c.sweep(&state{})
+}
+
 func (c checkpoint) read(name string, use func(*safetensors.File) error) error {
 	f, err := os.Open(c.path(name))
 	if err != nil {

@@ -3,7 +3,6 @@ package train
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -79,9 +78,8 @@ func (r *run) claimOutput() error {
 		}
 		r.log.Printf("training from the start, since the finished run in %s differs: %s", r.Output, strings.Join(differences, "; "))
 	}
-	// An old state must not outlive its best weights, which this run may overwrite.
-	if err := os.Remove(r.checkpoint.path(lastName)); !errors.Is(err, os.ErrNotExist) {
-		return err
+	if r.Restart {
+		return r.checkpoint.discard()
 	}
 	return nil
 }

@@ -42,3 +42,19 @@ func TestTheFilesOfOtherProgramsAreSpared(t *testing.T) {
 		t.Error("a file was changed")
 	}
 }
+
+func TestARunThatFailsAtOnceSparesTheFinishedCheckpoint(t *testing.T) {
+	c := setup(t)
+	c.Steps = 2
+	run(t, c)
+	mistyped := c
+	mistyped.MaxTokens = 4
+	if _, err := train.Run(t.Context(), mistyped); fault.Status(err) != fault.StatusInput {
+		t.Fatalf("got %v", err)
+	}
+	var log strings.Builder
+	c.Steps, c.Log = 3, &log
+	if run(t, c); !strings.Contains(log.String(), "resuming after step 2") {
+		t.Errorf("the run was not extended:\n%s", &log)
+	}
+}

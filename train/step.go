@@ -140,6 +140,12 @@ func (r *run) save(ctx context.Context) error {
 	if r.phase.learner.Discard(); err != nil {
 		return err
 	}
+	// The checkpoint of a finished run stays until this one has something to put in its place.
+	if r.savedStep == 0 {
+		if err := r.checkpoint.discard(); err != nil {
+			return err
+		}
+	}
 	if best := r.state.Best; best != nil && best.Step == r.state.Step {
 		if err := r.checkpoint.write(bestName(best.Step), r.model.Weights, nil); err != nil {
 			return err
