@@ -120,9 +120,12 @@ func (c checkpoint) discard() error {
 }
 
 func (c checkpoint) read(name string, use func(*safetensors.File) error) error {
+	unusable := func(cause error) error {
+		return fault.Inputf("cannot resume from %s: %w\nGive --restart to train from the start", c.path(name), cause)
+	}
 	f, err := os.Open(c.path(name))
 	if err != nil {
-		return err
+		return unusable(errors.Unwrap(err))
 	}
 	defer func() { _ = f.Close() }() // only read from
 	info, err := f.Stat()
@@ -134,7 +137,7 @@ func (c checkpoint) read(name string, use func(*safetensors.File) error) error {
 		err = use(file)
 	}
 	if err != nil {
-		return fault.Inputf("cannot resume from %s: %v\nGive --restart to train from the start", c.path(name), err)
+		return unusable(err)
 	}
 	return nil
 }

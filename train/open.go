@@ -90,7 +90,17 @@ func (r *run) open(ctx context.Context) error {
 		return nil
 	}
 	r.log.Printf("resuming after step %d of %d", r.state.Step, r.Steps)
-	return r.checkpoint.restore(lastName, r.tensors())
+	// The best weights are not needed until the end, which would be a bad time to find them damaged.
+	if best := r.state.Best; best != nil {
+		if err := r.checkpoint.restore(bestName(best.Step), r.model.Weights); err != nil {
+			return err
+		}
+	}
+	if err := r.checkpoint.restore(lastName, r.tensors()); err != nil {
+		return err
+	}
+	// A kill during a save leaves part of a file, whose room the next save may need, and an older log.
+	return errors.Join(r.checkpoint.sweep(r.state), writeHistory(r.Output, r.state.History))
 }
 
 // checkBuild tells by the first training row whether the build has the conditions, and settles the

@@ -58,3 +58,32 @@ func TestARunThatFailsAtOnceSparesTheFinishedCheckpoint(t *testing.T) {
 		t.Errorf("the run was not extended:\n%s", &log)
 	}
 }
+
+func TestAResumedRunMendsWhatAKillDuringASaveLeft(t *testing.T) {
+	c := setup(t)
+	c.Steps = 2
+	run(t, c)
+	want := read(c.Output, "log.jsonl")
+	put(t, c.Output, "log.jsonl", "")
+	put(t, c.Output, "checkpoint/.last.safetensors123", "part")
+	run(t, c)
+	if left := must(filepath.Glob(c.Output + "/checkpoint/*.safetensors*")); len(left) != 2 || read(c.Output, "log.jsonl") != want {
+		t.Errorf("the checkpoint holds %q, and the log %q", left, read(c.Output, "log.jsonl"))
+	}
+}
+
+func TestLostBestWeightsAreFoundBeforeTheFirstStep(t *testing.T) {
+	c := setup(t)
+	c.EvalEvery = 10
+	interrupt(t, c, 10)
+	const name = "checkpoint/best-10.safetensors"
+	best := read(c.Output, name)
+	c.OnStep = func(s train.Step) { t.Errorf("step %d was taken", s.Step) }
+	put(t, c.Output, name, best[:len(best)-4]+"four")
+	for _, want := range []string{"is damaged", "no such file"} {
+		if _, err := train.Run(t.Context(), c); fault.Status(err) != fault.StatusInput || !strings.Contains(err.Error(), name) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+		_ = os.Remove(filepath.Join(c.Output, name))
+	}
+}
