@@ -1,6 +1,7 @@
 package train
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -73,8 +74,12 @@ func (r *run) claimOutput() error {
 			return nil
 		}
 		if !old.Finished {
-			return fault.Inputf("%s holds an unfinished run, at step %d of %d, with other settings: %s\nGive the same settings to resume it, or --restart to discard it",
-				r.Output, old.Step, old.Steps, strings.Join(differences, "; "))
+			same := "the same settings"
+			if !bytes.Equal(old.Settings["shards"], settings["shards"]) {
+				same += ", and the folder of the build that it began on (DIR/builds/ID),"
+			}
+			return fault.Inputf("%s holds an unfinished run, at step %d of %d, with other settings: %s\nGive %s to resume it, or --restart to discard it",
+				r.Output, old.Step, old.Steps, strings.Join(differences, "; "), same)
 		}
 		r.log.Printf("training from the start, since the finished run in %s differs: %s", r.Output, strings.Join(differences, "; "))
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/shardtest"
 	"github.com/phrasemill/phrasemill/train"
 )
 
@@ -85,5 +86,14 @@ func TestLostBestWeightsAreFoundBeforeTheFirstStep(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 		_ = os.Remove(filepath.Join(c.Output, name))
+	}
+}
+
+func TestANewerBuildIsNamedAsTheReasonNotToResume(t *testing.T) {
+	c := setup(t)
+	interrupt(t, c, 1)
+	c.Build = shardtest.Build{Train: chases(t)}.Publish(t, t.TempDir())
+	if _, err := train.Run(t.Context(), c); fault.Status(err) != fault.StatusInput || !strings.Contains(err.Error(), "the build that it began on") {
+		t.Errorf("got %v", err)
 	}
 }
