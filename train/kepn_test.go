@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -172,6 +173,18 @@ func TestKEPNStartsFromVectorsAndCutsSentences(t *testing.T) {
 		change(&wrong)
 		if _, err := train.Run(t.Context(), wrong); fault.Status(err) != fault.StatusInput || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestKEPNSaysWhenTimeRanOutBeforeItsJointPhase(t *testing.T) {
+	c := setupKEPN(t)
+	c.Steps, c.KEPN.LabellingSteps, c.TimeLimit = 3, 1, time.Nanosecond
+	for step, want := range []bool{true, false} {
+		var log strings.Builder
+		c.Log = &log
+		if run(t, c); strings.Contains(log.String(), "not begun to learn to paraphrase") != want {
+			t.Errorf("after step %d:\n%s", step+1, &log)
 		}
 	}
 }

@@ -149,6 +149,8 @@ func (r *run) publish(ctx context.Context, stopped string) (Summary, error) {
 	if err != nil {
 		return summary, err
 	}
-	r.warnOfLosses()
+	if r.warnOfLosses(); r.phase.name == PhaseLabelling {
+		r.log.Printf("warning: the run stopped among its %d steps of labelling alone, so the model has not begun to learn to paraphrase", s.LabellingSteps)
+	}
 	return summary, r.model.Write(r.Output)
 }
