@@ -146,7 +146,7 @@ func TestOtherParserGetsAWarning(t *testing.T) {
 	for parser, want := range map[string]bool{"corenlp": true, f.build.Manifest.Fingerprints.Parser: false} {
 		var log strings.Builder
 		f.open(t, modeldir.Recipe{Conditions: "lct", Parser: parser}, generate.Options{Log: &log})
-		if strings.Contains(log.String(), "learnt from trees by") != want {
+		if strings.Contains(log.String(), "learnt from sentences that "+parser) != want {
 			t.Errorf("%s: got %q", parser, log.String())
 		}
 	}
