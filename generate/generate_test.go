@@ -219,3 +219,20 @@ func TestLineOverridesDefaults(t *testing.T) {
 		}
 	}
 }
+
+func TestEachFieldsTypeIsNamedWhenALineGetsItWrong(t *testing.T) {
+	kinds := map[reflect.Kind]string{
+		reflect.String: "a string", reflect.Slice: "a list of strings", reflect.Bool: "true or false",
+		reflect.Float64: "a number", reflect.Pointer: "a number", reflect.Int: "a whole number", reflect.Uint64: "a whole number",
+	}
+	for field := range reflect.TypeFor[generate.Request]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name == "-" {
+			continue
+		}
+		err := new(generate.Request).UnmarshalJSON([]byte(`{"` + name + `": {}}`))
+		if want := "takes " + kinds[field.Type.Kind()] + ","; err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", name, err, want)
+		}
+	}
+}

@@ -108,7 +108,7 @@ func jsonKind(field string) string {
 		return "a string"
 	case "keywords":
 		return "a list of strings"
-	case "force_keywords", "sample":
+	case "force_keywords", "sample", "attention":
 		return "true or false"
 	case "length_penalty", "temperature", "top_p":
 		return "a number"
