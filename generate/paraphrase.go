@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/decode"
@@ -78,7 +79,11 @@ func (m *Model) variant(t *task, k, count int) (v variant, job decode.Job, err e
 		return v, job, err
 	}
 	for _, keyword := range keywords {
-		_, ids, unknown := m.vocabulary.Word(keyword)
+		spelling := keyword
+		if t.words != nil {
+			spelling = strings.Join(m.recipe.Language.Words(keyword), " ")
+		}
+		_, ids, unknown := m.vocabulary.Word(spelling)
 		if len(unknown) > 0 || len(ids) == 0 {
 			return v, job, refuse("the keyword %.40q cannot be forced, since the model's vocabulary cannot spell it", keyword)
 		}

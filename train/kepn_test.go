@@ -80,6 +80,12 @@ func TestKEPNLearnsToUseItsSynonyms(t *testing.T) {
 				t.Fatalf("in a batch %+v, alone %+v", want, alone)
 			}
 		}
+		for _, keyword := range []string{"Couch", "store."} {
+			forced := must(model.Generate(t.Context(), []generate.Request{{Source: "We like the car.", Keywords: []string{keyword}, ForceKeywords: true}}))[0]
+			if forced.Err != nil || !strings.Contains(forced.Paraphrases[0].Text, keyword) {
+				t.Errorf("forcing %q gives %+v", keyword, forced)
+			}
+		}
 		_ = model.Close()
 
 		got := results[0].Paraphrases[0]

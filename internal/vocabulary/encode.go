@@ -65,7 +65,9 @@ func (v *Vocabulary) Frame() (prefix, suffix []int64) { return v.codec.Frame() }
 // Word returns the ids of a word or phrase at the start of a text, and after a space.
 func (v *Vocabulary) Word(word string) (first, middle []int64, unknown []string) {
 	e := encoding{v: v}
-	e.text(word)
+	if e.text(word); v.HasWords() {
+		return e.ids, e.ids, e.unknown
+	}
 	return e.ids, v.codec.Append(nil, " "+word), e.unknown
 }
 
