@@ -100,14 +100,9 @@ func (f *generateFlags) check(cmd *cobra.Command, args []string) error {
 	return f.runtime.Check()
 }
 
-func (f *generateFlags) open(cmd *cobra.Command, args []string) (model *generate.Model, err error) {
+func (f *generateFlags) open(cmd *cobra.Command, args []string) (*generate.Model, error) {
 	opts := f.options
 	opts.Device, opts.Library, opts.Log = f.runtime.Device, f.runtime.Library, cmd.ErrOrStderr()
-	if slices.ContainsFunc([]string{"parser", "parser-model", "corenlp-url", "corenlp-model"}, cmd.Flags().Changed) {
-		if opts.Parser, err = f.parser.open(cmd.Context()); err != nil {
-			return nil, err
-		}
-	}
 	if len(args) == 2 {
 		// The products of one sentence are too small to gain from more threads than these.
 		if opts.Workers, opts.Threads = 1, opts.Workers; opts.Threads == 0 {
@@ -121,11 +116,17 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err := f.check(cmd, args); err != nil {
 		return err
 	}
+	if f.options.Parser, err = f.parser.openIfNamed(cmd.Context()); err != nil {
+		return err
+	}
 	if f.index != "" {
-		if f.request.Index, err = index.Open(f.index, index.Options{}); err != nil {
+		if f.request.Index, err = index.Open(f.index, index.Options{Parser: f.options.Parser}); err != nil {
 			return err
 		}
 		defer func() { _ = f.request.Index.Close() }()
+		if err := warnOfOtherParser(cmd, f.request.Index, f.options.Parser, "name its parser"); err != nil {
+			return err
+		}
 	}
 	model, err := f.open(cmd, args)
 	if err != nil {

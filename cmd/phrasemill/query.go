@@ -117,7 +117,7 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 	case f.shapes && x.Info().Pairs == 0:
 		return index.ErrNoPairs
 	case !f.tree:
-		if err := warnOfOtherParser(cmd, x, parser); err != nil {
+		if err := warnOfOtherParser(cmd, x, parser, "name its parser, give trees with --tree"); err != nil {
 			return err
 		}
 	}
@@ -164,14 +164,14 @@ func (f *queryFlags) answerEachLine(cmd *cobra.Command, x *index.Index, settings
 	})
 }
 
-func warnOfOtherParser(cmd *cobra.Command, x *index.Index, parser parse.Parser) error {
+func warnOfOtherParser(cmd *cobra.Command, x *index.Index, parser parse.Parser, advice string) error {
 	analyser, err := language.Language(x.Language()).Analyser(parser)
 	if err != nil {
 		return err
 	}
 	if builtWith := x.Info().Parser; analyser.Fingerprint() != builtWith {
 		progress.New(cmd.ErrOrStderr()).Printf("warning: the index has trees from %s, and sentences are parsed by %s, "+
-			"so their keys may differ; name its parser, give trees with --tree, or prepare the corpus again", builtWith, analyser.Fingerprint())
+			"so their keys may differ; %s, or prepare the corpus again", builtWith, analyser.Fingerprint(), advice)
 	}
 	return analyser.CheckParser(cmd.Context())
 }
