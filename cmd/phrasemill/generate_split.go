@@ -52,6 +52,11 @@ func (s *splitFlags) check(cmd *cobra.Command, args []string, f *generateFlags) 
 	case given("best-of") && (s.bestOf < 1 || s.bestOf > generate.MaxBeam):
 		return fault.Inputf("--best-of must be from 1 to %d", generate.MaxBeam)
 	}
+	if s.evalFiles != "" {
+		if err := outsideBuilds(s.evalFiles); err != nil {
+			return err
+		}
+	}
 	f.request.KeywordGroups = s.bestOf
 	// A wrong folder or split should not wait for the model to load.
 	build, err := openSplit(s.build, s.split)
