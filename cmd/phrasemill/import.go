@@ -55,7 +55,7 @@ func (f importFlags) run(cmd *cobra.Command, checkpoint string) error {
 	if err := cmp.Or(outsideBuilds(f.output), modeldir.Writable(f.output)); err != nil {
 		return err
 	}
-	recipe := modeldir.Recipe{Task: modeldir.Paraphrase, Base: checkpoint, Conditions: set.String(), Version: version()}
+	recipe := modeldir.Recipe{Task: modeldir.Paraphrase, Base: checkpoint, Conditions: set.String()}
 	var rows iter.Seq2[shard.Row, error]
 	if f.build != "" {
 		build, err := openSplit(f.build, shard.Train)

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/release"
 )
 
 // commands holds a constructor for each command. A command's file adds its own in init.
@@ -32,7 +32,7 @@ func run() int {
 	root := &cobra.Command{
 		Use:           "phrasemill",
 		Short:         "Prepare paraphrase corpora for controllable generation",
-		Version:       version(),
+		Version:       release.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -63,11 +63,4 @@ func run() int {
 		_ = printJSON(os.Stdout, map[string]any{"error": err.Error(), "status": fault.Status(err)})
 	}
 	return fault.Status(err)
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/internal/release"
 	"github.com/phrasemill/phrasemill/internal/server"
 )
 
@@ -111,7 +112,7 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	log, flush := server.NewLog(cmd.ErrOrStderr(), f.level)
 	defer flush()
-	if c.Log, c.Version = log, version(); len(args) == 1 {
+	if c.Log, c.Version = log, release.Version(); len(args) == 1 {
 		c.Dir = args[0]
 	}
 	if c.Parser, err = f.parser.open(ctx); err != nil {

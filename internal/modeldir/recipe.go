@@ -30,12 +30,12 @@ const (
 type Recipe struct {
 	FormatVersion  int               `json:"format_version"` // set by Write
 	Task           string            `json:"task"`
-	Base           string            `json:"base"`            // the checkpoint that it came from
-	Conditions     string            `json:"conditions"`      // as conditions.Parse reads them
-	DropConditions float64           `json:"drop_conditions"` // above 0, a request may leave out a condition
-	Parser         string            `json:"parser"`          // the fingerprint in the build's manifest
-	Build          string            `json:"build"`           // the build's ID
-	Version        string            `json:"phrasemill_version"`
+	Base           string            `json:"base"`               // the checkpoint that it came from
+	Conditions     string            `json:"conditions"`         // as conditions.Parse reads them
+	DropConditions float64           `json:"drop_conditions"`    // above 0, a request may leave out a condition
+	Parser         string            `json:"parser"`             // the fingerprint in the build's manifest
+	Build          string            `json:"build"`              // the build's ID
+	Version        string            `json:"phrasemill_version"` // set by Write
 	MaxTokens      int               `json:"max_tokens"`
 	Language       language.Language `json:"language,omitempty"`     // English if empty
 	MaxSynonyms    int               `json:"max_synonyms,omitempty"` // for one source

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/onnx"
+	"github.com/phrasemill/phrasemill/internal/release"
 	"github.com/phrasemill/phrasemill/internal/safetensors"
 	"github.com/phrasemill/phrasemill/internal/vocabulary"
 )
@@ -33,7 +34,7 @@ func (m *Model) Write(dir string) error {
 
 func (m *Model) writeFiles(dir string) error {
 	recipe := m.Recipe
-	recipe.FormatVersion, recipe.Files = FormatVersion, nil
+	recipe.FormatVersion, recipe.Version, recipe.Files = FormatVersion, release.Version(), nil
 	if recipe.Conditions == "" {
 		recipe.Conditions = "none"
 	}
