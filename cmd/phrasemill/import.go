@@ -55,7 +55,12 @@ func (f importFlags) run(cmd *cobra.Command, checkpoint string) error {
 	if err := cmp.Or(outsideBuilds(f.output), modeldir.Writable(f.output)); err != nil {
 		return err
 	}
-	recipe := modeldir.Recipe{Task: modeldir.Paraphrase, Base: checkpoint, Conditions: set.String()}
+	recipe := modeldir.Recipe{Task: modeldir.Paraphrase, Conditions: set.String()}
+	// A model folder that was changed on purpose still has its task, language and style.
+	if own, _ := modeldir.ReadRecipe(checkpoint); own != nil && own.Conditions == recipe.Conditions {
+		recipe = *own
+	}
+	recipe.Base, recipe.Training = checkpoint, nil
 	var rows iter.Seq2[shard.Row, error]
 	if f.build != "" {
 		build, err := openSplit(f.build, shard.Train)
@@ -76,6 +81,9 @@ func (f importFlags) run(cmd *cobra.Command, checkpoint string) error {
 	model, err := modeldir.Pretrained(cmd.Context(), checkpoint, log)
 	if err != nil {
 		return err
+	}
+	if model.Architecture.Synonyms && recipe.MaxSynonyms == 0 {
+		return fault.Inputf("%s is a KEPN model, which can be imported only with its recipe.json and --conditions none", checkpoint)
 	}
 	if lacking := model.Lacks(needed); len(lacking) > 0 {
 		return fault.Inputf("%s cannot have been trained with the conditions %s: its tokenizer or its embeddings lack the reserved tokens %.200s\n"+

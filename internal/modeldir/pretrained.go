@@ -39,6 +39,11 @@ func Pretrained(ctx context.Context, nameOrFolder string, log *progress.Log) (*M
 	if err := fits(m.Vocabulary, m.Architecture); err != nil {
 		return nil, unusable(c.name, err)
 	}
+	if m.Architecture.Synonyms {
+		if m.Thesaurus, err = c.read(ctx, thesaurusName); err != nil {
+			return nil, err
+		}
+	}
 	paths, err := c.weightFiles(ctx)
 	if err != nil {
 		return nil, err
