@@ -39,6 +39,9 @@ If the build has development rows, the model gets the weights that did best on t
 		if cmd.Flags().Changed("steps") && c.Steps == 0 {
 			return fault.Inputf("--steps must be 1 or more")
 		}
+		if cmd.Flags().Changed("conditions") && c.Conditions == "" {
+			return fault.Inputf("--conditions is empty: give a list, or none")
+		}
 		if cmd.Flags().Changed("alpha") && c.KEPN.Alpha == 0 {
 			return fault.Inputf("--alpha must be above 0 and below 1")
 		}
