@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"os"
 	"reflect"
 	"slices"
 	"sync"
@@ -60,13 +61,13 @@ func keyBERTPair(source, target string) keywords.Pair {
 }
 
 // recordedPairs returns pairs with the recorded candidates, and the Python package's keywords.
-func recordedPairs(t *testing.T, diversity float64) (pairs []keywords.Pair, want [][]keywords.Keyword) {
+func recordedPairs(t *testing.T, file string, diversity float64) (pairs []keywords.Pair, want [][]keywords.Keyword) {
 	for _, c := range neuraltest.Cases[struct {
 		Target     string
 		Candidates []string
 		Diversity  float64
 		Want       []keywords.Keyword
-	}](t, "testdata/keybert.json") {
+	}](t, "testdata/"+file) {
 		target := syntax.Sentence{Text: c.Target}
 		for _, word := range c.Candidates {
 			target.Tokens = append(target.Tokens, syntax.Token{Text: word})
@@ -78,17 +79,30 @@ func recordedPairs(t *testing.T, diversity float64) (pairs []keywords.Pair, want
 	return pairs, want
 }
 
+func checkRecorded(t *testing.T, pairs []keywords.Pair, got, want [][]keywords.Keyword) {
+	t.Helper()
+	for i := range want {
+		// The package rounds to four places.
+		if !slices.EqualFunc(got[i], want[i], func(a, b keywords.Keyword) bool { return a.Word == b.Word && math.Abs(a.Score-b.Score) < 1e-4 }) {
+			t.Errorf("%q: got %v, want %v", pairs[i].Target.Text, got[i], want[i])
+		}
+	}
+}
+
+func TestKeyBERTAgreesOnChinese(t *testing.T) {
+	if os.Getenv("PHRASEMILL_LARGE_MODELS") == "" {
+		t.Skip("it takes gigabytes; set PHRASEMILL_LARGE_MODELS=1 to run it")
+	}
+	pairs, want := recordedPairs(t, "keybert_chinese.json", 0)
+	checkRecorded(t, pairs, rankByKeyBERT(t, openKeyBERT(t, keywords.KeyBERTConfig{Model: keywords.MultilingualKeyBERTModel}), pairs...), want)
+}
+
 func TestKeyBERTAgreesWithThePythonPackage(t *testing.T) {
 	var results [][][]keywords.Keyword
 	for _, diversity := range []float64{0, 0.7} {
-		pairs, want := recordedPairs(t, diversity)
+		pairs, want := recordedPairs(t, "keybert.json", diversity)
 		got := rankByKeyBERT(t, openKeyBERT(t, keywords.KeyBERTConfig{Diversity: diversity}), pairs...)
-		for i := range want {
-			// The package rounds to four places.
-			if !slices.EqualFunc(got[i], want[i], func(a, b keywords.Keyword) bool { return a.Word == b.Word && math.Abs(a.Score-b.Score) < 1e-4 }) {
-				t.Errorf("%q at diversity %v: got %v, want %v", pairs[i].Target.Text, diversity, got[i], want[i])
-			}
-		}
+		checkRecorded(t, pairs, got, want)
 		results = append(results, got)
 	}
 	if reflect.DeepEqual(results[0], results[1]) {
@@ -112,7 +126,7 @@ func TestKeyBERTOnFewCandidates(t *testing.T) {
 
 func TestKeyBERTDependsOnTheRowsAlone(t *testing.T) {
 	config := keywords.KeyBERTConfig{Model: neuraltest.Model(t, "roberta")}
-	pairs, _ := recordedPairs(t, 0)
+	pairs, _ := recordedPairs(t, "keybert.json", 0)
 	want := rankByKeyBERT(t, openKeyBERT(t, config), pairs...)
 	model := openKeyBERT(t, config)
 	var group sync.WaitGroup

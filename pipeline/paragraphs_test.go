@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/ingest"
+	"github.com/phrasemill/phrasemill/internal/language"
 )
 
 // split returns each sentence after its line. A line with a tilde stands for one that ingest rejected.

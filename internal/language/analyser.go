@@ -47,8 +47,8 @@ func (a *Analyser) CheckParser(ctx context.Context) error {
 	}
 	probe, err := a.Analyse(ctx, "我们 喜欢 音乐 .")
 	if err == nil && strings.HasSuffix(syntax.POS(probe[0].Tokens), " .") {
-		return fault.Inputf("the text is Chinese, and the parser gives English tags: start CoreNLP with its Chinese models " +
-			"(-serverProperties StanfordCoreNLP-chinese.properties), or do without a parser")
+		return fault.Inputf("the text is Chinese, and the parser gives English tags: give CoreNLP its Chinese models and " +
+			"end --corenlp-url with ?pipelineLanguage=zh, or do without a parser")
 	}
 	return err
 }

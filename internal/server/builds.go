@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"
@@ -124,9 +125,6 @@ func (bs *builds) refresh(ctx context.Context, now time.Time) error {
 		bs.switches.Add(1)
 	}
 	bs.log.Info("serving a build", "build", x.Build(), "sentences", x.Info().Sentences)
-	if built, own := x.Info().Parser, bs.parser.Fingerprint(); built != own {
-		bs.log.Warn("the index has trees from another parser, so a sentence may get another key than it has there", "index", built, "server", own)
-	}
 	if err := bs.replace(&build{index: x, folder: published.Dir, created: published.Manifest.Created}); err != nil {
 		bs.log.Warn("closing the old build", "error", err.Error())
 	}
@@ -152,5 +150,20 @@ func (bs *builds) open(ctx context.Context, folder string) (*index.Index, error)
 			return nil, errors.Join(err, x.Close())
 		}
 	}
+	if err := bs.checkParser(ctx, x); err != nil {
+		return nil, errors.Join(err, x.Close())
+	}
 	return x, nil
+}
+
+func (bs *builds) checkParser(ctx context.Context, x *index.Index) error {
+	analyser, err := language.Language(x.Language()).Analyser(bs.parser)
+	if err != nil {
+		return err
+	}
+	if built, own := x.Info().Parser, analyser.Fingerprint(); built != own {
+		bs.log.Warn("the index has trees from another parser, so a sentence may get another key than it has there", "index", built, "server", own)
+	}
+	analyser.Tokenize("中文") // loads the dictionary, if the language has one
+	return analyser.CheckParser(ctx)
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/language"
 )
 
 var loadDescription = sync.OnceValues(func() (*openapi3.T, error) { return openapi3.NewLoader().LoadFromData(openAPI) })
@@ -96,7 +97,7 @@ func TestDescriptionHasTheRoutes(t *testing.T) {
 func TestDescriptionHasTheFields(t *testing.T) {
 	values := map[string]any{
 		"ExemplarsRequest": exemplarsRequest{}, "ExemplarsAnswer": index.Answer{}, "Exemplar": index.Result{},
-		"ParseRequest": parseRequest{}, "ParseAnswer": parseAnswer{},
+		"ParseRequest": parseRequest{}, "ParseAnswer": language.Views{},
 		"ParaphrasesRequest": generate.Request{}, "ParaphrasesAnswer": generate.Result{}, "Paraphrase": generate.Paraphrase{},
 		"Attention": generate.Attention{},
 		"Info":      infoAnswer{}, "Index": indexInfo{}, "Model": generate.Info{}, "Limits": limits{}, "Status": statusAnswer{}, "Error": problem{},

@@ -19,7 +19,7 @@ func TestPage(t *testing.T) {
 	dir, tab := newIndex(t, "Type "+markup+" here.\tThis is an odd line.\n"), newBrowser(t)
 	for name, test := range map[string]func(browser, string){
 		"by keyboard": byKeyboard, "text stays text": textStaysText, "missing parts": missingParts, "token": withToken, "stale answers": staleAnswers,
-		"heat map": heatMap,
+		"heat map": heatMap, "Chinese": inChinese,
 	} {
 		t.Run(name, func(t *testing.T) { test(browser{t, tab.ctx}, dir) })
 	}
@@ -189,4 +189,13 @@ func staleAnswers(b browser, _ string) {
 	close(model.proceed)
 	b.want(visible("#paraphrases .text"), "Hi older")
 	b.want(visible("#paraphrase-note"), "")
+}
+
+func inChinese(b browser, _ string) {
+	s := start(b.t, Config{Dir: newChineseIndex(b.t)})
+	b.open(s, 1200, "light")
+	b.do(chromedp.Evaluate[chromedp.Void](`document.getElementById("sentence").value = "我们喜欢电影。"`), chromedp.Click("#sentence-form button"))
+	b.want(visible("#tree .word"), "我们|喜欢|电影|。")
+	b.shows("#tree-key", "r v n w")
+	b.exemplarsAre(s, `{"sentence":"我们喜欢电影。","k":8}`)
 }

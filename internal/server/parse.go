@@ -6,23 +6,13 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/parse"
-	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
 type parseRequest struct {
 	Sentence string `json:"sentence"`
-}
-
-// parseAnswer is what 'phrasemill parse --json' prints.
-type parseAnswer struct {
-	Tokens    []string `json:"tokens"`
-	Tree      string   `json:"tree"`
-	POS       string   `json:"pos"`
-	LCT       string   `json:"lct"`
-	Truncated string   `json:"truncated"`
-	Template  string   `json:"template"`
 }
 
 func (s *Server) parse(ctx context.Context, _ http.Header, requests []json.RawMessage) ([]reply, error) {
@@ -37,17 +27,28 @@ func (s *Server) parse(ctx context.Context, _ http.Header, requests []json.RawMe
 			return nil, badRequest("the sentence holds a NUL character")
 		}
 		text := syntax.Clean(r.Sentence)
-		tokens := english.Tokenize(text)
-		if err := parse.CheckLength(len(tokens)); err != nil {
-			return nil, badRequest("%v", err)
-		}
-		words := syntax.Words(tokens)
-		trees, err := s.config.Parser.Parse(ctx, [][]string{words})
+		analyser, err := s.languageOf(text).Analyser(s.config.Parser)
 		if err != nil {
 			return nil, err
 		}
-		tree := trees[0]
-		template := syntax.Template(english.Analyse(text, tokens, tree).Tokens)
-		return parseAnswer{words, tree.String(), tree.POS(), tree.LCT(), tree.Truncated(), template}, nil
+		one := []syntax.Sentence{{Text: text, Tokens: analyser.Tokenize(text)}}
+		if err := parse.CheckLength(len(one[0].Tokens)); err != nil {
+			return nil, badRequest("%v", err)
+		}
+		if err := analyser.Complete(ctx, one); err != nil {
+			return nil, err
+		}
+		return language.ViewsOf(one[0]), nil
 	})
+}
+
+// languageOf returns the index's language, so that a sentence's keys are those of its queries. Without an
+// index the text decides.
+func (s *Server) languageOf(text string) language.Language {
+	b := s.builds.acquire()
+	if b == nil {
+		return language.Guess(text)
+	}
+	defer b.users.Done()
+	return language.Language(b.index.Language())
 }

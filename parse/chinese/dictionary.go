@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	_ "embed" // for the dictionary
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,7 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// revision must rise when the tokens, tags or classes of any text change, since indexes store them.
+// revision must rise when the code gives any text other tokens or tags, since indexes store them.
 const revision = 1
 
 //go:generate go run ./makedictionary dictionary.zst
@@ -28,7 +29,7 @@ var packed []byte
 func Fingerprint() string { return fingerprint() }
 
 var fingerprint = sync.OnceValue(func() string {
-	sum := sha256.Sum256(packed)
+	sum := sha256.Sum256(slices.Concat(packed, []byte(stopWordList+correctionList)))
 	return fmt.Sprintf("gse-%d-%x", revision, sum[:8])
 })
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -107,10 +108,31 @@ func endpoint(config Config) (*url.URL, string, error) {
 		query.Set("parse.model", config.Model)
 	}
 	query.Del("timeout")
+	if query.Has("pipelineLanguage") {
+		if err := overrule(query); err != nil {
+			return nil, "", err
+		}
+	}
 	properties := query.Encode()
 	query.Set("timeout", strconv.FormatInt(config.Timeout.Milliseconds(), 10))
 	address.RawQuery = query.Encode()
 	return address, properties, nil
+}
+
+// overrule repeats a query's parameters in "properties". A language's own settings, which would run all its
+// annotators, prevail over plain parameters but not over those.
+func overrule(query url.Values) error {
+	properties := map[string]any{}
+	if given := query.Get("properties"); given != "" && (json.Unmarshal([]byte(given), &properties) != nil || properties == nil) {
+		return fault.Inputf("the properties in the URL of the CoreNLP server must be a JSON object")
+	}
+	query.Del("properties")
+	for name := range query {
+		properties[name] = query.Get(name)
+	}
+	data, err := json.Marshal(properties)
+	query.Set("properties", url.QueryEscape(string(data))) // the server decodes it twice
+	return err
 }
 
 // Fingerprint names the server's settings and behaviour, but not its address.

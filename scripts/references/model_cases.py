@@ -4,6 +4,7 @@ It needs torch, transformers, sentence-transformers, keybert and bert-score, and
 """
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import transformers
 from case_files import REPOSITORY, own_rows, write
 from keybert import KeyBERT
 from sentence_transformers import SentenceTransformer
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
 
 TINY = REPOSITORY / "internal/encoder/testdata"
@@ -81,6 +82,23 @@ def keybert_cases() -> list[Any]:
     return cases
 
 
+def chinese_keybert_cases() -> list[Any]:
+    model, cases = KeyBERT("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"), []
+    for target, words in [
+        ("秋天的树叶为什么会变成红色？", "秋天 树叶 变成 红色"),
+        ("怎样用Python批量修改照片的名字", "用 python 批量 修改 照片 名字"),
+        ("這家餐廳的牛肉麵味道很好，價格也便宜。", "餐廳 牛肉麵 味道 好 價格 便宜"),
+    ]:
+        best = model.extract_keywords(target, vectorizer=CountVectorizer(analyzer=partial(split, words)), top_n=3)
+        want = [{"word": word, "score": score} for word, score in best]
+        cases.append({"target": target, "candidates": words.split(), "diversity": 0, "want": want})
+    return cases
+
+
+def split(words: str, _text: str) -> list[str]:
+    return words.split()
+
+
 def bertscore_cases() -> list[Any]:
     _, references, outputs = map(list, zip(*own_rows()[:12], strict=True))
     cases = []
@@ -101,6 +119,7 @@ def main() -> None:
     make_tiny()
     write(TINY / "cases.json", encoder_cases())
     write(Path(REPOSITORY, "keywords/testdata/keybert.json"), keybert_cases())
+    write(Path(REPOSITORY, "keywords/testdata/keybert_chinese.json"), chinese_keybert_cases())
     write(Path(REPOSITORY, "internal/metrics/testdata/bertscore.json"), bertscore_cases())
 
 

@@ -29,7 +29,7 @@ function item({ text, score, exemplar, keywords = [], truncated, attention }, re
     "li",
     {},
     html("span", { class: "text", dir: "auto" }, ...marked(text, keywords)),
-    html("span", { class: "number", title: "Log-probability, scaled by length" }, score.toFixed(2)),
+    html("span", { class: "number", title: "Score: higher is likelier" }, score.toFixed(2)),
     html("small", {}, remarks.join("; ")),
     attention ? heatMap(attention) : "",
   );
@@ -40,7 +40,7 @@ function paraphrase() {
   const exemplar = info.model.syntax ? byId("exemplar").value.trim() : "";
   if (!exemplar && info.model.needs_exemplar && !info.index) return panel.reset("This model needs an exemplar: type a sentence of the shape that you want.");
   if (exemplar) offer("exemplar", exemplar);
-  const keywords = byId("keywords").value.split(/[\s,]+/).filter(Boolean);
+  const keywords = byId("keywords").value.split(/[\s,，、]+/).filter(Boolean);
   const request = { source, exemplar: exemplar || undefined, n: Number(byId("count").value), attention: info.model.synonyms || undefined };
   if (keywords.length > 0) Object.assign(request, { keywords, force_keywords: byId("force").checked });
   const show = ({ paraphrases, unknown }) => {

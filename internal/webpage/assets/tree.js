@@ -13,12 +13,15 @@ const panel = new Panel("tree", () => {
   byId("tree-key").textContent = "";
 });
 
+// Chinese has tags alone unless the server has a parser for it. The words come from the tokens.
+const flatTree = (pos) => `(ROOT ${pos.split(" ").map((tag) => `(${tag} _)`).join(" ")})`;
+
 function draw(whose) {
   choice(whose).checked = true;
-  panel.ask("parse", { sentence: texts[whose] }, ({ tree, tokens, truncated }) => {
-    byId("tree").replaceChildren(drawTree(tree, tokens));
+  panel.ask("parse", { sentence: texts[whose] }, ({ tree, tokens, pos, truncated }) => {
+    byId("tree").replaceChildren(drawTree(tree ?? flatTree(pos), tokens));
     byId("tree").hidden = false;
-    byId("tree-key").textContent = truncated;
+    byId("tree-key").textContent = truncated ?? pos;
   });
 }
 
