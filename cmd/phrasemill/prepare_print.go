@@ -22,15 +22,15 @@ func printResult(cmd *cobra.Command, r *pipeline.Result) error {
 			Build      string            `json:"build"`
 			Dir        string            `json:"dir"`
 			Unchanged  bool              `json:"unchanged"`
-			Lang       language.Language `json:"lang"`
 			Counts     shard.Counts      `json:"counts"`
 			DevCounts  shard.Counts      `json:"dev_counts,omitzero"`
 			TestCounts shard.Counts      `json:"test_counts,omitzero"`
 			Shards     int               `json:"shards"`
 			Index      shard.IndexSize   `json:"index"`
+			Lang       language.Language `json:"lang"`
 			Stages     []pipeline.Stage  `json:"stages,omitempty"`
 			Warnings   []string          `json:"warnings,omitempty"`
-		}{m.ID, r.Dir, r.Unchanged, lang, m.Counts, m.DevCounts, m.TestCounts, len(m.Shards), m.Index, r.Stages, m.Warnings})
+		}{m.ID, r.Dir, r.Unchanged, m.Counts, m.DevCounts, m.TestCounts, len(m.Shards), m.Index, lang, r.Stages, m.Warnings})
 	}
 	var p page
 	if r.Unchanged {
