@@ -5,36 +5,20 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"strings"
 	"sync"
 
 	"github.com/zeebo/xxh3"
-)
 
-const (
-	module      = "github.com/phrasemill/phrasemill"
-	unversioned = "(devel)"
+	"github.com/phrasemill/phrasemill/internal/release"
 )
-
-// moduleVersion returns phrasemill's version, also where it is a library of another program.
-func moduleVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == module && m.Replace == nil && m.Version != "" {
-				return m.Version
-			}
-		}
-	}
-	return unversioned
-}
 
 // program names the code of all stages. It is part of every cache key, so no change to the code can
 // meet a stale artifact, at the price of one clean run after an upgrade. Code that no version
 // identifies is named by its executable.
 var program = sync.OnceValue(func() string {
-	version := moduleVersion()
-	if version != unversioned && !strings.HasSuffix(version, "+dirty") {
+	version := release.Version()
+	if version != release.Unversioned && !strings.HasSuffix(version, "+dirty") {
 		return version
 	}
 	sum, err := hashExecutable()

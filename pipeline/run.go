@@ -19,6 +19,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/outdir"
 	"github.com/phrasemill/phrasemill/internal/progress"
+	"github.com/phrasemill/phrasemill/internal/release"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"
@@ -122,7 +123,7 @@ func (r *run) describe(ctx context.Context) (err error) {
 	if m.Settings, err = r.settings(m.IndexOnly); err != nil {
 		return err
 	}
-	m.Version = moduleVersion()
+	m.Version = release.Version()
 	m.Fingerprints = shard.Fingerprints{Program: program(), Parser: r.analyser.Fingerprint()}
 	if m.IndexOnly {
 		return nil
