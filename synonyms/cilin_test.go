@@ -141,3 +141,16 @@ func TestAStoredThesaurusComesBackTheSame(t *testing.T) {
 		t.Errorf("a caller's own thesaurus: %v", err)
 	}
 }
+
+// What was stored in the first format must open in every later version. Never regenerate the files.
+func TestAThesaurusOfFormat1(t *testing.T) {
+	tokens := []syntax.Token{{Text: "计划", Class: syntax.Verb}, {Text: "buys", Lemma: "buy", Tag: "VBZ", Class: syntax.Verb}}
+	for name, want := range map[string][]string{"list.bin": {"picks up", "gets"}, "cilin.bin": {"打算", "规划"}} {
+		thesaurus := open(t, filepath.Join("testdata", "format-1", name))
+		stored, err := os.ReadFile(filepath.Join("testdata", "format-1", name))
+		again, encodeErr := synonyms.Encode(thesaurus)
+		if got := synonyms.Find(thesaurus, tokens, 9).Synonyms; err != nil || encodeErr != nil || !slices.Equal(got, want) || !bytes.Equal(again, stored) {
+			t.Errorf("%s gives %q, and is stored as %q: %v, %v", name, got, again, err, encodeErr)
+		}
+	}
+}
