@@ -36,8 +36,11 @@ func writeLines(path string, lines []string) error {
 
 // prepareQQP runs the main job, with train in place of the first training file.
 func (b *bench) prepareQQP(ctx context.Context, name, train string, more ...string) (prepared, error) {
-	args := []string{train, b.qqp("train-leaks.tsv.gz"), "--dev", b.qqp("dev.tsv"), "--test", b.qqp("test.tsv")}
-	return b.prepare(ctx, name, append(args, more...)...)
+	return b.prepare(ctx, name, append(b.qqpInputs(train), more...)...)
+}
+
+func (b *bench) qqpInputs(train string) []string {
+	return []string{train, b.qqp("train-leaks.tsv.gz"), "--dev", b.qqp("dev.tsv"), "--test", b.qqp("test.tsv")}
 }
 
 // qqpBuild returns the folder of a build of QQP-Pos. It is made once.

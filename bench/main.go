@@ -35,6 +35,7 @@ var benchmarks = []benchmark{
 	{"search", (*bench).search},
 	{"peer", (*bench).peer},
 	{"scale", (*bench).scale},
+	{"cluster", (*bench).cluster},
 	{"keybert", (*bench).keyBERT},
 	{"serve", (*bench).serve},
 	{"generation", (*bench).generation},

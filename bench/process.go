@@ -47,15 +47,19 @@ func execute(ctx context.Context, stdin []byte, program string, args ...string) 
 	if err := cmd.Run(); err != nil {
 		return outcome{}, fmt.Errorf("%s: %w\n%s", cmd, err, stderr.Bytes()[max(0, stderr.Len()-2000):])
 	}
-	state := cmd.ProcessState
-	o := outcome{stdout: stdout.text, lineTimes: stdout.times, wall: time.Since(start).Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds()}
+	o := outcome{stdout: stdout.text, lineTimes: stdout.times, wall: time.Since(start).Seconds()}
+	o.cpu, o.peakMiB = usageOf(cmd.ProcessState)
+	return o, nil
+}
+
+func usageOf(state *os.ProcessState) (cpu, peakMiB float64) {
 	if usage, ok := state.SysUsage().(*syscall.Rusage); ok {
 		// Linux counts in KiB, and macOS in bytes.
-		if o.peakMiB = float64(usage.Maxrss) / 1024; runtime.GOOS == "darwin" {
-			o.peakMiB /= 1024
+		if peakMiB = float64(usage.Maxrss) / 1024; runtime.GOOS == "darwin" {
+			peakMiB /= 1024
 		}
 	}
-	return o, nil
+	return (state.UserTime() + state.SystemTime()).Seconds(), peakMiB
 }
 
 // prepared is a run of 'phrasemill prepare'.

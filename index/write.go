@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/phrasemill/phrasemill/internal/ring"
 	"github.com/phrasemill/phrasemill/sse"
 )
@@ -78,18 +80,18 @@ func (c Contents) write(ctx context.Context, dir string) error {
 
 // numbering holds the numbers by which an index's records refer to one another.
 type numbering struct {
-	keys      [2]map[string]int // one more than the number of each key
-	documents map[string]int    // of the word index, by their sentences
+	keys      [2]map[string]int       // one more than the number of each key
+	documents map[xxh3.Uint128]uint32 // of the word index, by their sentences' hashes, which spares holding the text
 }
 
 func number(d *sse.Dictionary) *numbering {
-	n := &numbering{documents: make(map[string]int, d.Len())}
+	n := &numbering{documents: make(map[xxh3.Uint128]uint32, d.Len())}
 	for _, by := range kinds {
 		n.keys[by] = make(map[string]int, d.NumKeys(by))
 	}
 	// A dictionary lists its keys in the order in which they were added.
 	for e := range d.Added() {
-		n.documents[e.Text] = len(n.documents)
+		n.documents[xxh3.HashString128(e.Text)] = uint32(len(n.documents))
 		for _, by := range kinds {
 			if key := keyOf(&e, by); key != "" && n.keys[by][key] == 0 {
 				n.keys[by][key] = len(n.keys[by]) + 1
@@ -118,7 +120,7 @@ func writeList(ctx context.Context, w *storeWriter, d *sse.Dictionary, n *number
 				return err
 			}
 		}
-		binary.BigEndian.PutUint32(positions[4*n.documents[e.Text]:], uint32(v.size()))
+		binary.BigEndian.PutUint32(positions[4*int(n.documents[xxh3.HashString128(e.Text)]):], uint32(v.size()))
 		v.hashes = append(v.hashes, ring.Hash(e.Text, d.Rule().Seed))
 		if key := keyOf(&e, by); len(v.keys) == 0 || key != v.keys[len(v.keys)-1] {
 			v.starts, v.keys = append(v.starts, v.size()), append(v.keys, key)

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -73,7 +74,7 @@ func (r *run) assemble(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) writeShard(ctx context.Context, file *os.File, s *plannedShard, task *progress.Task) error {
+func (r *run) writeShard(ctx context.Context, file io.Writer, s *plannedShard, task *progress.Task) error {
 	w, a := shard.NewWriter(file), assembler{run: r}
 	for _, p := range s.parts {
 		pairs, err := r.keptPairs(ctx, p.chunk)

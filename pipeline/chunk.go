@@ -73,7 +73,7 @@ type extent struct {
 func (e extent) read(spool io.ReaderAt) ([]byte, error) {
 	data := make([]byte, e.size)
 	if _, err := spool.ReadAt(data, e.offset); err != nil && e.size > 0 {
-		return nil, fmt.Errorf("reading the input back from the cache's disk: %w", err)
+		return nil, fmt.Errorf("reading the input back from the cache: %w", err)
 	}
 	return data, nil
 }

@@ -33,7 +33,7 @@ func (r *run) chooseExemplars(ctx context.Context) error {
 	task := r.log.Start("exemplars", "rows", rows)
 	err := each(ctx, r.workers, chunks, func(ctx context.Context, c *chunk) error {
 		defer task.Add(c.keptRows)
-		if _, ok := r.cache.Written(r.exemplarsKey(c, r.contents)); ok {
+		if r.cache.Has(r.exemplarsKey(c, r.contents)) {
 			r.tally.add("exemplars", countCached)
 			return nil
 		}
@@ -43,11 +43,10 @@ func (r *run) chooseExemplars(ctx context.Context) error {
 		}
 		return err
 	})
-	if err != nil {
-		return err
+	if err == nil {
+		task.Done()
 	}
-	task.Done()
-	return r.saveRecord()
+	return err
 }
 
 // exemplars returns the exemplars of a chunk's kept pairs: from the cache, else from the last run's

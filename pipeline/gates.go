@@ -2,9 +2,9 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -18,16 +18,12 @@ func gateError(format string, args ...any) error {
 
 // checkGates applies the gates to the screened rows. If one fails, the list of the rows that were
 // left out is saved where the user can read it.
-func (r *run) checkGates() error {
+func (r *run) checkGates(ctx context.Context) error {
 	err := cmp.Or(r.checkLeaks(), r.checkRejected(&r.manifest, r.draft.Path), r.checkKept(), r.checkShrinking())
 	if err == nil {
 		return nil
 	}
-	saved := r.dir.FailedRows()
-	saveErr := os.MkdirAll(filepath.Dir(saved), 0o777)
-	if saveErr == nil {
-		saveErr = os.Rename(filepath.Join(r.draft.Path, shard.RejectedName), saved)
-	}
+	saved, saveErr := r.site.saveFailure(ctx, filepath.Join(r.draft.Path, shard.RejectedName))
 	if saveErr != nil {
 		return errors.Join(err, saveErr)
 	}
@@ -36,13 +32,6 @@ func (r *run) checkGates() error {
 
 func pointTo(err error, leftOut string) error {
 	return fmt.Errorf("%w\nThe rows that were left out are in %s", err, leftOut)
-}
-
-// forgetFailure removes the list that a failed run saved, which a good run makes misleading.
-func (r *run) forgetFailure() {
-	if os.Remove(r.dir.FailedRows()) == nil {
-		_ = os.Remove(filepath.Dir(r.dir.FailedRows()))
-	}
 }
 
 func (r *run) checkLeaks() error {

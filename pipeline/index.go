@@ -31,7 +31,7 @@ func Index(ctx context.Context, config Config) (*Result, error) {
 		r.timed("screen", r.screen),
 		r.timed("merge", r.merge),
 		r.timed("index", r.writeIndex),
-		func(context.Context) error { return r.saveRecord() },
+		r.saveRecord,
 		r.timed("publish", r.publish),
 	)
 }
@@ -70,8 +70,8 @@ func (r *run) rows(ctx context.Context, in input) iter.Seq2[ingest.Row, error] {
 	}
 }
 
-// judgeSentence is judge for a plain sentence. Like the dictionary, it compares sentences as written.
-func (s *screener) judgeSentence(at row, p *parsedPair) (reason, detail string) {
+// judgeSentence is judgePair for a plain sentence. Like the dictionary, it compares sentences as written.
+func (s *judge) judgeSentence(at row, p *parsedPair) (reason, detail string) {
 	if p.problem != "" {
 		return shard.ReasonRejected, strings.TrimPrefix(p.problem, "source: ")
 	}

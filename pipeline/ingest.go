@@ -37,7 +37,7 @@ func (r *run) ingest(ctx context.Context) error {
 	if r.guessed && r.analyser.Language == language.Chinese {
 		r.log.Printf("the text is Chinese, so it is read as with --lang zh")
 	}
-	if err := r.cut(ctx, r.spool); err != nil {
+	if err := r.cut(ctx, r.spoolFile); err != nil {
 		return err
 	}
 	if err := r.recheckInputs(); err != nil {
@@ -126,7 +126,7 @@ func (c *cutter) add(input int, row *ingest.Row) error {
 		start := len(c.pairs)
 		pair{row.Source, row.Target, row.Exemplar, row.SourceTree, row.TargetTree}.encode(&c.pairs)
 		c.rows++
-		boundary = c.rows == maxChunkRows || (c.rows >= minChunkRows && xxh3.Hash(c.pairs[start:])%chunkModulus == 0)
+		boundary = c.rows == c.run.chunkRows || (c.rows >= minChunkRows && xxh3.Hash(c.pairs[start:])%chunkModulus == 0)
 	}
 	at.encode(&c.places)
 	if boundary || max(len(c.pairs), len(c.places)) >= maxChunkBytes {

@@ -18,7 +18,7 @@ func (r *run) rankByKeyBERT(ctx context.Context) error {
 	task := r.log.Start(methodKeyBERT, "rows", rows)
 	err := each(ctx, r.workers, chunks, func(ctx context.Context, c *chunk) error {
 		defer task.Add(c.keptRows)
-		if _, ok := r.cache.Written(r.keyBERTKey(c)); ok {
+		if r.cache.Has(r.keyBERTKey(c)) {
 			r.tally.add(methodKeyBERT, countCached)
 			return nil
 		}

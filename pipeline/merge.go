@@ -41,6 +41,7 @@ func (r *run) merge(ctx context.Context) error {
 	chunks, _ := r.keptChunks()
 	chunks = slices.DeleteFunc(chunks, func(c *chunk) bool { return c.split != shard.Train })
 	task := r.log.Start("merge", "rows", r.manifest.Counts.Kept)
+	r.frequencies = new(keywords.Frequencies)
 	m := merger{all: sse.NewBuilder(r.Rule)}
 	if artifact, ok := r.cached(r.last.Dictionary); ok && r.last.Program == r.manifest.Fingerprints.Program && r.last.Rule == r.Rule && !r.manifest.IndexOnly {
 		m.earlier, m.additions = decodeDigests(artifact), sse.NewBuilder(r.Rule)
@@ -63,7 +64,7 @@ func (r *run) merge(ctx context.Context) error {
 		return nil
 	})
 	if err == nil && r.pool != nil {
-		err = r.drawOnPool(ctx, &m)
+		err = r.drawOnPool(ctx, m.add)
 	}
 	if err != nil {
 		return err

@@ -19,6 +19,16 @@ func each[T any](ctx context.Context, workers int, items []T, work func(context.
 	return cmp.Or(group.Wait(), ctx.Err())
 }
 
+// inTurn runs stages one after another, until one fails.
+func inTurn(ctx context.Context, stages ...func(context.Context) error) error {
+	for _, stage := range stages {
+		if err := stage(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // together returns a stage that runs others side by side.
 func together(workers int, stages ...func(context.Context) error) func(context.Context) error {
 	return func(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,10 +37,7 @@ func (r *run) parse(ctx context.Context) error {
 }
 
 func (r *run) unparsed() []*chunk {
-	return slices.DeleteFunc(slices.Clone(r.chunks), func(c *chunk) bool {
-		_, ok := r.cache.Written(c.parseKey)
-		return ok
-	})
+	return slices.DeleteFunc(slices.Clone(r.chunks), func(c *chunk) bool { return r.cache.Has(c.parseKey) })
 }
 
 func rowsOf(chunks []*chunk) (rows int64) {
@@ -79,7 +77,7 @@ func (r *run) parsed(ctx context.Context, c *chunk) ([]parsedPair, error) {
 	artifact, ok := r.cached(c.parseKey)
 	if !ok {
 		var err error
-		if artifact, err = r.parseAndStore(ctx, c, new(memo)); err != nil {
+		if artifact, err = r.parseAndStore(ctx, c, cmp.Or(r.known, new(memo))); err != nil {
 			return nil, err
 		}
 	}

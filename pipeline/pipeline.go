@@ -9,7 +9,6 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"time"
 
 	"github.com/phrasemill/phrasemill/shard"
@@ -50,6 +49,7 @@ func Prepare(ctx context.Context, config Config) (*Result, error) {
 		r.timed("merge", r.merge),
 		r.timed(methodKeyBERT, r.rankByKeyBERT),
 		together(r.workers, r.timed("index", r.writeIndex), r.timed("exemplars", r.chooseExemplars)),
+		r.saveRecord,
 		r.timed("assemble", r.assemble),
 		r.storeThesaurus,
 		r.timed("publish", r.publish),
@@ -63,27 +63,25 @@ func (r *run) through(ctx context.Context, stages ...func(context.Context) error
 		return nil, err
 	}
 	if len(r.reasons) == 0 {
-		return r.keepCurrent()
+		return r.keepCurrent(ctx)
 	}
 	if err := r.begin(); err != nil {
 		return nil, err
 	}
-	for _, stage := range stages {
-		if err := stage(ctx); err != nil {
-			return nil, err
-		}
+	if err := inTurn(ctx, stages...); err != nil {
+		return nil, err
 	}
-	return &Result{Dir: r.dir.Build(r.manifest.ID), Manifest: &r.manifest, Stages: r.tally.stages}, nil
+	return &Result{Dir: r.site.build(r.manifest.ID), Manifest: &r.manifest, Stages: r.tally.stages}, nil
 }
 
 // keepCurrent ends a run that has nothing to do. The gates may have been tightened since.
-func (r *run) keepCurrent() (*Result, error) {
-	if err := r.checkRejected(r.current, r.dir.Build(r.current.ID)); err != nil {
-		return nil, pointTo(err, filepath.Join(r.dir.Build(r.current.ID), shard.RejectedName))
+func (r *run) keepCurrent(ctx context.Context) (*Result, error) {
+	if err := r.checkRejected(r.current, r.site.build(r.current.ID)); err != nil {
+		return nil, pointTo(err, r.site.build(r.current.ID)+"/"+shard.RejectedName)
 	}
 	r.log.Printf("build %s is whole and up to date", r.current.ID)
-	r.forgetFailure()
-	return &Result{Dir: r.dir.Build(r.current.ID), Manifest: r.current, Unchanged: true}, nil
+	r.site.forgetFailure(ctx)
+	return &Result{Dir: r.site.build(r.current.ID), Manifest: r.current, Unchanged: true}, nil
 }
 
 func (r *run) timed(name string, stage func(context.Context) error) func(context.Context) error {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -39,6 +40,11 @@ func Plan(ctx context.Context, config Config) (*Outlook, error) {
 	if err != nil {
 		return nil, err
 	}
+	return r.plan(ctx, "")
+}
+
+// plan takes what to say of the exemplars, where the local cache does not tell.
+func (r *run) plan(ctx context.Context, exemplars string) (*Outlook, error) {
 	defer r.close()
 	if err := r.open(ctx, true); err != nil {
 		return nil, err
@@ -49,7 +55,7 @@ func Plan(ctx context.Context, config Config) (*Outlook, error) {
 	if err := r.cut(ctx, io.Discard); err != nil {
 		return nil, err
 	}
-	outlook := &Outlook{Reasons: r.reasons, Stages: r.planStages(), Warnings: r.manifest.Warnings}
+	outlook := &Outlook{Reasons: r.reasons, Stages: r.planStages(cmp.Or(exemplars, r.planExemplars())), Warnings: r.manifest.Warnings}
 	for _, in := range r.inputs {
 		sample := InputOutlook{Split: in.split, Description: in.corpus.Description()}
 		for row, err := range in.corpus.Rows(ctx) {
@@ -65,7 +71,7 @@ func Plan(ctx context.Context, config Config) (*Outlook, error) {
 	return outlook, nil
 }
 
-func (r *run) planStages() []StageOutlook {
+func (r *run) planStages(exemplars string) []StageOutlook {
 	missing := r.unparsed()
 	parse := StageOutlook{"parse", len(missing) > 0, fmt.Sprintf("%d of %d chunks, with %d of %d rows, are not in the cache",
 		len(missing), len(r.chunks), rowsOf(missing), rowsOf(r.chunks))}
@@ -77,7 +83,7 @@ func (r *run) planStages() []StageOutlook {
 		{"merge", true, always},
 		{methodKeyBERT, true, "it ranks the chunks that are new or changed, or all of them for another model"},
 		{"index", true, always},
-		{"exemplars", true, r.planExemplars()},
+		{"exemplars", true, exemplars},
 		{"assemble", true, always},
 		{"publish", true, "if no gate fails"},
 	}

@@ -42,13 +42,13 @@ func (r *run) eachInPool(ctx context.Context, use func(sse.Entry)) error {
 
 // drawOnPool fills the dictionary from the pool. A held-out sentence is left out whatever --leaks says, since
 // as an exemplar it would be in the model's training input.
-func (r *run) drawOnPool(ctx context.Context, m *merger) error {
+func (r *run) drawOnPool(ctx context.Context, add func(sse.Entry)) error {
 	heldOut := 0
 	err := r.eachInPool(ctx, func(e sse.Entry) {
 		if _, ok := r.heldOut[identityOf(e.Text)]; ok {
 			heldOut++
 		} else {
-			m.add(e)
+			add(e)
 		}
 	})
 	switch total := r.pool.Info().Sentences; {

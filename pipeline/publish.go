@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -17,7 +16,6 @@ import (
 	"time"
 
 	"github.com/phrasemill/phrasemill/index"
-	"github.com/phrasemill/phrasemill/internal/inspect"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"
 )
@@ -85,7 +83,7 @@ func (r *run) writeIndex(ctx context.Context) error {
 // publish writes the manifest, checks the draft as a reader would, and makes it the current build.
 func (r *run) publish(ctx context.Context) error {
 	m := &r.manifest
-	m.FormatVersion, m.ID, m.Previous = shard.FormatVersion, r.draft.ID, r.dir.Current()
+	m.FormatVersion, m.ID, m.Previous = shard.FormatVersion, r.draft.ID, r.site.currentID()
 	m.Created = time.Now().UTC().Truncate(time.Second)
 	slices.SortFunc(m.Files, func(a, b shard.File) int { return strings.Compare(a.Path, b.Path) })
 	data, err := m.Encode()
@@ -95,18 +93,9 @@ func (r *run) publish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	draft := &shard.Build{Dir: r.draft.Path, Manifest: m}
-	problems := append(inspect.Check(ctx, draft), inspect.CheckIndex(ctx, draft)...)
-	if err := ctx.Err(); err != nil {
+	if err := r.site.publish(ctx, r.draft, m); err != nil {
 		return err
 	}
-	if len(problems) > 0 {
-		// Its exit status is that of a failure, whatever the check's error says.
-		return fmt.Errorf("the new build failed its check, and was not published: %v", problems[0].Error())
-	}
-	if err := r.draft.Publish(); err != nil {
-		return err
-	}
-	r.forgetFailure()
+	r.site.forgetFailure(ctx)
 	return nil
 }

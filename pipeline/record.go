@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"bytes"
+	"context"
 	"encoding/gob"
 
 	"github.com/phrasemill/phrasemill/internal/cache"
@@ -26,15 +27,15 @@ var (
 )
 
 // loadRecord returns the zero record if there is none that can be read.
-func loadRecord(store cache.Store, key cache.Key) (last record) {
+func loadRecord(store artifacts, key cache.Key) (last record) {
 	artifact, err := store.Get(key)
-	if err != nil || gob.NewDecoder(bytes.NewReader(artifact)).Decode(&last) != nil {
+	if err != nil || decodeValue(artifact, &last) != nil {
 		return record{}
 	}
 	return last
 }
 
-func (r *run) saveRecord() error {
+func (r *run) saveRecord(context.Context) error {
 	fingerprints := r.manifest.Fingerprints
 	this := record{Program: fingerprints.Program, Parser: fingerprints.Parser, Rule: r.Rule, Dictionary: r.contents}
 	for _, c := range r.chunks {

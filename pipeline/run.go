@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"slices"
@@ -29,12 +30,15 @@ import (
 // names.
 type run struct {
 	Config
-	workers int
-	dir     outdir.Dir
-	cache   cache.Store
-	log     *progress.Log
-	tally   tally
-	closers []func()
+	workers   int
+	dir       outdir.Dir
+	site      site
+	cache     artifacts
+	chunkRows int   // the most
+	known     *memo // on a worker, else nil
+	log       *progress.Log
+	tally     tally
+	closers   []func()
 
 	// open
 	analyser *language.Analyser
@@ -48,8 +52,9 @@ type run struct {
 	last     record
 
 	// begin
-	draft *outdir.Draft
-	spool *os.File
+	draft     *outdir.Draft
+	spool     io.ReaderAt
+	spoolFile *os.File // the spool, on the machine that reads the input
 
 	// ingest
 	chunks []*chunk
@@ -59,10 +64,17 @@ type run struct {
 
 	// merge
 	pairs       index.Pairs
-	frequencies keywords.Frequencies
+	frequencies *keywords.Frequencies
 	dictionary  *sse.Dictionary
 	contents    cache.Key       // of the dictionary
 	additions   *sse.Dictionary // to the last run's dictionary; nil if its answers are of no use
+}
+
+// artifacts is the cache: a local folder, or a cluster's store.
+type artifacts interface {
+	Get(cache.Key) ([]byte, error)
+	Has(cache.Key) bool
+	Put(cache.Key, []byte) error
 }
 
 const maxWorkers = 1024
@@ -70,7 +82,7 @@ const maxWorkers = 1024
 func newRun(config Config, indexOnly bool) (*run, error) {
 	r := &run{Config: config, dir: outdir.Dir(config.Output), log: progress.New(config.Log)}
 	r.workers, r.cache = min(cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), maxWorkers), r.dir.Cache()
-	r.manifest.IndexOnly = indexOnly
+	r.site, r.chunkRows, r.manifest.IndexOnly = folderSite{r.dir}, maxChunkRows, indexOnly
 	err := config.check()
 	if err == nil {
 		err = r.dir.Check()
@@ -101,7 +113,7 @@ func (r *run) open(ctx context.Context, dryRun bool) error {
 		if err := r.dir.Sweep(); err != nil {
 			return err
 		}
-		expander.TempDir = r.cache.Dir
+		expander.TempDir = r.dir.Cache().Dir
 	}
 	if err := r.findInputs(ctx, expander); err != nil {
 		return err
@@ -113,8 +125,9 @@ func (r *run) open(ctx context.Context, dryRun bool) error {
 		return err
 	}
 	r.last = loadRecord(r.cache, recordKey)
-	r.reasons = r.compareWithCurrent(ctx)
-	return firstOf(ctx, r.checkKind())
+	var err error
+	r.current, r.reasons, err = r.site.compare(ctx, &r.manifest)
+	return firstOf(ctx, cmp.Or(err, r.checkKind()))
 }
 
 // describe fills in what the manifest says of how the build is made.
@@ -154,10 +167,11 @@ func (r *run) begin() (err error) {
 	for _, reason := range r.reasons {
 		r.log.Printf("building, because %s", reason)
 	}
-	if r.spool, err = r.cache.Scratch(); err != nil {
+	if r.spoolFile, err = r.dir.Cache().Scratch(); err != nil {
 		return err
 	}
-	r.atClose(func() { _ = r.spool.Close() })
+	r.spool = r.spoolFile
+	r.atClose(func() { _ = r.spoolFile.Close() })
 	if r.draft, err = r.dir.Begin(time.Now()); err == nil {
 		r.atClose(r.draft.Discard)
 	}

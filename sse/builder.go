@@ -17,6 +17,7 @@ type Builder struct {
 	words  []uint32 // of the sentence being added
 	seen   []uint32 // for each word, the number after that of the last sentence that had it
 	counts []uint32 // for each word, how many sentences have it
+	record []byte   // of the sentence being spilled
 }
 
 // numbering gives strings consecutive numbers, and keeps its own copies of them.
@@ -49,8 +50,8 @@ func (b *Builder) Add(e Entry) bool {
 	if e.Text == "" || d.Contains(e.Text) {
 		return false
 	}
-	id := uint32(len(d.sentences))
-	s := sentence{text: strings.Clone(e.Text)}
+	id := uint32(d.Len())
+	s := sentence{text: e.Text}
 	for by, key := range [2]string{Truncated: e.Truncated, POS: e.POS} {
 		s.keys[by] = noKey
 		if key != "" {
@@ -71,7 +72,12 @@ func (b *Builder) Add(e Entry) bool {
 		}
 		b.words = append(b.words, word)
 	}
-	s.words = slices.Clone(b.words)
+	if s.words = b.words; d.spilled != nil {
+		b.record = s.appendTo(b.record[:0])
+		d.spilled.Append(b.record)
+		return true
+	}
+	s.text, s.words = strings.Clone(s.text), slices.Clone(s.words)
 	d.byText[s.text], d.sentences = id, append(d.sentences, s)
 	return true
 }
@@ -94,8 +100,8 @@ func (d *Dictionary) arrange(by By, keys []string) {
 	v := &d.views[by]
 	v.keys, v.starts = keys, make([]uint32, len(keys)+1)
 	v.set = sync.OnceValue(func() *nearest.Set { return nearest.NewSet(keys) })
-	for i := range d.sentences {
-		if key := d.sentences[i].keys[by]; key != noKey {
+	for id := range uint32(d.Len()) {
+		if key := d.sentence(id).keys[by]; key != noKey {
 			v.starts[key+1]++
 		}
 	}
@@ -104,9 +110,9 @@ func (d *Dictionary) arrange(by By, keys []string) {
 	}
 	v.members = make([]member, v.starts[len(keys)])
 	next := slices.Clone(v.starts)
-	for i := range d.sentences {
-		if s := &d.sentences[i]; s.keys[by] != noKey {
-			v.members[next[s.keys[by]]] = member{hash: ring.Hash(s.text, d.rule.Seed), sentence: uint32(i), sketch: d.sketch(s)}
+	for id := range uint32(d.Len()) {
+		if s := d.sentence(id); s.keys[by] != noKey {
+			v.members[next[s.keys[by]]] = member{hash: ring.Hash(s.text, d.rule.Seed), sentence: id, sketch: d.sketch(s)}
 			next[s.keys[by]]++
 		}
 	}
@@ -115,7 +121,7 @@ func (d *Dictionary) arrange(by By, keys []string) {
 			if a.hash != b.hash {
 				return cmp.Compare(a.hash, b.hash)
 			}
-			return strings.Compare(d.sentences[a.sentence].text, d.sentences[b.sentence].text)
+			return strings.Compare(d.sentence(a.sentence).text, d.sentence(b.sentence).text)
 		})
 	}
 }

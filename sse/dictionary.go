@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/phrasemill/phrasemill/internal/nearest"
+	"github.com/phrasemill/phrasemill/internal/spill"
 )
 
 const (
@@ -17,8 +18,9 @@ type Dictionary struct {
 	rule      Rule
 	sentences []sentence
 	byText    map[string]uint32
-	words     numbering // in lower case
-	marks     []sketch  // of each word
+	spilled   *spill.File // if set, it stands for the two above
+	words     numbering   // in lower case
+	marks     []sketch    // of each word
 	views     [2]view
 }
 
@@ -49,7 +51,12 @@ func (v *view) under(key int) []member { return v.members[v.starts[key]:v.starts
 func (d *Dictionary) Rule() Rule { return d.rule }
 
 // Len returns the number of sentences.
-func (d *Dictionary) Len() int { return len(d.sentences) }
+func (d *Dictionary) Len() int {
+	if d.spilled != nil {
+		return d.spilled.Len()
+	}
+	return len(d.sentences)
+}
 
 // NumKeys returns the number of distinct keys of a kind.
 func (d *Dictionary) NumKeys(by By) int { return len(d.views[by].keys) }
@@ -88,7 +95,7 @@ func (d *Dictionary) Entries(by By) iter.Seq[Entry] {
 func (d *Dictionary) Added() iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		var e Entry
-		for id := range d.sentences {
+		for id := range d.Len() {
 			if e = d.entry(uint32(id), e.Tokens[:0]); !yield(e) {
 				return
 			}
@@ -97,7 +104,7 @@ func (d *Dictionary) Added() iter.Seq[Entry] {
 }
 
 func (d *Dictionary) entry(id uint32, tokens []string) Entry {
-	s := &d.sentences[id]
+	s := d.sentence(id)
 	for _, word := range s.words {
 		tokens = append(tokens, d.words.names[word&^repeated])
 	}

@@ -83,7 +83,10 @@ func (g *guard) first(members []member, maxArc uint64) (text string, arc uint64,
 			if arc = m.hash - g.start; arc > maxArc {
 				return "", 0, false
 			}
-			if s := &g.d.sentences[m.sentence]; !g.refuses(m.sketch) && g.allows(s) {
+			if g.refuses(m.sketch) {
+				continue
+			}
+			if s := g.d.sentence(m.sentence); g.allows(s) {
 				return s.text, arc, true
 			}
 		}

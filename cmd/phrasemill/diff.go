@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/inspect"
 	"github.com/phrasemill/phrasemill/internal/outdir"
@@ -55,18 +56,18 @@ func diff(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if wantsJSON(cmd) {
-		return printJSON(cmd.OutOrStdout(), d)
+	if cli.WantsJSON(cmd) {
+		return cli.PrintJSON(cmd.OutOrStdout(), d)
 	}
 	var p page
-	p.linef("From build %s to build %s", d.Old, d.New)
+	p.Linef("From build %s to build %s", d.Old, d.New)
 	for _, change := range d.Changes {
-		p.linef("  %s", change)
+		p.Linef("  %s", change)
 	}
 	for _, split := range d.Splits {
 		p.splitDiff(split)
 	}
-	return p.print(cmd)
+	return p.Print(cmd)
 }
 
 func openNamedBuild(dir, name string) (*shard.Build, error) {
@@ -86,8 +87,8 @@ func openNamedBuild(dir, name string) (*shard.Build, error) {
 }
 
 func (p *page) splitDiff(s inspect.SplitDiff) {
-	p.linef("")
-	p.linef("%s: %d added, %d removed, %d changed, %d unchanged", s.Split, s.Added, s.Removed, s.Changed, s.Unchanged)
+	p.Linef("")
+	p.Linef("%s: %d added, %d removed, %d changed, %d unchanged", s.Split, s.Added, s.Removed, s.Changed, s.Unchanged)
 	before, after := s.OldCounts, s.NewCounts
 	for _, c := range []struct {
 		name          string
@@ -102,17 +103,17 @@ func (p *page) splitDiff(s inspect.SplitDiff) {
 		{"kept", before.Kept, after.Kept},
 	} {
 		if c.before != c.after {
-			p.linef("  %-15s %d to %d (%+d)", c.name, c.before, c.after, c.after-c.before)
+			p.Linef("  %-15s %d to %d (%+d)", c.name, c.before, c.after, c.after-c.before)
 		}
 	}
 	for _, column := range slices.Sorted(maps.Keys(s.Columns)) {
-		p.linef("  %s changed in %s", column, plural(s.Columns[column], "row"))
+		p.Linef("  %s changed in %s", column, cli.Plural(s.Columns[column], "row"))
 	}
 	for _, sample := range s.Samples {
 		detail := fmt.Sprintf("%s | %s", sample.Source, sample.Target)
 		if sample.Columns != nil {
 			detail = strings.Join(sample.Columns, ", ")
 		}
-		p.linef("  %-8s %s  %s", sample.Kind, sample.ID, detail)
+		p.Linef("  %-8s %s  %s", sample.Kind, sample.ID, detail)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/metrics"
 	"github.com/phrasemill/phrasemill/internal/ort"
@@ -23,7 +24,7 @@ type evalFlags struct {
 	profile, lang, thesaurus string
 	config                   metrics.Config
 	bert                     metrics.BERTConfig
-	parser                   *parserFlags
+	parser                   *cli.ParserFlags
 	runtime                  *ort.Options
 
 	perRow, byLength    bool
@@ -74,7 +75,7 @@ standard profile has the defaults of sacrebleu and rouge-score.`,
 	flags.IntVar(&f.bert.Layer, "bertscore-layer", 0, "`LAYER` of the model (default: the bert-score package's)")
 	flags.BoolVar(&f.bert.PrefixSpace, "bertscore-prefix-space", false, "put a space before each text, as bert-score does on transformers 4")
 	flags.IntVar(&f.config.Workers, "workers", 0, "cores to use (default: all)")
-	f.parser, f.runtime = addParserFlags(cmd), runtimeFlags(cmd)
+	f.parser, f.runtime = cli.AddParserFlags(cmd), cli.RuntimeFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("synonyms", "thesaurus")
 	return cmd
 }
@@ -146,7 +147,7 @@ func (f *evalFlags) choose(english bool) ([]*metrics.Metric, error) {
 	trees, synonyms := english, english
 	forTrees, forSynonyms := "English text (--lang en)", "English text (--lang en)"
 	if f.config.Chinese {
-		trees, synonyms = f.parser.named(), f.thesaurus != ""
+		trees, synonyms = f.parser.Named(), f.thesaurus != ""
 		forTrees, forSynonyms = "a Chinese parser (--parser corenlp)", "a Chinese thesaurus (--thesaurus FILE)"
 	}
 	inputs := []struct {

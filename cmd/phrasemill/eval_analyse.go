@@ -60,7 +60,7 @@ func (f *evalFlags) analyse(ctx context.Context, rows []metrics.Row, needs metri
 	if len(jobs) == 0 {
 		return nil
 	}
-	parser, err := f.parser.openIfNamed(ctx)
+	parser, err := f.parser.OpenIfNamed(ctx)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/metrics"
 )
 
@@ -78,9 +79,9 @@ func (f *evalFlags) groupByLength(rows []metrics.Row, result *metrics.Result) (g
 
 func (s *evalSummary) print(cmd *cobra.Command) error {
 	var out bytes.Buffer
-	if !wantsJSON(cmd) {
+	if !cli.WantsJSON(cmd) {
 		s.writeTables(&out)
-	} else if err := printJSON(&out, s.object()); err != nil {
+	} else if err := cli.PrintJSON(&out, s.object()); err != nil {
 		return err
 	}
 	// A reader that has seen enough, such as head, is no failure.

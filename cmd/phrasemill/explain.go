@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/inspect"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -35,11 +36,11 @@ func explain(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if wantsJSON(cmd) {
-		return printJSON(cmd.OutOrStdout(), e)
+	if cli.WantsJSON(cmd) {
+		return cli.PrintJSON(cmd.OutOrStdout(), e)
 	}
 	var p page
-	p.linef("Row %s of the %s split, from %s:%d", e.Row.ID, e.Split, e.File, e.Line)
+	p.Linef("Row %s of the %s split, from %s:%d", e.Row.ID, e.Split, e.File, e.Line)
 	p.field("source", e.Row.Source)
 	p.field("", cmp.Or(e.Row.SourceTree, strings.Join(e.Row.SourceTokens, " ")))
 	p.field("target", e.Row.Target)
@@ -50,14 +51,14 @@ func explain(cmd *cobra.Command, args []string) error {
 	}
 	p.keywordScores(e.Keywords)
 	p.synonyms(&e.Row)
-	return p.print(cmd)
+	return p.Print(cmd)
 }
 
-func (p *page) field(name, value string) { p.linef("  %-11s %s", name, value) }
+func (p *page) field(name, value string) { p.Linef("  %-11s %s", name, value) }
 
 func (p *page) heading(text string) {
-	p.linef("")
-	p.linef("%s", text)
+	p.Linef("")
+	p.Linef("%s", text)
 }
 
 func (p *page) exemplarChoice(c inspect.ExemplarChoice) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/export"
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -74,7 +75,7 @@ func (f exportFlags) options(cmd *cobra.Command) (export.Options, error) {
 		}
 	}
 	switch {
-	case !namesFile(f.output) && wantsJSON(cmd) && opts.Format != export.JSONL:
+	case !namesFile(f.output) && cli.WantsJSON(cmd) && opts.Format != export.JSONL:
 		return opts, fault.Inputf("--json and --format %s cannot share standard output: add -o FILE", opts.Format)
 	case !namesFile(f.output) && opts.Format == export.Parquet && stdoutIsTerminal():
 		return opts, fault.Inputf("Parquet is not text: add -o FILE")
@@ -150,11 +151,11 @@ func (f exportFlags) run(cmd *cobra.Command, dir string) error {
 	if !namesFile(f.output) {
 		return nil
 	}
-	if !wantsJSON(cmd) {
+	if !cli.WantsJSON(cmd) {
 		log.Printf("wrote %d rows to %s", summary.Rows, f.output)
 		return nil
 	}
-	return printJSON(cmd.OutOrStdout(), struct {
+	return cli.PrintJSON(cmd.OutOrStdout(), struct {
 		Build  string `json:"build"`
 		Split  string `json:"split"`
 		Format string `json:"format"`

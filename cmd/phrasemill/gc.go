@@ -4,6 +4,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/pipeline"
 )
 
@@ -30,18 +31,18 @@ func gc(cmd *cobra.Command, dir string, config pipeline.PruneConfig) error {
 	if err != nil {
 		return err
 	}
-	if wantsJSON(cmd) {
-		return printJSON(cmd.OutOrStdout(), pruned)
+	if cli.WantsJSON(cmd) {
+		return cli.PrintJSON(cmd.OutOrStdout(), pruned)
 	}
 	var p page
 	verb := map[bool]string{false: "Removed", true: "Would remove"}[config.DryRun]
 	for _, id := range pruned.Removed {
-		p.linef("%s build %s.", verb, id)
+		p.Linef("%s build %s.", verb, id)
 	}
 	for _, id := range pruned.InUse {
-		p.linef("Spared build %s, which a reader has open.", id)
+		p.Linef("Spared build %s, which a reader has open.", id)
 	}
-	p.linef("%s %s and %s, %s in all. Kept %s.", verb, plural(len(pruned.Removed), "build"), plural(pruned.CacheFiles, "cache file"),
-		humanize.IBytes(uint64(pruned.Bytes)), plural(len(pruned.Kept)+len(pruned.InUse), "build"))
-	return p.print(cmd)
+	p.Linef("%s %s and %s, %s in all. Kept %s.", verb, cli.Plural(len(pruned.Removed), "build"), cli.Plural(pruned.CacheFiles, "cache file"),
+		humanize.IBytes(uint64(pruned.Bytes)), cli.Plural(len(pruned.Kept)+len(pruned.InUse), "build"))
+	return p.Print(cmd)
 }

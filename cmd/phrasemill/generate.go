@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -24,7 +25,7 @@ type generateFlags struct {
 	options generate.Options
 	index   string
 	split   splitFlags
-	parser  *parserFlags
+	parser  *cli.ParserFlags
 	runtime *ort.Options
 }
 
@@ -71,7 +72,7 @@ With --build it reads a split of a build, and prints one line for each row, for 
 	flags.BoolVar(&f.options.Verbatim, "verbatim", false, "do not fit text to a model of a lower-cased or tokenised corpus")
 	flags.IntVar(&f.options.Workers, "workers", 0, "cores to use (default: all)")
 	f.split.add(cmd)
-	f.parser, f.runtime = addParserFlags(cmd), runtimeFlags(cmd)
+	f.parser, f.runtime = cli.AddParserFlags(cmd), cli.RuntimeFlags(cmd)
 	return cmd
 }
 
@@ -83,7 +84,7 @@ func (f *generateFlags) check(cmd *cobra.Command, args []string) error {
 		return fault.Inputf("--temperature and --top-p must be over 0; for the likeliest token at each step, use --beam 1")
 	case f.request.ForceKeywords && len(args) == 2 && len(f.request.Keywords) == 0 && f.options.Predictor == "":
 		return fault.Inputf("--force-keywords needs --keywords or --predictor")
-	case f.request.Attention && !wantsJSON(cmd):
+	case f.request.Attention && !cli.WantsJSON(cmd):
 		return fault.Inputf("--attention needs --json")
 	case given("keywords") && f.request.Keywords == nil:
 		f.request.Keywords = []string{}
@@ -116,7 +117,7 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err := f.check(cmd, args); err != nil {
 		return err
 	}
-	if f.options.Parser, err = f.parser.openIfNamed(cmd.Context()); err != nil {
+	if f.options.Parser, err = f.parser.OpenIfNamed(cmd.Context()); err != nil {
 		return err
 	}
 	if f.index != "" {
@@ -171,7 +172,7 @@ func (f *generateFlags) answerSentence(cmd *cobra.Command, model *generate.Model
 	if r.err != nil {
 		return r.err
 	}
-	return r.write(cmd.OutOrStdout(), wantsJSON(cmd))
+	return r.write(cmd.OutOrStdout(), cli.WantsJSON(cmd))
 }
 
 // objectStart tells a JSON object, even a broken one, from a sentence such as "{1, 2} is a set".

@@ -18,6 +18,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -87,7 +88,7 @@ func (s *splitFlags) run(cmd *cobra.Command, model *generate.Model, settings gen
 		return err
 	}
 	defer func() { _ = build.Close() }()
-	r := &splitRun{splitFlags: s, model: model, settings: settings, notes: notes, out: bufio.NewWriter(cmd.OutOrStdout()), asJSON: wantsJSON(cmd)}
+	r := &splitRun{splitFlags: s, model: model, settings: settings, notes: notes, out: bufio.NewWriter(cmd.OutOrStdout()), asJSON: cli.WantsJSON(cmd)}
 	info := model.Info()
 	if !info.Predictor && settings.Keywords == nil {
 		r.fromRows.Keywords = info.Keywords

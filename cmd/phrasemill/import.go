@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/modeldir"
@@ -94,8 +95,8 @@ func (f importFlags) run(cmd *cobra.Command, checkpoint string) error {
 	if err := model.Write(f.output); err != nil {
 		return err
 	}
-	if wantsJSON(cmd) {
-		return printJSON(cmd.OutOrStdout(), model.Recipe)
+	if cli.WantsJSON(cmd) {
+		return cli.PrintJSON(cmd.OutOrStdout(), model.Recipe)
 	}
 	log.Printf("wrote the model %s, with the conditions %s", f.output, set)
 	return nil

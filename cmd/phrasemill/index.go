@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/pipeline"
 )
 
@@ -28,17 +29,17 @@ nothing is published.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	addRunFlags(flags, &config)
+	cli.AddRunFlags(flags, &config)
 	flags.BoolVar(&config.Paragraphs, "paragraphs", false, "the files are running text, to be split into sentences")
 	flags.Float64Var(&config.Rule.MaxOverlap, "max-overlap", config.Rule.MaxOverlap, "the default of that flag for queries")
-	addGateFlags(flags, &config)
-	parser := addParserFlags(cmd)
+	cli.AddGateFlags(flags, &config)
+	parser := cli.AddParserFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		config.Train, config.Stdin, config.Log = args, cmd.InOrStdin(), cmd.ErrOrStderr()
-		if config.Parser, err = parser.openIfNamed(cmd.Context()); err != nil {
+		if config.Parser, err = parser.OpenIfNamed(cmd.Context()); err != nil {
 			return err
 		}
-		return publish(cmd, config, pipeline.Index)
+		return cli.Publish(cmd, config, pipeline.Index)
 	}
 	return cmd
 }

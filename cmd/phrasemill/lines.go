@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/progress"
 )
@@ -176,7 +177,7 @@ func (b *lineBatch) fill(ctx context.Context, answer answerer) error {
 }
 
 func writeBatches(cmd *cobra.Command, name string, batches <-chan *lineBatch) error {
-	out, log, asJSON := bufio.NewWriter(cmd.OutOrStdout()), progress.New(cmd.ErrOrStderr()), wantsJSON(cmd)
+	out, log, asJSON := bufio.NewWriter(cmd.OutOrStdout()), progress.New(cmd.ErrOrStderr()), cli.WantsJSON(cmd)
 	number, unusable := 0, 0
 	for b := range batches {
 		if err := <-b.done; err != nil {
@@ -206,11 +207,11 @@ func writeBatches(cmd *cobra.Command, name string, batches <-chan *lineBatch) er
 func (r reply) write(w io.Writer, asJSON bool) error {
 	switch {
 	case r.err != nil && asJSON:
-		return printJSON(w, map[string]string{"error": r.err.Error()})
+		return cli.PrintJSON(w, map[string]string{"error": r.err.Error()})
 	case r.err != nil:
 		r.text = ""
 	case asJSON:
-		return printJSON(w, r.json)
+		return cli.PrintJSON(w, r.json)
 	}
 	_, err := fmt.Fprintln(w, r.text)
 	return err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/parse"
@@ -30,7 +31,7 @@ var views = map[string]func(syntax.Sentence) string{
 }
 
 type parseFlags struct {
-	parser     *parserFlags
+	parser     *cli.ParserFlags
 	view, lang string
 	tokenized  bool
 }
@@ -50,7 +51,7 @@ Chinese gets words and tags, and trees only with --parser corenlp. Without trees
 		Args: cobra.MaximumNArgs(1),
 		RunE: flags.run,
 	}
-	flags.parser = addParserFlags(cmd)
+	flags.parser = cli.AddParserFlags(cmd)
 	cmd.Flags().StringVar(&flags.view, "view", "", "tree, pos, lct, truncated, template or tokens (default tree)")
 	cmd.Flags().StringVar(&flags.lang, "lang", "", "en or zh (default: that of the first line)")
 	cmd.Flags().BoolVar(&flags.tokenized, "tokenized", false, "take white space as the only token boundary")
@@ -73,7 +74,7 @@ func (f *parseFlags) run(cmd *cobra.Command, args []string) error {
 		defer func() { _ = file.Close() }()
 		in, name = file, args[0]
 	}
-	parser, err := f.parser.openIfNamed(cmd.Context())
+	parser, err := f.parser.OpenIfNamed(cmd.Context())
 	if err != nil {
 		return err
 	}
@@ -88,7 +89,7 @@ func (f *parseFlags) run(cmd *cobra.Command, args []string) error {
 	if err := cmp.Or(analyser.CheckParser(cmd.Context()), f.chooseView(analyser)); err != nil {
 		return err
 	}
-	asJSON := wantsJSON(cmd)
+	asJSON := cli.WantsJSON(cmd)
 	return answerLines(cmd, in, name, func(ctx context.Context, lines []string) ([]reply, error) {
 		return f.answer(ctx, analyser, lines, asJSON)
 	})

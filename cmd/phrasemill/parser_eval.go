@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/treebank"
 	"github.com/phrasemill/phrasemill/syntax"
 )
@@ -24,7 +25,7 @@ func scoresOf(s treebank.Score) *parserScores {
 }
 
 type parserEvalFlags struct {
-	parser *parserFlags
+	parser *cli.ParserFlags
 	lower  bool
 	trees  string
 }
@@ -45,7 +46,7 @@ with PRT equal to ADVP.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: flags.run,
 	}
-	flags.parser = addParserFlags(cmd)
+	flags.parser = cli.AddParserFlags(cmd)
 	cmd.Flags().BoolVar(&flags.lower, "lower", false, "give the parser the words in lower case")
 	cmd.Flags().StringVar(&flags.trees, "trees", "", "score the trees in `FILE` instead of running a parser")
 	for _, other := range []string{"lower", "parser", "parser-model", "corenlp-url"} {
@@ -63,8 +64,8 @@ func (f *parserEvalFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if wantsJSON(cmd) {
-		return printJSON(cmd.OutOrStdout(), scoresOf(score))
+	if cli.WantsJSON(cmd) {
+		return cli.PrintJSON(cmd.OutOrStdout(), scoresOf(score))
 	}
 	_, err = fmt.Fprintln(cmd.OutOrStdout(), score)
 	return err
@@ -72,7 +73,7 @@ func (f *parserEvalFlags) run(cmd *cobra.Command, paths []string) error {
 
 func (f *parserEvalFlags) score(cmd *cobra.Command, gold treebank.Gold) (treebank.Score, error) {
 	if f.trees == "" {
-		parser, err := f.parser.open(cmd.Context())
+		parser, err := f.parser.Open(cmd.Context())
 		if err != nil {
 			return treebank.Score{}, err
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/internal/spanparser"
@@ -138,8 +139,8 @@ func (f *parserTrainFlags) reportEpoch(cmd *cobra.Command, log *progress.Log, de
 		report.Dev, note = scoresOf(score), "; "+score.String()
 	}
 	log.Printf("epoch %d of %d: loss %.4f%s", epoch, f.training.Epochs, loss, note)
-	if wantsJSON(cmd) {
-		return printJSON(cmd.OutOrStdout(), report)
+	if cli.WantsJSON(cmd) {
+		return cli.PrintJSON(cmd.OutOrStdout(), report)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/language"
@@ -19,7 +20,7 @@ import (
 func init() { commands = append(commands, queryCommand) }
 
 type queryFlags struct {
-	parser                  *parserFlags
+	parser                  *cli.ParserFlags
 	k, perKey               int
 	by, match               string
 	tree, shapes, templates bool
@@ -65,7 +66,7 @@ the sentences, with tabs between. An unusable line gets an empty one.
 	cmd.Flags().StringVar(&flags.match, "match", "", "`WORDS` and \"quoted phrases\" that each sentence must have")
 	cmd.Flags().BoolVar(&flags.shapes, "shapes", false, "give the shapes that paraphrases of similar sentences took")
 	cmd.Flags().BoolVar(&flags.templates, "templates", false, "list the commonest templates")
-	flags.parser = addParserFlags(cmd)
+	flags.parser = cli.AddParserFlags(cmd)
 	for _, other := range []string{"shapes", "tree", "per-key", "max-overlap"} {
 		cmd.MarkFlagsMutuallyExclusive("templates", other)
 	}
@@ -97,7 +98,7 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 	if f.templates && len(args) == 2 {
 		return fault.Inputf("--templates takes no sentence; --shapes gives the shapes for one")
 	}
-	parser, err := f.parser.openIfNamed(cmd.Context())
+	parser, err := f.parser.OpenIfNamed(cmd.Context())
 	if err != nil {
 		return err
 	}

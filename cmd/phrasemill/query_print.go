@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/index"
 )
 
@@ -33,7 +34,7 @@ func listExemplars(answer index.Answer) listing {
 
 func listShapes(answer index.ShapeAnswer) listing {
 	l := listing{json: answer, key: answer.Key}
-	l.heading = fmt.Sprintf("The likeliest shapes, from %s of similar sentences, each with an exemplar:", plural(answer.Pairs, "paraphrase"))
+	l.heading = fmt.Sprintf("The likeliest shapes, from %s of similar sentences, each with an exemplar:", cli.Plural(answer.Pairs, "paraphrase"))
 	for _, s := range answer.Shapes {
 		l.rows = append(l.rows, listed{fmt.Sprintf("%.3f", s.Share), fmt.Sprintf("%.1f%%", 100*s.Share), s.Sentence, s.Key})
 	}
@@ -52,8 +53,8 @@ const nothingFound = "no sentence of the index is eligible"
 
 func (l listing) print(cmd *cobra.Command) (err error) {
 	switch out := cmd.OutOrStdout(); {
-	case wantsJSON(cmd):
-		err = printJSON(out, l.json)
+	case cli.WantsJSON(cmd):
+		err = cli.PrintJSON(out, l.json)
 	case len(l.rows) == 0:
 		cmd.PrintErrln(nothingFound)
 	case stdoutIsTerminal():
@@ -108,6 +109,6 @@ func (l listing) readable(m keyMarks) string {
 // inert returns text as a page would show it.
 func inert(text string) string {
 	var p page
-	p.linef("%s", text)
-	return strings.TrimSuffix(p.text.String(), "\n")
+	p.Linef("%s", text)
+	return strings.TrimSuffix(p.String(), "\n")
 }

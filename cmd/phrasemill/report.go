@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/progress"
@@ -42,7 +43,7 @@ The page loads nothing and has no script, so it can be sent by mail. It quotes r
 }
 
 func (f reportFlags) run(cmd *cobra.Command, dir string) error {
-	if f.output == "" && !wantsJSON(cmd) && stdoutIsTerminal() {
+	if f.output == "" && !cli.WantsJSON(cmd) && stdoutIsTerminal() {
 		return fault.Inputf("the report is a web page: add -o FILE.html")
 	}
 	build, err := openSplit(dir, f.split)
@@ -56,7 +57,7 @@ func (f reportFlags) run(cmd *cobra.Command, dir string) error {
 	var figures *report.Figures
 	// Measuring comes after the file is opened, so that a wrong -o is refused at once.
 	err = writeOutput(cmd.OutOrStdout(), f.output, func(w io.Writer) (err error) {
-		if figures, err = report.Measure(cmd.Context(), build, config); err != nil || (wantsJSON(cmd) && !namesFile(f.output)) {
+		if figures, err = report.Measure(cmd.Context(), build, config); err != nil || (cli.WantsJSON(cmd) && !namesFile(f.output)) {
 			return err
 		}
 		return figures.WriteHTML(w)
@@ -67,8 +68,8 @@ func (f reportFlags) run(cmd *cobra.Command, dir string) error {
 	if namesFile(f.output) {
 		log.Printf("wrote the report on build %s to %s", build.Manifest.ID, f.output)
 	}
-	if wantsJSON(cmd) {
-		return printJSON(cmd.OutOrStdout(), figures)
+	if cli.WantsJSON(cmd) {
+		return cli.PrintJSON(cmd.OutOrStdout(), figures)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/ort"
@@ -27,7 +28,7 @@ type serveFlags struct {
 	addr, model, tokenFile, logging string
 	level                           slog.Level
 	options                         generate.Options
-	parser                          *parserFlags
+	parser                          *cli.ParserFlags
 	runtime                         *ort.Options
 }
 
@@ -69,7 +70,7 @@ A body has at most %d bytes and a batch %d requests, and k is at most %d.`, serv
 	flags.DurationVar(&c.Drain, "drain", server.DefaultDrain, "limit on finishing the requests under way at shutdown")
 	flags.DurationVar(&c.Poll, "poll", server.DefaultPoll, "how often to look for a new build")
 	flags.StringVar(&f.logging, "log-level", "info", "the least `level` to log: debug, info, warn or error")
-	f.parser, f.runtime = addParserFlags(cmd), runtimeFlags(cmd)
+	f.parser, f.runtime = cli.AddParserFlags(cmd), cli.RuntimeFlags(cmd)
 	return cmd
 }
 
@@ -115,7 +116,7 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if c.Log, c.Version = log, release.Version(); len(args) == 1 {
 		c.Dir = args[0]
 	}
-	if c.Parser, err = f.parser.open(ctx); err != nil {
+	if c.Parser, err = f.parser.Open(ctx); err != nil {
 		return err
 	}
 	if f.model != "" {
@@ -141,8 +142,8 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) (err error) {
 	// A reader of the address or of the log may go away without ending the server.
 	signal.Ignore(syscall.SIGPIPE)
 	url := "http://" + listener.Addr().String()
-	if wantsJSON(cmd) {
-		_ = printJSON(cmd.OutOrStdout(), map[string]string{"url": url})
+	if cli.WantsJSON(cmd) {
+		_ = cli.PrintJSON(cmd.OutOrStdout(), map[string]string{"url": url})
 	} else {
 		_, _ = fmt.Fprintln(cmd.OutOrStdout(), "listening on", url)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/train"
@@ -34,7 +35,7 @@ If the build has development rows, the model gets the weights that did best on t
   phrasemill train out -o kepn --model kepn`,
 		Args: cobra.ExactArgs(1),
 	}
-	runtime := runtimeFlags(cmd)
+	runtime := cli.RuntimeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if cmd.Flags().Changed("steps") && c.Steps == 0 {
 			return fault.Inputf("--steps must be 1 or more")
@@ -100,12 +101,12 @@ If the build has development rows, the model gets the weights that did best on t
 func runTrain(cmd *cobra.Command, c train.Config) error {
 	log := progress.New(c.Log)
 	c.OnStep = func(s train.Step) {
-		if !wantsJSON(cmd) {
+		if !cli.WantsJSON(cmd) {
 			log.Printf("step %d: %s %.3f%s", s.Step, strings.TrimSpace(s.Phase+" loss"), s.Loss, devScores(s))
 			return
 		}
 		// The model's log.jsonl has the same lines, so a full disk or the like need not end the run.
-		_ = printJSON(cmd.OutOrStdout(), s)
+		_ = cli.PrintJSON(cmd.OutOrStdout(), s)
 	}
 	summary, err := train.Run(cmd.Context(), c)
 	if err != nil {
@@ -119,7 +120,7 @@ func runTrain(cmd *cobra.Command, c train.Config) error {
 	}
 	line := fmt.Sprintf("Trained for %d steps on %d pairs. %s has the weights of step %d%s.",
 		summary.Steps, summary.Pairs, c.Output, summary.Kept.Step, devScores(summary.Kept))
-	if wantsJSON(cmd) {
+	if cli.WantsJSON(cmd) {
 		log.Printf("%s", line)
 		return nil
 	}

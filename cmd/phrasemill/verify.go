@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/inspect"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -46,10 +47,10 @@ func verify(cmd *cobra.Command, dir string) error {
 	if m.IndexOnly {
 		rows = 0
 	}
-	if wantsJSON(cmd) {
-		return printJSON(cmd.OutOrStdout(), map[string]any{"build": m.ID, "ok": true, "files": files, "rows": rows, "index": m.Index})
+	if cli.WantsJSON(cmd) {
+		return cli.PrintJSON(cmd.OutOrStdout(), map[string]any{"build": m.ID, "ok": true, "files": files, "rows": rows, "index": m.Index})
 	}
 	var p page
-	p.linef("Build %s is whole: %s, %s, and %s in the index.", m.ID, plural(files, "file"), plural(rows, "row"), plural(m.Index.Sentences, "sentence"))
-	return p.print(cmd)
+	p.Linef("Build %s is whole: %s, %s, and %s in the index.", m.ID, cli.Plural(files, "file"), cli.Plural(rows, "row"), cli.Plural(m.Index.Sentences, "sentence"))
+	return p.Print(cmd)
 }

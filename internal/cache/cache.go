@@ -61,18 +61,37 @@ func header(key Key, body []byte) []byte {
 	return append(append([]byte(magic), key[:]...), sum[:]...)
 }
 
+// Seal returns the content of an artifact's file.
+func Seal(key Key, artifact []byte) []byte {
+	body := s2.EncodeSnappy(nil, artifact)
+	return append(header(key, body), body...)
+}
+
+// Unseal returns the artifact in a file, if that is whole and has the key.
+func Unseal(key Key, file []byte) ([]byte, bool) {
+	if len(file) < headerSize || !bytes.Equal(file[:headerSize], header(key, file[headerSize:])) {
+		return nil, false
+	}
+	artifact, err := s2.Decode(nil, file[headerSize:])
+	return artifact, err == nil
+}
+
 // Get returns an artifact, or an error that wraps ErrMissing or ErrDamaged.
 func (s Store) Get(key Key) ([]byte, error) {
 	file, err := os.ReadFile(s.Path(key))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrMissing
 	}
-	if err == nil && len(file) >= headerSize && bytes.Equal(file[:headerSize], header(key, file[headerSize:])) {
-		if artifact, err := s2.Decode(nil, file[headerSize:]); err == nil {
-			return artifact, nil
-		}
+	if artifact, ok := Unseal(key, file); ok && err == nil {
+		return artifact, nil
 	}
 	return nil, fmt.Errorf("the cache file %s is %w", s.Path(key), ErrDamaged)
+}
+
+// Has reports whether there is an artifact. It may be damaged.
+func (s Store) Has(key Key) bool {
+	_, ok := s.Written(key)
+	return ok
 }
 
 // Written returns when an artifact was stored, and whether there is one. It may be damaged.
@@ -86,8 +105,7 @@ func (s Store) Written(key Key) (time.Time, bool) {
 
 // Put stores an artifact, in place of any other under the key.
 func (s Store) Put(key Key, artifact []byte) error {
-	body := s2.EncodeSnappy(nil, artifact)
-	file := append(header(key, body), body...)
+	file := Seal(key, artifact)
 	err := s.write(key, file)
 	if errors.Is(err, fs.ErrNotExist) {
 		// The folder was deleted meanwhile.
@@ -155,7 +173,11 @@ func (s Store) Files() ([]File, error) {
 	var files []File
 	for _, entry := range entries {
 		f := File{Path: filepath.Join(s.Dir, entry.Name()), Unfinished: strings.HasPrefix(entry.Name(), unfinished)}
-		if key, err := hex.DecodeString(entry.Name()); err == nil && len(key) == len(f.Key) {
+		// A cluster's worker writes to the key's name with a suffix.
+		name, suffix, _ := strings.Cut(entry.Name(), ".")
+		if key, err := hex.DecodeString(name); err == nil && len(key) == len(f.Key) && strings.HasSuffix(suffix, ".tmp") {
+			f.Unfinished = true
+		} else if err == nil && len(key) == len(f.Key) && name == entry.Name() {
 			f.Key = Key(key)
 		} else if !f.Unfinished {
 			continue

@@ -26,7 +26,7 @@ func Verify(ctx context.Context, build *shard.Build) []error {
 // Check finds damage to a build that was once whole. It hashes the files and holds the manifest against
 // itself and the index's header, but decodes no rows.
 func Check(ctx context.Context, build *shard.Build) []error {
-	if problems := slices.Concat(checkCounts(build.Manifest), checkFiles(ctx, build)); len(problems) > 0 {
+	if problems := slices.Concat(CheckCounts(build.Manifest), checkFiles(ctx, build)); len(problems) > 0 {
 		return problems
 	}
 	x, err := index.Open(build.Dir, index.Options{})
@@ -48,8 +48,8 @@ func countsBySplit(m *shard.Manifest) map[string]shard.Counts {
 
 var splits = []string{shard.Train, shard.Dev, shard.Test}
 
-// checkCounts checks that a manifest accounts for every row that was read.
-func checkCounts(m *shard.Manifest) (problems []error) {
+// CheckCounts checks that a manifest accounts for every row that was read.
+func CheckCounts(m *shard.Manifest) (problems []error) {
 	rows := map[string]int64{}
 	for _, s := range m.Shards {
 		rows[s.Split] += s.Rows
@@ -70,16 +70,21 @@ func checkCounts(m *shard.Manifest) (problems []error) {
 	return problems
 }
 
+// Files returns all files that a manifest lists, the shards among them.
+func Files(m *shard.Manifest) []shard.File {
+	files := slices.Clone(m.Files)
+	for _, s := range m.Shards {
+		files = append(files, s.File)
+	}
+	return files
+}
+
 // checkFiles checks the hash of every file. It also finds shards that the manifest does not list,
 // which a trainer's glob would pick up. Other files do no harm: Hugging Face's datasets, for one, puts
 // its cache beside a shard.
 func checkFiles(ctx context.Context, build *shard.Build) (problems []error) {
-	files := slices.Clone(build.Manifest.Files)
-	for _, s := range build.Manifest.Shards {
-		files = append(files, s.File)
-	}
 	listed := map[string]bool{}
-	for _, file := range files {
+	for _, file := range Files(build.Manifest) {
 		if err := ctx.Err(); err != nil {
 			return []error{err}
 		}

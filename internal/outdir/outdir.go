@@ -56,14 +56,15 @@ func (d Dir) Check() error {
 	}
 	path, err := filepath.Abs(string(d))
 	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
-		if m, err := shard.ReadManifest(path); err == nil && isID(m.ID) {
+		if m, err := shard.ReadManifest(path); err == nil && IsID(m.ID) {
 			return fault.Inputf("%s is the folder of one build, or inside it, and a build never changes: name the folder that holds 'current'", d)
 		}
 	}
 	return err
 }
 
-func isID(name string) bool {
+// IsID reports whether a name has the form of a build's ID.
+func IsID(name string) bool {
 	_, err := time.Parse(idLayout, name)
 	return err == nil
 }
@@ -71,7 +72,7 @@ func isID(name string) bool {
 // Current returns the ID of the current build, or "".
 func (d Dir) Current() string {
 	target, _ := os.Readlink(d.join("current"))
-	if id := filepath.Base(target); isID(id) {
+	if id := filepath.Base(target); IsID(id) {
 		return id
 	}
 	return ""
@@ -87,7 +88,7 @@ func (d Dir) list(prefix string) ([]string, error) {
 	}
 	var ids []string
 	for _, entry := range entries {
-		if id, ok := strings.CutPrefix(entry.Name(), prefix); ok && isID(id) && entry.IsDir() {
+		if id, ok := strings.CutPrefix(entry.Name(), prefix); ok && IsID(id) && entry.IsDir() {
 			ids = append(ids, id)
 		}
 	}

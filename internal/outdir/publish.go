@@ -24,6 +24,14 @@ func (d Dir) Begin(now time.Time) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	return d.BeginAs(id)
+}
+
+// BeginAs is Begin for a build that has its ID from elsewhere.
+func (d Dir) BeginAs(id string) (*Draft, error) {
+	if !IsID(id) {
+		return nil, fmt.Errorf("%q is not the ID of a build", id)
+	}
 	draft := &Draft{ID: id, Path: d.Build(unfinished + id), dir: d, sync: Sync}
 	return draft, os.MkdirAll(draft.Path, 0o777)
 }
@@ -34,7 +42,7 @@ func (b *Draft) Discard() { _ = os.RemoveAll(b.Path) }
 // Publish makes the draft the current build. Each step is on disk before the next one refers to it,
 // so after a crash the link leads to the old build or to the whole of the new one.
 func (b *Draft) Publish() error {
-	final, link := b.dir.Build(b.ID), b.dir.join(unfinished+"current")
+	final := b.dir.Build(b.ID)
 	err := filepath.WalkDir(b.Path, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil {
 			return err
@@ -47,20 +55,42 @@ func (b *Draft) Publish() error {
 	if err != nil {
 		return fmt.Errorf("publishing the build: %w", err)
 	}
-	err = errors.Join(b.sync(filepath.Dir(final)), b.sync(string(b.dir)), os.RemoveAll(link))
-	if err == nil {
-		err = os.Symlink(filepath.Join("builds", b.ID), link)
-	}
-	if err == nil {
-		err = os.Rename(link, b.dir.join("current"))
+	if err = b.sync(filepath.Dir(final)); err == nil {
+		err = b.dir.link(b.ID, b.sync)
 	}
 	if err != nil {
 		return fmt.Errorf("publishing the build: %w", errors.Join(err, os.Rename(final, b.Path)))
 	}
-	// Readers have the new build by now, so a failure here cannot be reported as "nothing published".
-	// At worst a power cut brings back the old link.
-	_ = b.sync(string(b.dir))
 	return nil
+}
+
+// Replace is Publish for a draft whose ID may be that of a damaged build. A reader that has that open keeps
+// its files.
+func (b *Draft) Replace() error {
+	if err := os.RemoveAll(b.dir.Build(b.ID)); err != nil {
+		return err
+	}
+	return b.Publish()
+}
+
+// Link makes a build the current one. The caller holds the lock.
+func (d Dir) Link(id string) error { return d.link(id, Sync) }
+
+func (d Dir) link(id string, sync func(string) error) error {
+	link := d.join(unfinished + "current")
+	err := errors.Join(sync(string(d)), os.RemoveAll(link))
+	if err == nil {
+		err = os.Symlink(filepath.Join("builds", id), link)
+	}
+	if err == nil {
+		err = os.Rename(link, d.join("current"))
+	}
+	if err == nil {
+		// Readers have the new build by now, so a failure here cannot be reported as "nothing published".
+		// At worst a power cut brings back the old link.
+		_ = sync(string(d))
+	}
+	return err
 }
 
 // Sync puts a file, or the list of a folder's entries, on disk.

@@ -114,6 +114,13 @@ func (t *Task) Add(n int) {
 
 // Done ends the task with a line that gives its count and time.
 func (t *Task) Done() {
+	if t != nil {
+		t.DoneIn(t.log.now().Sub(t.start).Seconds())
+	}
+}
+
+// DoneIn is Done for work that was timed elsewhere.
+func (t *Task) DoneIn(seconds float64) {
 	if t == nil {
 		return
 	}
@@ -122,7 +129,7 @@ func (t *Task) Done() {
 	if t.bar != nil {
 		_ = t.bar.Finish()
 	}
-	t.log.printf("%s: %d %s in %.1fs", t.name, t.done, t.unit, t.log.now().Sub(t.start).Seconds())
+	t.log.printf("%s: %d %s in %.1fs", t.name, t.done, t.unit, seconds)
 }
 
 // pace words a rate, by the minute where it would round to little a second.

@@ -1,7 +1,11 @@
 // Package release tells which version of phrasemill is running.
 package release
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+
+	modules "golang.org/x/mod/module"
+)
 
 const module = "github.com/phrasemill/phrasemill"
 
@@ -18,4 +22,20 @@ func Version() string {
 		}
 	}
 	return Unversioned
+}
+
+// Describe returns the version with its commit. Go records none for a tag that 'go install' fetched.
+func Describe() string {
+	version := Version()
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path == module {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return version + ", commit " + setting.Value
+			}
+		}
+	}
+	if commit, err := modules.PseudoVersionRev(version); err == nil {
+		return version + ", commit " + commit
+	}
+	return version
 }

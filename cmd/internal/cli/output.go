@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"encoding/json"
@@ -7,14 +7,14 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// wantsJSON reports whether --json was given.
-func wantsJSON(cmd *cobra.Command) bool {
+// WantsJSON reports whether --json was given.
+func WantsJSON(cmd *cobra.Command) bool {
 	on, err := cmd.Flags().GetBool("json")
 	return err == nil && on
 }
 
-// printJSON writes v as one line of JSON.
-func printJSON(w io.Writer, v any) error {
+// PrintJSON writes v as one line of JSON.
+func PrintJSON(w io.Writer, v any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(v)

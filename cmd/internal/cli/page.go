@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -10,13 +10,13 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// page is a result for people to read.
-type page struct {
+// Page is a result for people to read.
+type Page struct {
 	text strings.Builder
 }
 
-// linef adds one line. Control characters, which a terminal would obey, are written as escapes.
-func (p *page) linef(format string, args ...any) {
+// Linef adds one line. Control characters, which a terminal would obey, are written as escapes.
+func (p *Page) Linef(format string, args ...any) {
 	for _, r := range strings.TrimRight(fmt.Sprintf(format, args...), " ") {
 		if unicode.IsControl(r) {
 			p.text.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
@@ -27,12 +27,16 @@ func (p *page) linef(format string, args ...any) {
 	p.text.WriteByte('\n')
 }
 
-func (p *page) print(cmd *cobra.Command) error {
+func (p *Page) String() string { return p.text.String() }
+
+// Print writes the page to the command's standard output.
+func (p *Page) Print(cmd *cobra.Command) error {
 	_, err := io.WriteString(cmd.OutOrStdout(), p.text.String())
 	return err
 }
 
-func plural[N int | int64](n N, noun string) string {
+// Plural returns a count with its noun.
+func Plural[N int | int64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -18,19 +18,25 @@ import (
 	"github.com/phrasemill/phrasemill/synonyms"
 )
 
-func init() { commands = append(commands, prepareCommand) }
+// Preparer does the work of the command prepare.
+type Preparer struct {
+	Prepare func(context.Context, pipeline.Config) (*pipeline.Result, error)
+	Plan    func(context.Context, pipeline.Config) (*pipeline.Outlook, error)
+}
 
 type prepareFlags struct {
+	preparer               Preparer
 	config                 pipeline.Config
-	parser                 *parserFlags
+	parser                 *ParserFlags
 	runtime                *ort.Options
 	sse, thesaurus, source string
 	minScore               float64
 	dryRun                 bool
 }
 
-func prepareCommand() *cobra.Command {
-	f := prepareFlags{config: pipeline.DefaultConfig()}
+// PrepareCommand returns the command prepare.
+func PrepareCommand(preparer Preparer) *cobra.Command {
+	f := prepareFlags{preparer: preparer, config: pipeline.DefaultConfig()}
 	cmd := &cobra.Command{
 		Use:   "prepare INPUT... -o DIR",
 		Short: "Turn paraphrase corpora into training shards and an exemplar index",
@@ -53,13 +59,13 @@ nothing is published.`,
 	f.addInputFlags(cmd)
 	f.addContentFlags(cmd)
 	cmd.Flags().StringVar(&f.config.Leaks, "leaks", f.config.Leaks, "`action` on training pairs that share a sentence with dev or test: drop, keep or fail")
-	addGateFlags(cmd.Flags(), &f.config)
-	f.parser, f.runtime = addParserFlags(cmd), runtimeFlags(cmd)
+	AddGateFlags(cmd.Flags(), &f.config)
+	f.parser, f.runtime = AddParserFlags(cmd), RuntimeFlags(cmd)
 	return cmd
 }
 
-// addRunFlags adds the flags that prepare shares with index, but for the gates and the parser.
-func addRunFlags(flags *pflag.FlagSet, c *pipeline.Config) {
+// AddRunFlags adds the flags that prepare shares with index, but for the gates and the parser.
+func AddRunFlags(flags *pflag.FlagSet, c *pipeline.Config) {
 	flags.StringVarP(&c.Output, "output", "o", "", "the output folder `DIR`")
 	flags.IntVar(&c.Workers, "workers", 0, "cores to use (default: all)")
 	flags.StringVar(&c.Reading.Encoding, "encoding", "", "`name` of the text's encoding (default: detected)")
@@ -69,7 +75,7 @@ func addRunFlags(flags *pflag.FlagSet, c *pipeline.Config) {
 
 func (f *prepareFlags) addInputFlags(cmd *cobra.Command) {
 	flags, c := cmd.Flags(), &f.config
-	addRunFlags(flags, c)
+	AddRunFlags(flags, c)
 	flags.StringArrayVar(&c.Dev, "dev", nil, "an `INPUT` of the development split; may be repeated")
 	flags.StringArrayVar(&c.Test, "test", nil, "an `INPUT` of the test split; may be repeated")
 	flags.StringVar(&f.source, "config", "", "read settings from this TOML `FILE`; flags overrule it")
@@ -95,7 +101,8 @@ func (f *prepareFlags) addContentFlags(cmd *cobra.Command) {
 	flags.IntVar(&c.ShardRows, "shard-rows", c.ShardRows, "rows in a shard")
 }
 
-func addGateFlags(flags *pflag.FlagSet, c *pipeline.Config) {
+// AddGateFlags adds the flags of the quality gates.
+func AddGateFlags(flags *pflag.FlagSet, c *pipeline.Config) {
 	flags.Float64Var(&c.MaxRejectedShare, "max-rejected", c.MaxRejectedShare, "fail if more than this `share` of a split, and more than --max-rejected-rows, is rejected")
 	flags.IntVar(&c.MaxRejectedRows, "max-rejected-rows", c.MaxRejectedRows, "rejected rows that never fail a run")
 	flags.Float64Var(&c.MaxShrink, "max-shrink", c.MaxShrink, "fail if a split's rows fell by more than this `share` since the last build; 1 is off")
@@ -107,18 +114,18 @@ func (f *prepareFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if !f.dryRun {
-		return publish(cmd, config, pipeline.Prepare)
+		return Publish(cmd, config, f.preparer.Prepare)
 	}
 	config.Log = nil
-	outlook, err := pipeline.Plan(cmd.Context(), config)
+	outlook, err := f.preparer.Plan(cmd.Context(), config)
 	if err != nil {
 		return err
 	}
 	return printOutlook(cmd, outlook)
 }
 
-// publish makes a build and prints its summary.
-func publish(cmd *cobra.Command, config pipeline.Config, build func(context.Context, pipeline.Config) (*pipeline.Result, error)) error {
+// Publish makes a build and prints its summary.
+func Publish(cmd *cobra.Command, config pipeline.Config, build func(context.Context, pipeline.Config) (*pipeline.Result, error)) error {
 	// A log or a summary that nobody reads must not end the run.
 	signal.Ignore(syscall.SIGPIPE)
 	if config.Workers > 0 {
@@ -168,6 +175,6 @@ func (f *prepareFlags) resolve(cmd *cobra.Command, args []string) (config pipeli
 			return config, err
 		}
 	}
-	config.Parser, err = f.parser.openIfNamed(cmd.Context())
+	config.Parser, err = f.parser.OpenIfNamed(cmd.Context())
 	return config, err
 }

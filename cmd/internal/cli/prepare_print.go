@@ -1,9 +1,8 @@
-package main
+package cli
 
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,8 +16,8 @@ import (
 // printResult prints the closing summary: what was kept, and what was left out and why.
 func printResult(cmd *cobra.Command, r *pipeline.Result) error {
 	m, lang := r.Manifest, language.SettingsOf(r.Manifest).Language
-	if wantsJSON(cmd) {
-		return printJSON(cmd.OutOrStdout(), struct {
+	if WantsJSON(cmd) {
+		return PrintJSON(cmd.OutOrStdout(), struct {
 			Build      string            `json:"build"`
 			Dir        string            `json:"dir"`
 			Unchanged  bool              `json:"unchanged"`
@@ -32,50 +31,50 @@ func printResult(cmd *cobra.Command, r *pipeline.Result) error {
 			Warnings   []string          `json:"warnings,omitempty"`
 		}{m.ID, r.Dir, r.Unchanged, m.Counts, m.DevCounts, m.TestCounts, len(m.Shards), m.Index, lang, r.Stages, m.Warnings})
 	}
-	var p page
+	var p Page
 	if r.Unchanged {
-		p.linef("Nothing has changed, so %s is still the current build.", r.Dir)
+		p.Linef("Nothing has changed, so %s is still the current build.", r.Dir)
 	} else {
-		p.linef("Published %s as the current build.", r.Dir)
+		p.Linef("Published %s as the current build.", r.Dir)
 	}
-	p.linef("")
-	shards, row := plural(len(m.Shards), "shard")+". ", "row"
+	p.Linef("")
+	shards, row := Plural(len(m.Shards), "shard")+". ", "row"
 	if m.IndexOnly {
 		shards, row = "", "sentence"
-		p.linef("Kept %d of %s.", m.Counts.Kept, plural(m.Counts.Read, row))
+		p.Linef("Kept %d of %s.", m.Counts.Kept, Plural(m.Counts.Read, row))
 		p.leftOut(m.Counts, row)
 	} else {
 		p.counts(shard.Train, m.Counts)
 		p.counts(shard.Dev, m.DevCounts)
 		p.counts(shard.Test, m.TestCounts)
 	}
-	p.linef("")
-	keys := plural(m.Index.POSKeys, "POS sequence")
+	p.Linef("")
+	keys := Plural(m.Index.POSKeys, "POS sequence")
 	if m.Index.TruncatedKeys > 0 {
-		keys = plural(m.Index.TruncatedKeys, "truncated tree") + " and " + keys
+		keys = Plural(m.Index.TruncatedKeys, "truncated tree") + " and " + keys
 	}
-	p.linef("%sThe exemplar index has %s, under %s.", shards, plural(m.Index.Sentences, "sentence"), keys)
+	p.Linef("%sThe exemplar index has %s, under %s.", shards, Plural(m.Index.Sentences, "sentence"), keys)
 	if lang == language.Chinese && m.Index.TruncatedKeys == 0 {
-		p.linef("The text is Chinese and has no trees, so exemplars go by POS. Trees can come from --parser corenlp.")
+		p.Linef("The text is Chinese and has no trees, so exemplars go by POS. Trees can come from --parser corenlp.")
 	}
 	if m.Counts.Read+m.DevCounts.Read+m.TestCounts.Read > m.Counts.Kept+m.DevCounts.Kept+m.TestCounts.Kept {
-		p.linef("Each %s that was left out is in %s.", row, filepath.Join(r.Dir, shard.RejectedName))
+		p.Linef("Each %s that was left out is in %s/%s.", row, r.Dir, shard.RejectedName)
 	}
 	for _, warning := range m.Warnings {
-		p.linef("Warning: %s.", warning)
+		p.Linef("Warning: %s.", warning)
 	}
-	return p.print(cmd)
+	return p.Print(cmd)
 }
 
-func (p *page) counts(split string, c shard.Counts) {
+func (p *Page) counts(split string, c shard.Counts) {
 	if c.Read == 0 {
 		return
 	}
-	p.linef("%s: kept %d of %s", split, c.Kept, plural(c.Read, "row"))
+	p.Linef("%s: kept %d of %s", split, c.Kept, Plural(c.Read, "row"))
 	p.leftOut(c, "pair")
 }
 
-func (p *page) leftOut(c shard.Counts, noun string) {
+func (p *Page) leftOut(c shard.Counts, noun string) {
 	for _, line := range []struct {
 		rows      int64
 		name, why string
@@ -87,7 +86,7 @@ func (p *page) leftOut(c shard.Counts, noun string) {
 		{c.Duplicate, shard.ReasonDuplicate, "the same as an earlier " + noun},
 	} {
 		if line.rows > 0 {
-			p.linef("  %9d %-15s %s", line.rows, line.name, line.why)
+			p.Linef("  %9d %-15s %s", line.rows, line.name, line.why)
 		}
 	}
 }
@@ -101,29 +100,29 @@ type sampleRow struct {
 }
 
 func printOutlook(cmd *cobra.Command, o *pipeline.Outlook) error {
-	if wantsJSON(cmd) {
-		return printJSON(cmd.OutOrStdout(), outlookJSON(o))
+	if WantsJSON(cmd) {
+		return PrintJSON(cmd.OutOrStdout(), outlookJSON(o))
 	}
-	var p page
+	var p Page
 	for _, in := range o.Inputs {
 		p.input(in)
 	}
 	for _, warning := range o.Warnings {
-		p.linef("Warning: %s.", warning)
+		p.Linef("Warning: %s.", warning)
 	}
 	for _, reason := range o.Reasons {
-		p.linef("A new build is needed, because %s.", reason)
+		p.Linef("A new build is needed, because %s.", reason)
 	}
 	for _, stage := range o.Stages {
-		p.linef("  %-10s %-10s %s", stage.Name, map[bool]string{true: "would run", false: "skipped"}[stage.Runs], stage.Why)
+		p.Linef("  %-10s %-10s %s", stage.Name, map[bool]string{true: "would run", false: "skipped"}[stage.Runs], stage.Why)
 	}
-	p.linef("This was a dry run: nothing was written.")
-	return p.print(cmd)
+	p.Linef("This was a dry run: nothing was written.")
+	return p.Print(cmd)
 }
 
-func (p *page) input(in pipeline.InputOutlook) {
+func (p *Page) input(in pipeline.InputOutlook) {
 	d := in.Description
-	p.linef("%s (%s)", d.Name, in.Split)
+	p.Linef("%s (%s)", d.Name, in.Split)
 	var columns []string
 	for _, c := range d.Columns {
 		columns = append(columns, fmt.Sprintf("%s = %s", c.Role, cmp.Or(c.Name, fmt.Sprintf("column %d", c.Number))))
@@ -137,19 +136,19 @@ func (p *page) input(in pipeline.InputOutlook) {
 		{"columns", strings.Join(columns, ", ")}, {"note", strings.Join(d.Notes, "; ")},
 	} {
 		if field[1] != "" {
-			p.linef("  %-12s %s", field[0], field[1])
+			p.Linef("  %-12s %s", field[0], field[1])
 		}
 	}
 	for _, row := range in.FirstRows {
 		for i, field := range [][2]string{{"source", row.Source}, {"target", row.Target}, {"exemplar", row.Exemplar}, {"left out", row.Reason}} {
 			if i == 0 {
-				p.linef("  line %-7d %-9s %s", row.Line, field[0], field[1])
+				p.Linef("  line %-7d %-9s %s", row.Line, field[0], field[1])
 			} else if field[1] != "" {
-				p.linef("  %12s %-9s %s", "", field[0], field[1])
+				p.Linef("  %12s %-9s %s", "", field[0], field[1])
 			}
 		}
 	}
-	p.linef("")
+	p.Linef("")
 }
 
 func outlookJSON(o *pipeline.Outlook) any {

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"github.com/spf13/cobra"
@@ -7,8 +7,8 @@ import (
 	"github.com/phrasemill/phrasemill/internal/ortlib"
 )
 
-// runtimeFlags adds the flags of a command that runs neural models, and returns what they fill in.
-func runtimeFlags(cmd *cobra.Command) *ort.Options {
+// RuntimeFlags adds the flags of a command that runs neural models, and returns what they fill in.
+func RuntimeFlags(cmd *cobra.Command) *ort.Options {
 	var options ort.Options
 	cmd.Flags().StringVar(&options.Device, "device", "cpu", "`device` for neural models: cpu or cuda")
 	cmd.Flags().StringVar(&options.Library, "onnxruntime", "",

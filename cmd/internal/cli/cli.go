@@ -1,0 +1,56 @@
+// Package cli holds what the programs phrasemill and phrasemill-cluster have in common: exit statuses,
+// printing, and the command prepare.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/release"
+)
+
+// Root returns a program's command, without those below it.
+func Root(name, short string) *cobra.Command {
+	root := &cobra.Command{Use: name, Short: short, Version: release.Describe(), SilenceUsage: true, SilenceErrors: true}
+	root.PersistentFlags().Bool("json", false, "print results as JSON")
+	return root
+}
+
+// Run runs a program, and returns its exit status.
+func Run(root *cobra.Command) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// After the first signal a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	// Whatever goes wrong before a command starts is wrong usage.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
+
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case !started:
+		err = fault.Inputf("%w\nSee '%s --help'", err, cmd.CommandPath())
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintln(os.Stderr, root.Name()+":", err)
+	if WantsJSON(cmd) {
+		// Standard error has the message already, should this write fail.
+		_ = PrintJSON(os.Stdout, map[string]any{"error": err.Error(), "status": fault.Status(err)})
+	}
+	return fault.Status(err)
+}

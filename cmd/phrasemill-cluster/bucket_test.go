@@ -1,0 +1,78 @@
+//go:build cluster
+
+package main
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/phrasemill/phrasemill/internal/blobstore"
+	"github.com/phrasemill/phrasemill/internal/outdir"
+	"github.com/phrasemill/phrasemill/internal/remote"
+)
+
+func TestBucket(t *testing.T) {
+	t.Parallel()
+	s3 := newS3(t)
+	open := func(t *testing.T, prefix string) remote.Bucket {
+		bucket, err := blobstore.OpenBucket(t.Context(), s3.URL(prefix))
+		must(t, err)
+		return bucket
+	}
+
+	t.Run("one of two writers of the pointer wins", func(t *testing.T) {
+		bucket := open(t, "race")
+		for _, ids := range [][2]string{{"20260101T000000.001Z", "20260101T000000.002Z"}, {"20260101T000000.003Z", "20260101T000000.004Z"}} {
+			read, err := bucket.Current(t.Context())
+			must(t, err)
+			must(t, bucket.Point(t.Context(), read, ids[0]))
+			if err := bucket.Point(t.Context(), read, ids[1]); !errors.Is(err, remote.ErrOvertaken) {
+				t.Errorf("the second writer got %v", err)
+			}
+			must(t, bucket.Point(t.Context(), read, ids[0]))
+			if now, err := bucket.Current(t.Context()); err != nil || now.Build != ids[0] {
+				t.Errorf("the pointer is %+v, %v", now, err)
+			}
+		}
+	})
+
+	t.Run("a missing bucket is not an empty one", func(t *testing.T) {
+		expect(t, 1, "NoSuchBucket", "pull", strings.Replace(s3.URL("a"), "phrasemill", "absent", 1), "-o", t.TempDir())
+		expect(t, 2, "nothing is published", "pull", s3.URL("empty"), "-o", t.TempDir())
+	})
+
+	t.Run("gates, damage and pull", func(t *testing.T) {
+		c, url, bucket, dir := newCluster(t), s3.URL("out"), open(t, "out"), outdir.Dir(t.TempDir())
+		c.worker()
+		prepare, pull := c.args("prepare", example, "-o", url), []string{"pull", url, "-o", string(dir)}
+		expect(t, 3, "are in s3://phrasemill/out/failed/rejected.jsonl", append(prepare, "--dev", example, "--leaks", "fail")...)
+		expect(t, 0, "Published s3://phrasemill/out/builds/", prepare...)
+		if _, err := bucket.Size(t.Context(), "failed/rejected.jsonl"); err == nil {
+			t.Error("the failed run's rows are still there")
+		}
+		expect(t, 0, "Downloaded", pull...)
+		expect(t, 0, "Nothing has changed", pull...)
+		first := dir.Current()
+
+		name := remote.BuildFolder(first) + "/train-00000.arrow"
+		whole, err := remote.ReadFile(t.Context(), bucket, name)
+		must(t, err)
+		must(t, os.Truncate(filepath.Join(string(dir), name), 10))
+		expect(t, 0, "Downloaded", pull...)
+		if mended, err := os.ReadFile(filepath.Join(string(dir), name)); err != nil || !bytes.Equal(mended, whole) {
+			t.Errorf("pull did not mend the local shard: %v", err)
+		}
+
+		must(t, remote.WriteFile(t.Context(), bucket, name, whole[1:]))
+		expect(t, 1, "is not whole", "pull", url, "-o", t.TempDir())
+		expect(t, 0, "the current build is not whole", prepare...)
+		expect(t, 0, "Downloaded", pull...)
+		if dir.Current() <= first {
+			t.Errorf("the current build is %s, after %s", dir.Current(), first)
+		}
+	})
+}

@@ -1,0 +1,123 @@
+// Package remote says what the pipeline needs of a cluster: storage that all its machines reach, and a
+// way to have tasks run. Only phrasemill-cluster links the code that provides them.
+package remote
+
+import (
+	"context"
+	"errors"
+	"io"
+)
+
+// Store is an output folder or its like in a bucket. Names are relative to it, with slashes. An error for
+// a file that is not there wraps fs.ErrNotExist.
+type Store interface {
+	// Location is what another machine opens to reach the same store.
+	Location() string
+	// Path returns a name as a message should give it.
+	Path(name string) string
+	Open(ctx context.Context, name string) (io.ReadCloser, error)
+	Size(ctx context.Context, name string) (int64, error)
+	// Write stores all that write gives, or nothing.
+	Write(ctx context.Context, name string, write func(io.Writer) error) error
+	Move(ctx context.Context, from, to string) error
+	// Folders returns the names of the folders in a folder.
+	Folders(ctx context.Context, folder string) ([]string, error)
+	// RemoveAll removes a folder, if it is there.
+	RemoveAll(ctx context.Context, folder string) error
+}
+
+// Bucket is a Store without links or locks, where a small object names the current build.
+type Bucket interface {
+	Store
+	// Current returns the zero Pointer if nothing is published.
+	Current(ctx context.Context) (Pointer, error)
+	// Point makes a build the current one, if the pointer is still as it was read. Else it returns ErrOvertaken.
+	Point(ctx context.Context, read Pointer, build string) error
+}
+
+// Pointer names a bucket's current build.
+type Pointer struct {
+	Build string
+	Tag   string // changes with each write
+}
+
+// ErrOvertaken is the error of a run that lost the race to publish.
+var ErrOvertaken = errors.New("another run has published a build since this one began, and that build stays current")
+
+// BuildFolder returns the name of a build's folder.
+func BuildFolder(id string) string { return "builds/" + id }
+
+// ErrRefused is wrapped by the error of a worker that would not give the job's results.
+var ErrRefused = errors.New("it refuses the work")
+
+// Job tells a worker where to read what it is to do.
+type Job struct {
+	Program  string // the fingerprint of the code that wrote the description
+	Location string // of the Store
+	Folder   string // in the Store
+	Name     string // of the description, in the folder
+}
+
+// Step is a stage, cut into tasks that may run in any order, and more than once.
+type Step struct {
+	Stage string
+	Tasks int
+}
+
+// Task is one piece of a Step.
+type Task struct {
+	Job    Job
+	Stage  string
+	Number int
+}
+
+// Work counts the chunks that a cached stage computed, and those that it found done.
+type Work struct {
+	Computed, Cached int
+}
+
+// Add adds other work.
+func (w *Work) Add(other Work) {
+	w.Computed, w.Cached = w.Computed+other.Computed, w.Cached+other.Cached
+}
+
+// Status is how far a Step has come.
+type Status struct {
+	Step
+	Work
+	Done    int // tasks
+	Over    bool
+	Seconds float64 // once it is over
+}
+
+// Cluster has tasks run.
+type Cluster interface {
+	// Run runs the phases in order, and the steps of each side by side. It calls watch from one goroutine, with the
+	// steps that have begun, and last of all with every step over.
+	Run(ctx context.Context, job Job, phases [][]Step, watch func([]Status)) error
+}
+
+// Worker runs tasks. It is safe for concurrent use.
+type Worker interface {
+	Do(ctx context.Context, task Task) (Work, error)
+}
+
+// WorkerOptions is what a Worker needs of its machine.
+type WorkerOptions struct {
+	Open    func(ctx context.Context, location string) (Store, error)
+	Scratch string // a local folder; "" for the system's
+}
+
+// Target is where a build is made.
+type Target struct {
+	Store   Store
+	Cluster Cluster
+	Sizes   Sizes
+}
+
+// Sizes says how finely the work is cut, which changes no shard. A zero stands for the usual size.
+type Sizes struct {
+	ChunkRows     int // the most in a chunk
+	BatchRows     int // for one task
+	PartitionRows int // in a partition of the screening or of the merge
+}

@@ -1,0 +1,102 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/phrasemill/phrasemill/internal/inspect"
+	"github.com/phrasemill/phrasemill/internal/outdir"
+	"github.com/phrasemill/phrasemill/internal/remote"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// transfers is how many files are copied, or asked about, at once.
+const transfers = 8
+
+// bucketSite checks files by their sizes: the bucket checks what it is sent, and 'pull' the hashes. Its
+// draft is a local folder with the small files, while the shards and the index never leave the bucket.
+type bucketSite struct {
+	bucket  remote.Bucket
+	scratch string
+	pointer remote.Pointer // as it was when the run began
+}
+
+func (s *bucketSite) currentID() string      { return s.pointer.Build }
+func (s *bucketSite) build(id string) string { return s.bucket.Path(remote.BuildFolder(id)) }
+
+func (s *bucketSite) compare(ctx context.Context, wanted *shard.Manifest) (_ *shard.Manifest, _ []string, err error) {
+	if s.pointer, err = s.bucket.Current(ctx); err != nil || s.pointer.Build == "" {
+		return nil, []string{noBuild}, err
+	}
+	name := path.Join(remote.BuildFolder(s.pointer.Build), shard.ManifestName)
+	// A bucket that does not answer must not pass for one without a build to compare with.
+	if err = remote.Download(ctx, s.bucket, name, filepath.Join(s.scratch, shard.ManifestName)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	current, err := shard.ReadManifest(s.scratch)
+	if err != nil {
+		return nil, []string{fmt.Sprintf(unreadable, s.bucket.Path(name)+" is missing, damaged or of a newer format")}, nil
+	}
+	if changes := inspect.Changes(current, wanted); len(changes) > 0 {
+		return current, changes, nil
+	}
+	if err := s.checkSizes(ctx, current); err != nil {
+		return current, []string{fmt.Sprintf(notWhole, err)}, nil
+	}
+	return current, nil, nil
+}
+
+func (s *bucketSite) checkSizes(ctx context.Context, m *shard.Manifest) error {
+	return each(ctx, transfers, inspect.Files(m), func(ctx context.Context, file shard.File) error {
+		name := path.Join(remote.BuildFolder(m.ID), file.Path)
+		size, err := s.bucket.Size(ctx, name)
+		if err == nil && size != file.Size {
+			err = fmt.Errorf("%s has %d bytes, and the manifest says %d", s.bucket.Path(name), size, file.Size)
+		}
+		return err
+	})
+}
+
+func (s *bucketSite) publish(ctx context.Context, draft *outdir.Draft, m *shard.Manifest) error {
+	folder := remote.BuildFolder(m.ID)
+	err := s.complete(ctx, draft, m)
+	if err == nil {
+		// An interruption must not leave it open whether the build was published.
+		if err = s.bucket.Point(context.WithoutCancel(ctx), s.pointer, m.ID); !errors.Is(err, remote.ErrOvertaken) {
+			return err
+		}
+	}
+	return errors.Join(err, s.bucket.RemoveAll(context.WithoutCancel(ctx), folder))
+}
+
+// complete adds the draft's files to those that are in the bucket already, and checks them all.
+func (s *bucketSite) complete(ctx context.Context, draft *outdir.Draft, m *shard.Manifest) error {
+	files, err := os.ReadDir(draft.Path)
+	if err != nil {
+		return err
+	}
+	err = each(ctx, transfers, files, func(ctx context.Context, file fs.DirEntry) error {
+		return remote.Upload(ctx, s.bucket, filepath.Join(draft.Path, file.Name()), path.Join(remote.BuildFolder(m.ID), file.Name()))
+	})
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(append(inspect.CheckCounts(m), s.checkSizes(ctx, m))...); err != nil {
+		return firstOf(ctx, errFailedCheck(err))
+	}
+	return nil
+}
+
+const failedFolder = "failed"
+
+func (s *bucketSite) saveFailure(ctx context.Context, file string) (string, error) {
+	name := path.Join(failedFolder, shard.RejectedName)
+	return s.bucket.Path(name), remote.Upload(ctx, s.bucket, file, name)
+}
+
+func (s *bucketSite) forgetFailure(ctx context.Context) { _ = s.bucket.RemoveAll(ctx, failedFolder) }

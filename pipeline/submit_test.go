@@ -1,0 +1,203 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/blobstore"
+	"github.com/phrasemill/phrasemill/internal/inspect"
+	"github.com/phrasemill/phrasemill/internal/remote"
+	"github.com/phrasemill/phrasemill/shard"
+	"github.com/phrasemill/phrasemill/synonyms"
+)
+
+// goroutines is a cluster of two workers in this process, which takes the tasks backwards.
+type goroutines struct {
+	workers [2]remote.Worker
+	before  func(stage string) error
+}
+
+func (g *goroutines) Run(ctx context.Context, job remote.Job, phases [][]remote.Step, watch func([]remote.Status)) error {
+	var steps []remote.Status
+	for _, step := range slices.Concat(phases...) {
+		if g.before != nil {
+			if err := g.before(step.Stage); err != nil {
+				return err
+			}
+		}
+		var mu sync.Mutex
+		status, tasks := remote.Status{Step: step, Done: step.Tasks, Over: true}, numbersTo(step.Tasks)
+		slices.Reverse(tasks)
+		err := each(ctx, 3, tasks, func(ctx context.Context, n int) error {
+			work, err := g.workers[n%2].Do(ctx, remote.Task{Job: job, Stage: step.Stage, Number: n})
+			mu.Lock()
+			defer mu.Unlock()
+			status.Add(work)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		steps = append(steps, status)
+		watch(steps)
+	}
+	return nil
+}
+
+func (j *job) submit(sizes remote.Sizes, before func(stage string) error) (*Result, error) {
+	j.t.Helper()
+	store, err := blobstore.Open(j.t.Context(), j.Output)
+	must(j.t, err)
+	g := &goroutines{before: before}
+	for i := range g.workers {
+		g.workers[i] = NewWorker(Config{Parser: j.parser}, remote.WorkerOptions{Open: blobstore.Open})
+	}
+	j.parser.sentences.Store(0)
+	return Submit(j.t.Context(), j.Config, remote.Target{Store: store, Cluster: g, Sizes: sizes})
+}
+
+// sameAsLocal compares the manifests, and so the hashes of all files but the index's, and then the indexes' answers.
+func (j *job) sameAsLocal(got *Result, err error) {
+	j.t.Helper()
+	must(j.t, err)
+	local := j.Config
+	local.Output, local.Parser = j.t.TempDir(), &quickParser{}
+	want, err := Prepare(j.t.Context(), local)
+	must(j.t, err)
+	var manifests [2]shard.Manifest
+	var answers [2][]any
+	for i, result := range []*Result{got, want} {
+		m := *result.Manifest
+		m.ID, m.Previous, m.Created = "", "", want.Manifest.Created
+		m.Files = slices.DeleteFunc(slices.Clone(m.Files), func(f shard.File) bool { return strings.HasPrefix(f.Path, index.Folder) })
+		manifests[i] = m
+		x, err := index.Open(result.Dir, index.Options{})
+		must(j.t, err)
+		answer, err := x.Query(j.t.Context(), index.Query{Tree: "(ROOT (S (NP (VP))))", K: 20, Match: "dog"})
+		answers[i] = []any{x.Info(), answer}
+		must(j.t, errors.Join(err, x.Close()))
+	}
+	if !reflect.DeepEqual(manifests[0], manifests[1]) || !reflect.DeepEqual(answers[0], answers[1]) {
+		j.t.Errorf("the cluster made\n%+v\n%+v\nand a local run\n%+v\n%+v", manifests[0], answers[0], manifests[1], answers[1])
+	}
+	must(j.t, errors.Join(inspect.Verify(j.t.Context(), j.open())...))
+}
+
+// untidyJob has rows that are repeated, leaked, identical and broken, in two training files.
+func untidyJob(t *testing.T, seed uint64) *job {
+	rows := randomRows(seed, 300)
+	j := newJob(t, slices.Concat(rows[:150], rows[20:30], []string{"the dog .\tThe dog", "no target\t"}, rows[150:250]))
+	j.Train = append(j.Train, writeFile(t, "more.tsv", slices.Concat([]string{"source\ttarget", strings.ToUpper(rows[40])}, rows[240:285])...))
+	j.Dev = []string{writeFile(t, "dev.tsv", slices.Concat([]string{"source\ttarget"}, rows[280:290])...)}
+	j.Test = []string{writeFile(t, "test.tsv", slices.Concat([]string{"source\ttarget"}, rows[287:])...)}
+	j.ShardRows = 70
+	return j
+}
+
+func TestASubmissionEqualsALocalRunHoweverItIsCut(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(6) {
+		rng, j := rand.New(rand.NewPCG(seed, 1)), untidyJob(t, seed)
+		j.Leaks, j.Rule.Paper, j.ShardRows = []string{leaksDrop, leaksKeep}[seed%2], seed == 2, 20+rng.IntN(200)
+		switch seed {
+		case 3:
+			thesaurus, err := synonyms.Open(writeFile(t, "thesaurus.tsv", "dog\thound"))
+			must(t, err)
+			j.Thesaurus = thesaurus
+		case 4:
+			pool := newJob(t, slices.Concat(randomRows(9, 100), randomRows(seed, 300)[280:]))
+			j.Exemplars = pool.prepare().Dir
+		}
+		sizes := remote.Sizes{ChunkRows: 5 + rng.IntN(30), BatchRows: 1 + rng.IntN(100), PartitionRows: 60 + rng.IntN(100)}
+		if seed == 5 {
+			sizes = remote.Sizes{}
+		}
+		j.sameAsLocal(j.submit(sizes, nil))
+		if left, _ := os.ReadDir(filepath.Join(j.Output, jobsFolder)); len(left) > 0 {
+			t.Errorf("the job's folder is still there: %v", left)
+		}
+	}
+}
+
+var smallSizes = remote.Sizes{ChunkRows: 20, BatchRows: 60, PartitionRows: 150}
+
+func TestTasksMakeAgainWhatIsLostOrDamaged(t *testing.T) {
+	t.Parallel()
+	j, rng, spoilt := untidyJob(t, 7), rand.New(rand.NewPCG(7, 1)), 0
+	fromSubmitter := regexp.MustCompile(`/(input|job)-|\.(list|arrow)$|/index/`)
+	j.sameAsLocal(j.submit(smallSizes, func(string) error {
+		return filepath.WalkDir(filepath.Join(j.Output, "cache"), func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || fromSubmitter.MatchString(strings.TrimPrefix(path, j.Output)) || rng.IntN(4) > 0 {
+				return err
+			}
+			if spoilt++; spoilt%2 == 0 {
+				return os.Remove(path)
+			}
+			return os.Truncate(path, 70)
+		})
+	}))
+	if spoilt < 50 {
+		t.Errorf("only %d files were spoilt", spoilt)
+	}
+}
+
+func TestASecondSubmissionReusesTheFirstsWork(t *testing.T) {
+	t.Parallel()
+	j, stopped := untidyJob(t, 8), errors.New("stopped")
+	written := func() map[string]string {
+		times := map[string]string{}
+		for _, kind := range []string{"hashes", "repeats", "verdicts", "entries", "dictionary", "frequencies"} {
+			paths, _ := filepath.Glob(filepath.Join(j.Output, jobsFolder, "*", kind+"*"))
+			if len(paths) == 0 {
+				t.Errorf("there are no %s", kind)
+			}
+			for _, path := range paths {
+				info, err := os.Stat(path)
+				must(t, err)
+				times[path] = fmt.Sprint(info.ModTime())
+			}
+		}
+		return times
+	}
+	_, err := j.submit(smallSizes, func(stage string) error { return map[string]error{stageAssemble: stopped}[stage] })
+	if _, openErr := shard.Open(j.Output); !errors.Is(err, stopped) || openErr == nil {
+		t.Fatalf("the stopped run gave %v, and its build %v", err, openErr)
+	}
+	first := written()
+	result, err := j.submit(smallSizes, func(stage string) error {
+		if stage == stageAssemble && !reflect.DeepEqual(written(), first) {
+			t.Error("the screening or the merge was done again")
+		}
+		return nil
+	})
+	must(t, err)
+	if searched := stageOf(result, stageExemplars); j.parser.sentences.Load() > 0 || searched.Computed > 0 || searched.Cached == 0 {
+		t.Errorf("%d sentences were parsed again, and the search was %+v", j.parser.sentences.Load(), searched)
+	}
+	j.sameAsLocal(result, nil)
+}
+
+func TestAWorkerRefusesAnotherVersionOrParser(t *testing.T) {
+	t.Parallel()
+	_, err := NewWorker(Config{}, remote.WorkerOptions{}).Do(t.Context(), remote.Task{Job: remote.Job{Program: "v0.0.1"}})
+	if !errors.Is(err, remote.ErrRefused) || !strings.Contains(err.Error(), "the job's is v0.0.1") {
+		t.Errorf("another version: %v", err)
+	}
+	j := untidyJob(t, 9)
+	j.Parser = &quickParser{name: "-new"}
+	if _, err := j.submit(smallSizes, nil); !errors.Is(err, remote.ErrRefused) || !strings.Contains(err.Error(), "parser is quick") {
+		t.Errorf("another parser: %v", err)
+	}
+}
