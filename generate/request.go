@@ -21,7 +21,7 @@ const (
 	DefaultBeam          = decode.DefaultBeam
 	DefaultLengthPenalty = decode.DefaultLengthPenalty
 	MaxBeam              = 64 // also the limit of N and of KeywordGroups
-	MaxKeywords          = 16
+	maxKeywords          = 16
 )
 
 // ErrRequest is wrapped by each error that is the fault of a request, and not of the model.
@@ -140,8 +140,8 @@ func (r Request) Check() error {
 		return refuse("top_p is %v; it must be over 0 and at most 1", r.TopP)
 	case r.samples() && r.ForceKeywords:
 		return refuse("keywords are forced by beam search, so they cannot be forced while sampling")
-	case len(r.Keywords) > MaxKeywords:
-		return refuse("there are %d keywords, over the limit of %d", len(r.Keywords), MaxKeywords)
+	case len(r.Keywords) > maxKeywords:
+		return refuse("there are %d keywords, over the limit of %d", len(r.Keywords), maxKeywords)
 	}
 	for _, text := range append([]string{r.Source, r.Exemplar}, r.Keywords...) {
 		if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {

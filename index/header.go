@@ -14,8 +14,8 @@ import (
 	"github.com/phrasemill/phrasemill/internal/fault"
 )
 
-// FormatVersion is the version of the indexes that this package writes and reads.
-const FormatVersion = 1
+// formatVersion is the version of the indexes that this package writes and reads.
+const formatVersion = 1
 
 const headerName = "index.json"
 
@@ -41,9 +41,9 @@ func parseHeader(dir string) (*header, error) {
 	}
 	var h header
 	switch err := json.Unmarshal(data, &h); {
-	case h.Version > FormatVersion:
+	case h.Version > formatVersion:
 		return nil, fault.Inputf("the index in %s has format version %d, and the newest that this phrasemill reads is %d: upgrade phrasemill",
-			dir, h.Version, FormatVersion)
+			dir, h.Version, formatVersion)
 	case err != nil:
 		return nil, damaged(dir, fmt.Errorf("%s: %w", headerName, err))
 	case h.Version < 1 || len(h.Files) == 0:

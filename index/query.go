@@ -22,8 +22,8 @@ import (
 // The default and the limits of a query.
 const (
 	DefaultK     = 5
-	MaxK         = 10000
-	MaxKeyTokens = 4000
+	maxK         = 10000
+	maxKeyTokens = 4000
 )
 
 // ErrQuery is wrapped by each error that is the fault of a query, and not of the index.
@@ -68,8 +68,8 @@ func (q Query) Check() error {
 	switch {
 	case q.By != sse.Truncated && q.By != sse.POS:
 		return unusable("there is no kind of key with the number %d", q.By)
-	case q.K < 0 || q.PerKey < 0 || q.K > MaxK || q.PerKey > MaxK || cmp.Or(q.K, DefaultK)*q.PerKey > MaxK:
-		return unusable("ask for 1 to %d results", MaxK)
+	case q.K < 0 || q.PerKey < 0 || q.K > maxK || q.PerKey > maxK || cmp.Or(q.K, DefaultK)*q.PerKey > maxK:
+		return unusable("ask for 1 to %d results", maxK)
 	case q.MaxOverlap != nil && (*q.MaxOverlap < 0 || *q.MaxOverlap > 1 || math.IsNaN(*q.MaxOverlap)):
 		return unusable("the greatest overlap is from 0 to 1, not %v", *q.MaxOverlap)
 	}
@@ -156,8 +156,8 @@ func (x *Index) resolve(ctx context.Context, q Query) (row sse.Row, err error) {
 	switch length := nearest.Length(row.Key); {
 	case length == 0:
 		return row, unusable("the tree has no POS tags")
-	case length > MaxKeyTokens:
-		return row, unusable("its key has %d tokens, and the limit is %d", length, MaxKeyTokens)
+	case length > maxKeyTokens:
+		return row, unusable("its key has %d tokens, and the limit is %d", length, maxKeyTokens)
 	}
 	return row, nil
 }

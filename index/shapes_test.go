@@ -106,7 +106,7 @@ func TestTemplatesEqualNaiveCount(t *testing.T) {
 			}
 			sentences[key] = append(sentences[key], e.Text)
 		}
-		q.K = index.MaxK
+		q.K = 10000
 		got, err := x.Templates(t.Context(), q)
 		if err != nil || len(got) != len(sentences) || len(got) < 3 {
 			t.Fatalf("%+v: got %d templates of %d, %v", q, len(got), len(sentences), err)

@@ -167,16 +167,16 @@ func TestFirstFormatStillVerifies(t *testing.T) {
 
 func TestWriteRefuses(t *testing.T) {
 	d := ssetest.Dictionary(guarded, []sse.Entry{{Text: "a", POS: "DT"}})
-	if err := index.Write(t.Context(), write(t, guarded, nil), d, ""); err == nil || !strings.Contains(err.Error(), "not empty") {
+	if err := (index.Contents{Dictionary: d}).Write(t.Context(), write(t, guarded, nil)); err == nil || !strings.Contains(err.Error(), "not empty") {
 		t.Errorf("a folder in use gave %v", err)
 	}
 	keyless := ssetest.Dictionary(guarded, []sse.Entry{{Text: "a", Truncated: "(S)"}})
-	if err := index.Write(t.Context(), t.TempDir(), keyless, ""); err == nil || !strings.Contains(err.Error(), "no POS key") {
+	if err := (index.Contents{Dictionary: keyless}).Write(t.Context(), t.TempDir()); err == nil || !strings.Contains(err.Error(), "no POS key") {
 		t.Errorf("a sentence without a POS key gave %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := index.Write(ctx, t.TempDir(), d, ""); !errors.Is(err, context.Canceled) {
+	if err := (index.Contents{Dictionary: d}).Write(ctx, t.TempDir()); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled write gave %v", err)
 	}
 }

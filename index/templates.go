@@ -49,7 +49,7 @@ func (x *Index) Templates(ctx context.Context, q TemplateQuery) ([]Template, err
 	return append([]Template{}, templates[:min(len(templates), cmp.Or(q.K, DefaultK))]...), nil
 }
 
-// count returns the MaxK commonest templates.
+// count returns the maxK commonest templates.
 func (x *Index) count(ctx context.Context, q TemplateQuery, wanted match) ([]Template, error) {
 	if q.Masked {
 		q.By = sse.POS
@@ -83,7 +83,7 @@ func (x *Index) count(ctx context.Context, q TemplateQuery, wanted match) ([]Tem
 		}
 	}
 	slices.SortFunc(templates, func(a, b Template) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Key, b.Key)) })
-	templates = slices.Clone(templates[:min(len(templates), MaxK)])
+	templates = slices.Clone(templates[:min(len(templates), maxK)])
 	for i := range templates {
 		templates[i].Share = float64(templates[i].Count) / float64(total)
 	}

@@ -31,7 +31,7 @@ func TestVerifyReadsTheSentences(t *testing.T) {
 		byTree := of(0, "a", "b")
 		for _, err := range []error{
 			writeList(t.Context(), w, byTree, number(byTree), sse.Truncated), writeList(t.Context(), w, byPOS, number(byPOS), sse.POS),
-			w.putJSON(infoRecord, info), w.finish(), header{FormatVersion, info, w.sums}.write(w.dir),
+			w.putJSON(infoRecord, info), w.finish(), header{formatVersion, info, w.sums}.write(w.dir),
 		} {
 			if err != nil {
 				t.Fatal(err)

@@ -24,11 +24,6 @@ type Contents struct {
 	Earlier string
 }
 
-// Write stores a dictionary without pairs, as Contents.Write does.
-func Write(ctx context.Context, dir string, d *sse.Dictionary, parser string) error {
-	return Contents{Dictionary: d, Parser: parser}.Write(ctx, dir)
-}
-
 // Write stores the contents in dir, a build's Folder, which must be absent or empty.
 //
 // The same sentences, added in the same order, give the same files. They have the same bytes too, but for the
@@ -75,7 +70,7 @@ func (c Contents) write(ctx context.Context, dir string) error {
 	if err := errors.Join(w.putJSON(infoRecord, info), w.putJSON(wordsRecord, segments), w.finish()); err != nil {
 		return err
 	}
-	return header{Version: FormatVersion, Info: info, Files: w.sums}.write(dir)
+	return header{Version: formatVersion, Info: info, Files: w.sums}.write(dir)
 }
 
 // numbering holds the numbers by which an index's records refer to one another.

@@ -118,7 +118,7 @@ func (k *KeyBERT) Rank(ctx context.Context, pairs []Pair) ([][]Keyword, error) {
 		if k.diversity > 0 {
 			ranked[i] = mostRelevant(scored, wordVectors, k.diversity)
 		}
-		ranked[i] = Best(ranked[i])
+		ranked[i] = top(ranked[i])
 		targetVectors, wordVectors = targetVectors[1:], wordVectors[len(scored):]
 	}
 	return ranked, nil

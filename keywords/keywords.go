@@ -66,9 +66,9 @@ func same(a, b string) bool {
 	return strings.EqualFold(a, b)
 }
 
-// Best sorts scored candidates in place and returns the first Limit of them, best first. Of two
+// top sorts scored candidates in place and returns the first Limit of them, best first. Of two
 // with the same score the earlier stays first.
-func Best(scored []Keyword) []Keyword {
+func top(scored []Keyword) []Keyword {
 	for i := 1; i < len(scored); i++ {
 		for j := i; j > 0 && scored[j].Score > scored[j-1].Score; j-- {
 			scored[j], scored[j-1] = scored[j-1], scored[j]

@@ -40,7 +40,7 @@ func TextRank(target []syntax.Token, candidates []Candidate) []Keyword {
 			scored = append(scored, Keyword{Word: c.Word, Score: math.Round(ranks[v]*rankSteps) / rankSteps})
 		}
 	}
-	return Best(scored)
+	return top(scored)
 }
 
 // pageRank ranks the n vertices of the undirected graph that a walk over all of them draws. It

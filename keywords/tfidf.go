@@ -61,7 +61,7 @@ func (f *Frequencies) TFIDF(candidates []Candidate) []Keyword {
 		idf := 1 + logarithm(float64(1+f.documents)/float64(1+f.counts[strings.ToLower(c.Word)]))
 		scored[i] = Keyword{Word: c.Word, Score: float64(c.Count) * idf}
 	}
-	return Best(scored)
+	return top(scored)
 }
 
 // logarithm is ln(x) for a positive x, with the same bits on every CPU. math.Log does not promise

@@ -9,22 +9,16 @@
 # needs micromamba and curl.
 set -euo pipefail
 
-packages=(temporalio-cli=1.7.0 seaweedfs=4.18)
-prefix=${XDG_CACHE_HOME:-$HOME/.cache}/phrasemill/servers-$(cksum <<<"${packages[*]}" | cut -d ' ' -f 1)
-if [[ ! -e $prefix/complete ]]; then
-  rm -rf "$prefix"
-  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" >&2
-  touch "$prefix/complete"
-fi
+programs=$(bash "$(dirname "${BASH_SOURCE[0]}")/conda.sh" temporalio-cli=1.7.0 seaweedfs=4.18)
 
 case ${1:-} in
 install)
-  echo "$prefix/bin"
+  echo "$programs"
   ;;
 temporal)
   dir=${2:?give a folder} port=${3:?give a port}
   mkdir -p "$dir"
-  TEMPORAL_VERSION_CHECK_DISABLED=1 exec "$prefix/bin/temporal" server start-dev --headless --ip 127.0.0.1 --port "$port" \
+  TEMPORAL_VERSION_CHECK_DISABLED=1 exec "$programs/temporal" server start-dev --headless --ip 127.0.0.1 --port "$port" \
     --db-filename "$dir/temporal.db" --log-level error
   ;;
 s3)
@@ -36,7 +30,7 @@ s3)
   curl --silent --fail --noproxy '*' --retry 120 --retry-delay 1 --retry-all-errors --request PUT --output /dev/null \
     --aws-sigv4 aws:amz:us-east-1:s3 --user made-up:made-up-secret --header 'x-amz-content-sha256: UNSIGNED-PAYLOAD' \
     "http://127.0.0.1:$port/phrasemill" &
-  exec "$prefix/bin/weed" -logtostderr server -dir data -ip 127.0.0.1 -ip.bind 127.0.0.1 -master.peers none -master.telemetry=false \
+  exec "$programs/weed" -logtostderr server -dir data -ip 127.0.0.1 -ip.bind 127.0.0.1 -master.peers none -master.telemetry=false \
     -s3 -s3.config keys.json -s3.port "$port" -s3.port.grpc $((port + 1)) -s3.port.iceberg 0 \
     -master.port $((port + 2)) -master.port.grpc $((port + 3)) -volume.port $((port + 4)) -volume.port.grpc $((port + 5)) \
     -filer.port $((port + 6)) -filer.port.grpc $((port + 7)) -master.volumeSizeLimitMB 1024 -volume.max 64 -volume.minFreeSpace 1

@@ -1,0 +1,11 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/phrasemill/phrasemill/internal/apitest"
+)
+
+func TestCommandsAndFlagsAreThosePromised(t *testing.T) {
+	apitest.Compare(t, "phrasemill.txt", apitest.Commands(rootCommand()))
+}
