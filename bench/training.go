@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 
 	"github.com/phrasemill/phrasemill/internal/conditions"
@@ -21,6 +22,9 @@ import (
 
 // The first steps allocate memory on both sides, and are left out of the time.
 const trainingSteps, untimedSteps = 16, 2
+
+// Each step magnifies the last one's rounding, also between two runs of PyTorch, so only the first can be held close.
+const comparedSteps = 5
 
 // training compares 'phrasemill train' with PyTorch, from the same weights and on the same batches.
 func (b *bench) training(ctx context.Context) error {
@@ -43,7 +47,7 @@ func (b *bench) training(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		peer, err := trainingRun(ctx, python, append([]string{"bench/peers/finetune.py", b.path("batches.json")}, shared...))
+		peer, err := trainingRun(ctx, python, append([]string{"bench/peers/train_steps.py", b.path("batches.json")}, shared...))
 		if err != nil {
 			return err
 		}
@@ -53,12 +57,13 @@ func (b *bench) training(ctx context.Context) error {
 		if dropout != "0" {
 			continue
 		}
-		worst := 0.0
+		var gaps []float64
 		for i, loss := range ours.losses {
-			worst = max(worst, math.Abs(loss-peer.losses[i]))
+			gaps = append(gaps, math.Abs(loss-peer.losses[i]))
 		}
-		fmt.Printf("the losses of all %d steps differ by at most %.1e\n", trainingSteps, worst)
-		if !(worst < 1e-2) {
+		early := slices.Max(gaps[:comparedSteps])
+		fmt.Printf("the losses differ by at most %.1e in the first %d steps, and %.1e in all\n", early, comparedSteps, slices.Max(gaps))
+		if !(early < 1e-3) {
 			return fmt.Errorf("the two sides do not learn the same: %v against %v", ours.losses, peer.losses)
 		}
 	}

@@ -29,7 +29,13 @@ notices parse/chinese chinese-dictionary
 for target in linux/amd64 linux/arm64 darwin/arm64; do
   CGO_ENABLED=1 GOOS=${target%/*} GOARCH=${target#*/} go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/...
 done | sort -u | while read -r module dir; do
-  [[ -z $module ]] || notices "$dir" "$module"
+  case $module in
+  '') ;;
+  github.com/nexus-rpc/nexus-proto-annotations)
+    echo "$module, which Temporal's API imports, is published without a licence file." >.release/licenses/README
+    ;;
+  *) notices "$dir" "$module" ;;
+  esac
 done
 
 # The version and the hash are those that the program itself would fetch.

@@ -31,7 +31,7 @@ class Additive(nn.Module):
         self.w, self.v = nn.Linear(2 * WIDTH, WIDTH, bias=False), nn.Linear(WIDTH, 1, bias=False)
 
     def forward(self, draft: Tensor, items: Tensor) -> Tensor:
-        joined = torch.cat(torch.broadcast_tensors(draft[:, None], items[None]), -1)  # type: ignore[no-untyped-call]
+        joined = torch.cat(torch.broadcast_tensors(draft[:, None], items[None]), -1)
         return torch.softmax(self.v(torch.tanh(self.w(joined)))[..., 0], -1)
 
 
@@ -71,7 +71,7 @@ class KEPN(nn.Module):
 
 def renamed(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
     """Returns weights or gradients under phrasemill's names, with the joined matrices cut apart."""
-    found = {}
+    found: dict[str, Tensor] = {}
     for name, tensor in tensors.items():
         if name.startswith(("encoder", "decoder")):
             last = "norm2" if name.startswith("encoder") else "norm3"
@@ -95,7 +95,7 @@ def renamed(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
 
 
 def words(count: int) -> list[int]:
-    return torch.randint(3, VOCABULARY, [count]).tolist()
+    return list(torch.randint(3, VOCABULARY, [count]).tolist())
 
 
 def record(name: str, folder: Path) -> None:
@@ -134,7 +134,9 @@ def record(name: str, folder: Path) -> None:
     (folder / "config.json").write_text(json.dumps(config, indent=2) + "\n")
     save_file(renamed({key: weight.data for key, weight in weights.items()}), folder / "model.safetensors")
     save_file({key: tensor.detach() for key, tensor in expected.items()}, folder / "expected.safetensors")
-    write(folder / "cases.json", [{"inputs": inputs, "labels": labels, "synonyms": synonyms, "replaceable": replaceable}])
+    write(
+        folder / "cases.json", [{"inputs": inputs, "labels": labels, "synonyms": synonyms, "replaceable": replaceable}]
+    )
 
 
 def main() -> None:

@@ -37,7 +37,9 @@ def main() -> None:
     for step, batch in enumerate(batches, 1):
         sources, labels = padded(batch, "Source"), padded(batch, "Labels")
         targets = model.prepare_decoder_input_ids_from_labels(labels)
-        logits = model(sources.clamp(min=0), attention_mask=sources >= 0, decoder_input_ids=targets, use_cache=False).logits
+        logits = model(
+            sources.clamp(min=0), attention_mask=sources >= 0, decoder_input_ids=targets, use_cache=False
+        ).logits
         loss = cross_entropy(logits.flatten(0, 1), labels.flatten(), label_smoothing=0.1)
         del logits
         torch.autograd.backward(loss)
