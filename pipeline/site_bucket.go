@@ -92,11 +92,10 @@ func (s *bucketSite) complete(ctx context.Context, draft *outdir.Draft, m *shard
 	return nil
 }
 
-const failedFolder = "failed"
+const failedRows = "failed/" + shard.RejectedName
 
 func (s *bucketSite) saveFailure(ctx context.Context, file string) (string, error) {
-	name := path.Join(failedFolder, shard.RejectedName)
-	return s.bucket.Path(name), remote.Upload(ctx, s.bucket, file, name)
+	return s.bucket.Path(failedRows), remote.Upload(ctx, s.bucket, file, failedRows)
 }
 
-func (s *bucketSite) forgetFailure(ctx context.Context) { _ = s.bucket.RemoveAll(ctx, failedFolder) }
+func (s *bucketSite) forgetFailure(ctx context.Context) { _ = s.bucket.Remove(ctx, failedRows) }

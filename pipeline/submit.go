@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -54,18 +56,19 @@ func newSubmission(ctx context.Context, config Config, target remote.Target) (*s
 		return nil, err
 	}
 	bucket, inBucket := target.Store.(remote.Bucket)
+	var scratch *scratchFolder
 	if inBucket {
 		// The lock, the spool and the draft need a folder.
-		scratch, err := os.MkdirTemp("", "phrasemill-")
-		if err != nil {
+		var err error
+		if scratch, err = newScratchFolder(""); err != nil {
 			return nil, err
 		}
-		config.Output = scratch
+		config.Output = scratch.path
 	}
 	r, err := newRun(config, false)
 	if inBucket {
 		r.site = &bucketSite{bucket: bucket, scratch: config.Output}
-		r.atClose(func() { _ = os.RemoveAll(config.Output) })
+		r.atClose(scratch.remove)
 	}
 	if err != nil {
 		r.close()
@@ -83,6 +86,12 @@ func (s *submission) upload(ctx context.Context) (err error) {
 		Lang: s.Lang, Leaks: s.Leaks, Keywords: s.Keywords, Rule: s.Rule, MaxSynonyms: s.MaxSynonyms, ShardRows: s.ShardRows,
 		KeyBERT:      keywords.KeyBERTConfig{Model: s.KeyBERT.Model, Diversity: s.KeyBERT.Diversity},
 		Fingerprints: m.Fingerprints, Inputs: m.Inputs, BatchRows: batchRows(rowsOf(s.chunks), s.target.Sizes),
+	}
+	// A worker has a working folder of its own.
+	if info, statErr := os.Stat(d.KeyBERT.Model); statErr == nil && info.IsDir() {
+		if d.KeyBERT.Model, err = filepath.Abs(d.KeyBERT.Model); err != nil {
+			return err
+		}
 	}
 	if s.Thesaurus != nil && m.Fingerprints.Thesaurus != synonyms.WordNet().Fingerprint() {
 		if d.Thesaurus, err = synonyms.Encode(s.Thesaurus); err != nil {
@@ -104,7 +113,7 @@ func (s *submission) upload(ctx context.Context) (err error) {
 	d.Partitions = piecesOf(trainRows, cmp.Or(s.target.Sizes.PartitionRows, partitionPairs))
 	key := s.key("job", fmt.Sprint(input.Sum128(), m.Inputs, s.Leaks, s.target.Sizes), m.Fingerprints.Exemplars)
 	s.job, s.files = d, sealedFiles{ctx, s.target.Store, path.Join(jobsFolder, key.String()[:32])}
-	if err := s.removeOtherJobs(ctx); err != nil {
+	if err := s.removeLeftovers(ctx); err != nil {
 		return err
 	}
 	return each(ctx, transfers, numbersTo(len(d.Batches)), func(_ context.Context, n int) error {
@@ -124,12 +133,22 @@ func numbersTo(n int) []int {
 	return numbers
 }
 
-func (s *submission) removeOtherJobs(ctx context.Context) error {
-	names, err := s.target.Store.Folders(ctx, jobsFolder)
-	for _, name := range names {
-		if folder := path.Join(jobsFolder, name); folder != s.files.folder {
+var jobName = regexp.MustCompile(`^[0-9a-f]{32}$`)
+
+// removeLeftovers removes the other jobs' folders, and what earlier submissions of this job have staged.
+func (s *submission) removeLeftovers(ctx context.Context) error {
+	jobs, err := s.target.Store.Folders(ctx, jobsFolder)
+	if err != nil {
+		return err
+	}
+	for _, name := range jobs {
+		if folder := path.Join(jobsFolder, name); folder != s.files.folder && jobName.MatchString(name) {
 			s.removeFolder(ctx, folder)
 		}
+	}
+	stagings, err := s.target.Store.Folders(ctx, s.files.folder)
+	for _, name := range stagings {
+		s.removeFolder(ctx, path.Join(s.files.folder, name))
 	}
 	return err
 }
@@ -158,6 +177,9 @@ func (s *submission) screenOnCluster(ctx context.Context) error {
 		return err
 	}
 	defer s.addTime(stageScreen, time.Now())
+	if _, ok := s.site.(*bucketSite); ok && s.MaxShrink < 1 && s.current == nil && s.site.currentID() != "" {
+		s.warnf("--max-shrink was not applied, because the current build's manifest cannot be read")
+	}
 	return s.account(ctx, func(enter func(*chunk, verdict) error) error {
 		return inOrder(ctx, transfers, numbersTo(batches), s.verdicts, func(n int, verdicts []verdict) (err error) {
 			for i := 0; i < len(verdicts) && err == nil; i++ {

@@ -189,6 +189,42 @@ func TestASecondSubmissionReusesTheFirstsWork(t *testing.T) {
 	j.sameAsLocal(result, nil)
 }
 
+func TestASubmissionRemovesLeftoversAndNoFilesOfTheUser(t *testing.T) {
+	t.Parallel()
+	j, stopped := newJob(t, randomRows(10, 20)), errors.New("stopped")
+	jobs := filepath.Join(j.Output, jobsFolder)
+	other, users := filepath.Join(jobs, strings.Repeat("0", 32)), filepath.Join(jobs, "mine")
+	must(t, errors.Join(os.MkdirAll(other, 0o777), os.MkdirAll(users, 0o777)))
+	for range 2 {
+		if _, err := j.submit(smallSizes, func(stage string) error { return map[string]error{stageAssemble: stopped}[stage] }); !errors.Is(err, stopped) {
+			t.Fatal(err)
+		}
+	}
+	staged, _ := filepath.Glob(filepath.Join(jobs, "*", "*", "index-0.list"))
+	_, otherErr := os.Stat(other)
+	if _, err := os.Stat(users); err != nil || otherErr == nil || len(staged) != 1 {
+		t.Errorf("the user's folder: %v; another job's: %v; the staged indexes: %q", err, otherErr, staged)
+	}
+}
+
+func TestWorkersGetAModelFolderByItsAbsolutePath(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, randomRows(11, 5))
+	store, err := blobstore.Open(t.Context(), j.Output)
+	must(t, err)
+	here, err := os.Getwd()
+	must(t, err)
+	for given, want := range map[string]string{".": here, "owner/model": "owner/model", "": ""} {
+		j.KeyBERT.Model = given
+		s, err := newSubmission(t.Context(), j.Config, remote.Target{Store: store})
+		must(t, err)
+		must(t, errors.Join(os.MkdirAll(j.Output, 0o777), s.upload(t.Context())))
+		if s.job.KeyBERT.Model != want {
+			t.Errorf("%q became %q", given, s.job.KeyBERT.Model)
+		}
+	}
+}
+
 func TestAWorkerRefusesAnotherVersionOrParser(t *testing.T) {
 	t.Parallel()
 	_, err := NewWorker(Config{}, remote.WorkerOptions{}).Do(t.Context(), remote.Task{Job: remote.Job{Program: "v0.0.1"}})

@@ -1,11 +1,11 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"io"
-	"os"
 	"path"
 	"path/filepath"
 
@@ -38,7 +38,7 @@ func (t *task) loadKeyBERT(ctx context.Context) (err error) {
 		return err
 	}
 	return checkSame("KeyBERT model", t.keyBERT.Fingerprint(), t.job.Fingerprints.Models[methodKeyBERT],
-		"give every machine the same files for "+t.KeyBERT.Model)
+		"give every machine the same --device, and the same files for "+cmp.Or(t.KeyBERT.Model, keywords.DefaultKeyBERTModel))
 }
 
 func (t *task) rankBatch(ctx context.Context, n int) error {
@@ -58,11 +58,12 @@ func (t *task) searchBatch(ctx context.Context, n int) error {
 }
 
 func (t *task) stageIndex(ctx context.Context) error {
-	dir, err := os.MkdirTemp(t.scratch, "phrasemill-index-")
+	scratch, err := newScratchFolder(t.scratch)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer scratch.remove()
+	dir := scratch.path
 	t.draft = &outdir.Draft{Path: dir}
 	if err := inTurn(ctx, t.loadDictionary, t.loadPairs, t.writeIndex); err != nil {
 		return err

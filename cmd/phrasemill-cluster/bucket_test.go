@@ -50,9 +50,13 @@ func TestBucket(t *testing.T) {
 		c.worker()
 		prepare, pull := c.args("prepare", example, "-o", url), []string{"pull", url, "-o", string(dir)}
 		expect(t, 3, "are in s3://phrasemill/out/failed/rejected.jsonl", append(prepare, "--dev", example, "--leaks", "fail")...)
+		must(t, remote.WriteFile(t.Context(), bucket, "failed/notes.txt", []byte("the user's")))
 		expect(t, 0, "Published s3://phrasemill/out/builds/", prepare...)
 		if _, err := bucket.Size(t.Context(), "failed/rejected.jsonl"); err == nil {
 			t.Error("the failed run's rows are still there")
+		}
+		if _, err := bucket.Size(t.Context(), "failed/notes.txt"); err != nil {
+			t.Errorf("the user's file: %v", err)
 		}
 		expect(t, 0, "Downloaded", pull...)
 		expect(t, 0, "Nothing has changed", pull...)
@@ -74,5 +78,8 @@ func TestBucket(t *testing.T) {
 		if dir.Current() <= first {
 			t.Errorf("the current build is %s, after %s", dir.Current(), first)
 		}
+
+		must(t, bucket.Remove(t.Context(), remote.BuildFolder(dir.Current())+"/manifest.json"))
+		expect(t, 0, "--max-shrink was not applied", append(prepare, "--max-shrink", "0.1")...)
 	})
 }

@@ -72,10 +72,10 @@ func (b *bucket) Move(ctx context.Context, from, to string) error {
 	if err := b.do("copying", from, func(bucket *blob.Bucket) error { return bucket.Copy(ctx, to, from, nil) }); err != nil {
 		return err
 	}
-	return b.remove(ctx, from)
+	return b.Remove(ctx, from)
 }
 
-func (b *bucket) remove(ctx context.Context, name string) error {
+func (b *bucket) Remove(ctx context.Context, name string) error {
 	if err := b.do("removing", name, func(bucket *blob.Bucket) error { return bucket.Delete(ctx, name) }); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -100,7 +100,7 @@ func (b *bucket) RemoveAll(ctx context.Context, folder string) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(deletions)
 	for _, object := range objects {
-		group.Go(func() error { return b.remove(ctx, object.Key) })
+		group.Go(func() error { return b.Remove(ctx, object.Key) })
 	}
 	return group.Wait()
 }

@@ -13,12 +13,16 @@ import (
 // follow reports a round's progress until ctx ends. Workers answer the queries, so a query that gets no
 // answer is the time to look for them.
 func (c *Client) follow(ctx context.Context, run client.WorkflowRun, watch func([]remote.Status)) {
-	said := ""
+	said, looked, warned := "", time.Now(), map[string]bool{}
 	for {
 		var steps []stepProgress
 		trouble := ""
 		if c.query(ctx, run.GetID(), run.GetRunID(), &steps) {
 			watch(c.statuses(ctx, steps))
+			if time.Since(looked) > quietTime {
+				c.warnOfRetries(ctx, steps, warned)
+				looked = time.Now()
+			}
 		} else {
 			trouble = c.diagnose(ctx)
 		}
@@ -53,6 +57,24 @@ func (c *Client) statuses(ctx context.Context, steps []stepProgress) []remote.St
 		}
 	}
 	return statuses
+}
+
+// warnOfRetries gives one failure of each stage, since a task takes minutes to use up its attempts.
+func (c *Client) warnOfRetries(ctx context.Context, steps []stepProgress, warned map[string]bool) {
+	ctx, cancel := context.WithTimeout(ctx, quietTime)
+	defer cancel()
+	for _, step := range steps {
+		for i := 0; i < len(step.Running) && !warned[step.Stage]; i++ {
+			running, _ := c.temporal.DescribeWorkflowExecution(ctx, step.Running[i], "")
+			for _, task := range running.GetPendingActivities() {
+				if failure := task.GetLastFailure(); failure.GetApplicationFailureInfo() != nil {
+					c.config.Log.Printf("warning: %s; the task is tried again", failure.GetMessage())
+					warned[step.Stage] = true
+					break
+				}
+			}
+		}
+	}
 }
 
 func (c *Client) diagnose(ctx context.Context) string {

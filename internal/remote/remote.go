@@ -29,6 +29,8 @@ type Store interface {
 // Bucket is a Store without links or locks, where a small object names the current build.
 type Bucket interface {
 	Store
+	// Remove removes a file, if it is there.
+	Remove(ctx context.Context, name string) error
 	// Current returns the zero Pointer if nothing is published.
 	Current(ctx context.Context) (Pointer, error)
 	// Point makes a build the current one, if the pointer is still as it was read. Else it returns ErrOvertaken.
