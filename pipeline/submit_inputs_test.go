@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/phrasemill/phrasemill/internal/neuraltest"
 	"github.com/phrasemill/phrasemill/internal/remote"
 )
 
@@ -35,6 +36,12 @@ func TestASubmissionOfOddRowsEqualsALocalRun(t *testing.T) {
 		result, err := j.submit(rowByRow, nil)
 		must(t, err)
 		j.sameAsClean(result)
+	})
+	t.Run("KeyBERT", func(t *testing.T) {
+		neuraltest.Runtime(t)
+		j := newJob(t, randomRows(3, 12))
+		j.Keywords, j.KeyBERT.Model, j.KeyBERT.Diversity = []string{methodKeyBERT}, neuraltest.Model(t, "bert"), 0.3
+		j.sameAsLocal(j.submit(remote.Sizes{}, nil))
 	})
 	t.Run("standard input", func(t *testing.T) {
 		rows := randomRows(2, 6)
