@@ -39,7 +39,7 @@ archives:
     wrap_in_directory: true
     files:
       - &docs docs
-      - &examples examples/*.tsv
+      - &examples examples
       - README.md
       - LICENSE
       - &completions {src: .release/completions, dst: completions}

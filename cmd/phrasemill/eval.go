@@ -44,7 +44,8 @@ func evalCommand() *cobra.Command {
 		Long: `Score a model's outputs. All files have one row a line, and one of them may be - for standard input.
 
 Without --metrics, eval gives each score that the files allow, but for bertscore, which needs a
-download, and synonyms and unknown, which are for KEPN. "--metrics all" adds those. The metrics are:
+download, and synonyms and unknown, which are for KEPN. Their own flags add those, and so does
+"--metrics all". The metrics are:
 
   ` + strings.Join(names[:9], " ") + "\n  " + strings.Join(names[9:], " ") + `
 

@@ -50,7 +50,7 @@ the sentences, with tabs between. An unusable line gets an empty one.
 
 --json prints one object for each query, with "key" and "results" or "shapes", or with "error".`,
 		Example: `  phrasemill query out "How can I learn to cook?"
-  phrasemill query out "How can I learn to cook?" --match '"best way" guitar'
+  phrasemill query out "How can I learn to cook?" --match '"best way" piano'
   phrasemill query out "How can I learn to cook?" --shapes
   phrasemill query out --templates -k 20
   phrasemill query out --tree "(ROOT (SQ (NP) (VP (NP))))" -k 1 --per-key 10

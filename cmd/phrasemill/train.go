@@ -118,8 +118,8 @@ func runTrain(cmd *cobra.Command, c train.Config) error {
 	case train.StoppedByTime:
 		log.Printf("stopped at the time limit; the same command goes on from step %d", summary.Steps)
 	}
-	line := fmt.Sprintf("Trained for %d steps on %d pairs. %s has the weights of step %d%s.",
-		summary.Steps, summary.Pairs, c.Output, summary.Kept.Step, devScores(summary.Kept))
+	line := fmt.Sprintf("Trained for %s on %s. %s has the weights of step %d%s.",
+		cli.Plural(summary.Steps, "step"), cli.Plural(summary.Pairs, "pair"), c.Output, summary.Kept.Step, devScores(summary.Kept))
 	if cli.WantsJSON(cmd) {
 		log.Printf("%s", line)
 		return nil

@@ -43,7 +43,7 @@ func PrepareCommand(preparer Preparer) *cobra.Command {
 		Long: `Read pairs of sentences, screen and parse them, choose exemplars, keywords and synonyms, and publish
 the result as DIR/current. A rerun reuses whatever has not changed.
 
-An INPUT is a TSV, CSV, JSON, JSON Lines, Parquet or xlsx file, plain, gzip or zstd; a glob; - for
+An INPUT is a TSV, CSV, JSON, JSON Lines, Parquet or xlsx file, plain or compressed; a glob; - for
 standard input; or line-aligned files, as source=a.src,target=a.ref.
 
 Exit status: 0 done; 1 failed; 2 wrong usage or unreadable input; 3 a quality gate failed. On 1 to 3
