@@ -10,7 +10,7 @@ data=${1:?give the folder of the corpora} work=${2:?give a folder to work in}
 mkdir -p "$work/models" "$work/scores"
 
 # All four see as many pairs. KEPN's steps of labelling alone are among these.
-steps=${STEPS:-5000}
+steps=${STEPS:-4000}
 
 run() {
   local build=$work/$1 name=$1-$2 metrics=$3 labels=()

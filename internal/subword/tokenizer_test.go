@@ -20,7 +20,7 @@ func TestLimitKeepsTheFrame(t *testing.T) {
 func TestUnsupportedFilesAreRefused(t *testing.T) {
 	const model = `"model":{"type":"WordPiece","unk_token":"u","vocab":{"u":0}}`
 	for file, want := range map[string]string{
-		`{"model":{"type":"WordLevel"}}`:                                            `"WordLevel" is not supported`,
+		`{"model":{"type":"CharLevel"}}`:                                            `"CharLevel" is not supported`,
 		`{"model":{"type":"BPE","byte_fallback":true}}`:                             "byte_fallback",
 		`{"model":{"type":"BPE","vocab":{"a":0},"merges":["a b"]}}`:                 "not in the vocabulary",
 		`{"model":{"type":"WordPiece","unk_token":"u","vocab":{}}}`:                 "lacks its unknown token",
