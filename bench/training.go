@@ -23,7 +23,7 @@ import (
 // The first steps allocate memory on both sides, and are left out of the time.
 const trainingSteps, untimedSteps = 16, 2
 
-// Each step magnifies the last one's rounding, also between two runs of PyTorch, so only the first can be held close.
+// The two sides round differently and drift apart with each step, so only the first can be held close.
 const comparedSteps = 5
 
 // training compares 'phrasemill train' with PyTorch, from the same weights and on the same batches.
