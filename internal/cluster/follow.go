@@ -65,8 +65,11 @@ func (c *Client) warnOfRetries(ctx context.Context, steps []stepProgress, warned
 	defer cancel()
 	for _, step := range steps {
 		for i := 0; i < len(step.Running) && !warned[step.Stage]; i++ {
-			running, _ := c.temporal.DescribeWorkflowExecution(ctx, step.Running[i], "")
-			for _, task := range running.GetPendingActivities() {
+			running, err := c.temporal.DescribeWorkflow(ctx, step.Running[i], "")
+			if err != nil {
+				continue
+			}
+			for _, task := range running.RawResponse.GetPendingActivities() {
 				if failure := task.GetLastFailure(); failure.GetApplicationFailureInfo() != nil {
 					c.config.Log.Printf("warning: %s; the task is tried again", failure.GetMessage())
 					warned[step.Stage] = true
