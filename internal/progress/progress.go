@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -105,11 +106,11 @@ func (t *Task) Add(n int) {
 	t.logged = now
 	rate := float64(t.done) / now.Sub(t.start).Seconds()
 	if t.total <= 0 {
-		t.log.printf("%s: %d %s, %s", t.name, t.done, t.unit, pace(rate))
+		t.log.printf("%s: %s, %s", t.name, t.amount(t.done), pace(rate))
 		return
 	}
 	left := time.Duration(float64(t.total-t.done) / rate * float64(time.Second))
-	t.log.printf("%s: %d of %d %s, %s, %s left", t.name, t.done, t.total, t.unit, pace(rate), left.Round(time.Second))
+	t.log.printf("%s: %d of %s, %s, %s left", t.name, t.done, t.amount(t.total), pace(rate), left.Round(time.Second))
 }
 
 // Done ends the task with a line that gives its count and time.
@@ -129,7 +130,14 @@ func (t *Task) DoneIn(seconds float64) {
 	if t.bar != nil {
 		_ = t.bar.Finish()
 	}
-	t.log.printf("%s: %d %s in %.1fs", t.name, t.done, t.unit, seconds)
+	t.log.printf("%s: %s in %.1fs", t.name, t.amount(t.done), seconds)
+}
+
+func (t *Task) amount(n int64) string {
+	if n == 1 {
+		return "1 " + strings.TrimSuffix(t.unit, "s")
+	}
+	return fmt.Sprintf("%d %s", n, t.unit)
 }
 
 // pace words a rate, by the minute where it would round to little a second.

@@ -26,6 +26,16 @@ func TestPlainLinesGiveRateAndTimeLeft(t *testing.T) {
 	}
 }
 
+func TestOneUnitIsInTheSingular(t *testing.T) {
+	var out strings.Builder
+	task := New(&out).Start("train", "steps", 1)
+	task.Add(1)
+	task.DoneIn(2)
+	if !strings.HasSuffix(out.String(), "train: 1 step in 2.0s\n") {
+		t.Errorf("got %q", out.String())
+	}
+}
+
 func TestASlowRateIsGivenByTheMinute(t *testing.T) {
 	if got := pace(0.25); got != "15 a minute" {
 		t.Errorf("got %q", got)
