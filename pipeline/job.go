@@ -31,6 +31,7 @@ type description struct {
 	Parts    int       // of the dictionary
 	Contents cache.Key // of the dictionary
 	Staging  string    // the folder of this submission's shards and index, in the job's
+	Build    string    // the new build's folder, in the store
 }
 
 type chunkDescription struct {

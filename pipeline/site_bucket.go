@@ -11,6 +11,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/inspect"
 	"github.com/phrasemill/phrasemill/internal/outdir"
+	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/internal/remote"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -23,7 +24,9 @@ const transfers = 8
 type bucketSite struct {
 	bucket  remote.Bucket
 	scratch string
+	log     *progress.Log
 	pointer remote.Pointer // as it was when the run began
+	pointed bool           // it names the new build, or may
 }
 
 func (s *bucketSite) currentID() string      { return s.pointer.Build }
@@ -63,15 +66,47 @@ func (s *bucketSite) checkSizes(ctx context.Context, m *shard.Manifest) error {
 }
 
 func (s *bucketSite) publish(ctx context.Context, draft *outdir.Draft, m *shard.Manifest) error {
-	folder := remote.BuildFolder(m.ID)
-	err := s.complete(ctx, draft, m)
-	if err == nil {
-		// An interruption must not leave it open whether the build was published.
-		if err = s.bucket.Point(context.WithoutCancel(ctx), s.pointer, m.ID); !errors.Is(err, remote.ErrOvertaken) {
-			return err
-		}
+	if err := s.complete(ctx, draft, m); err != nil {
+		return err
 	}
-	return errors.Join(err, s.bucket.RemoveAll(context.WithoutCancel(ctx), folder))
+	// The runs that are writing these have read the old pointer, so once it has moved they cannot publish.
+	abandoned, sweepErr := s.unfinished(ctx)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// An interruption must not leave it open whether the build was published.
+	err := s.bucket.Point(context.WithoutCancel(ctx), s.pointer, m.ID)
+	if s.pointed = !errors.Is(err, remote.ErrOvertaken); err != nil {
+		return err
+	}
+	for _, folder := range abandoned {
+		sweepErr = errors.Join(sweepErr, s.bucket.RemoveAll(ctx, folder))
+	}
+	if sweepErr != nil {
+		s.log.Printf("warning: clearing up after earlier runs: %v", sweepErr)
+	}
+	return nil
+}
+
+// unfinished returns the folders of the builds that have no manifest.
+func (s *bucketSite) unfinished(ctx context.Context) (folders []string, err error) {
+	ids, err := s.bucket.Folders(ctx, remote.BuildsFolder)
+	if err != nil {
+		return nil, err
+	}
+	err = inOrder(ctx, transfers, ids, func(ctx context.Context, id string) (bool, error) {
+		_, err := s.bucket.Size(ctx, path.Join(remote.BuildFolder(id), shard.ManifestName))
+		if errors.Is(err, fs.ErrNotExist) {
+			return outdir.IsID(id), nil
+		}
+		return false, err
+	}, func(id string, unfinished bool) error {
+		if unfinished {
+			folders = append(folders, remote.BuildFolder(id))
+		}
+		return nil
+	})
+	return folders, err
 }
 
 // complete adds the draft's files to those that are in the bucket already, and checks them all.

@@ -67,7 +67,7 @@ func newSubmission(ctx context.Context, config Config, target remote.Target) (*s
 	}
 	r, err := newRun(config, false)
 	if inBucket {
-		r.site = &bucketSite{bucket: bucket, scratch: config.Output}
+		r.site = &bucketSite{bucket: bucket, scratch: config.Output, log: r.log}
 		r.atClose(scratch.remove)
 	}
 	if err != nil {
@@ -197,6 +197,15 @@ func (s *submission) addTime(stage string, start time.Time) {
 func (s *submission) buildOnCluster(ctx context.Context) error {
 	d, batches := s.job, len(s.job.Batches)
 	d.Staging, d.Parts = s.nonce, piecesOf(2*s.manifest.Counts.Kept, cmp.Or(s.target.Sizes.PartitionRows, partSentences))
+	d.Build = remote.BuildFolder(filepath.Base(s.draft.Path))
+	if site, ok := s.site.(*bucketSite); ok {
+		d.Build = remote.BuildFolder(s.draft.ID)
+		s.atClose(func() {
+			if !site.pointed {
+				s.removeFolder(context.WithoutCancel(ctx), d.Build)
+			}
+		})
+	}
 	merges := d.Parts
 	if s.pooled() {
 		if err := s.uploadPool(ctx); err != nil {

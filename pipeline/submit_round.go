@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"path"
-	"path/filepath"
 
 	"github.com/phrasemill/phrasemill/internal/inspect"
 	"github.com/phrasemill/phrasemill/internal/progress"
@@ -90,10 +89,6 @@ func (s *submission) collect(ctx context.Context) error {
 		return err
 	}
 	m, store := &s.manifest, s.target.Store
-	folder := remote.BuildFolder(filepath.Base(s.draft.Path))
-	if _, ok := store.(remote.Bucket); ok {
-		folder = remote.BuildFolder(s.draft.ID)
-	}
 	lists := []string{s.stagedName(stageIndex, 0)}
 	for n := range s.shardTasks() {
 		lists = append(lists, s.stagedName(stageAssemble, n))
@@ -104,16 +99,16 @@ func (s *submission) collect(ctx context.Context) error {
 		return made, err
 	}, func(_ string, made staged) error {
 		m.Shards, m.Files, m.Index = append(m.Shards, made.Shards...), append(m.Files, made.Files...), cmp.Or(m.Index, made.Index)
+		if made.Folder == s.job.Build {
+			return nil
+		}
 		for _, file := range inspect.Files(&shard.Manifest{Shards: made.Shards, Files: made.Files}) {
-			moves = append(moves, [2]string{path.Join(made.Folder, file.Path), path.Join(folder, file.Path)})
+			moves = append(moves, [2]string{path.Join(made.Folder, file.Path), path.Join(s.job.Build, file.Path)})
 		}
 		return nil
 	})
-	if err == nil {
-		err = each(ctx, transfers, moves, func(ctx context.Context, move [2]string) error { return store.Move(ctx, move[0], move[1]) })
-	}
 	if err != nil {
-		s.removeFolder(context.WithoutCancel(ctx), folder)
+		return err
 	}
-	return err
+	return each(ctx, transfers, moves, func(ctx context.Context, move [2]string) error { return store.Move(ctx, move[0], move[1]) })
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path"
 	"path/filepath"
 
@@ -16,10 +18,9 @@ import (
 	"github.com/phrasemill/phrasemill/shard"
 )
 
-// staged is what a task has made for the build. Workers never write in a build, since an attempt that was
-// given up for dead may still be running: the submitter moves the files there.
+// staged is what a task has made for the build.
 type staged struct {
-	Folder string // in the store
+	Folder string // in the store: the build's, or one from which the submitter moves the files there
 	Shards []shard.Shard
 	Files  []shard.File
 	Index  shard.IndexSize
@@ -27,6 +28,31 @@ type staged struct {
 
 func (t *task) stagedName(stage string, n int) string {
 	return fmt.Sprintf("%s/%s-%d.list", t.job.Staging, stage, n)
+}
+
+// putFile stores one of the build's files.
+type putFile func(ctx context.Context, name string, write func(io.Writer) error) error
+
+// deliver stores what produce makes, and the list of it. An attempt that was given up for dead may still be running,
+// and its bytes may differ, so a worker never replaces a file of a build. Each attempt has a folder of its own. But a
+// bucket moves files by copying them, so there an attempt first tries to create them in the build.
+func (t *task) deliver(list string, produce func(putFile) (staged, error)) error {
+	in := func(folder string, store putFile) error {
+		made, err := produce(func(ctx context.Context, name string, write func(io.Writer) error) error {
+			return store(ctx, path.Join(folder, name), write)
+		})
+		if err != nil {
+			return err
+		}
+		made.Folder = folder
+		return t.files.putValue(list, made)
+	}
+	if bucket, ok := t.files.store.(remote.Bucket); ok {
+		if err := in(t.job.Build, bucket.Create); !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return in(path.Join(t.files.folder, t.job.Staging, rand.Text()), t.files.store.Write)
 }
 
 func (t *task) loadKeyBERT(ctx context.Context) (err error) {
@@ -74,15 +100,12 @@ func (t *task) stageIndex(ctx context.Context) error {
 			return firstOf(ctx, errFailedCheck(err))
 		}
 	}
-	// The word index's bytes differ from one attempt to the next, so each has its own folder.
-	made := staged{Folder: path.Join(t.files.folder, t.job.Staging, rand.Text()), Files: t.manifest.Files, Index: t.manifest.Index}
-	err = each(ctx, transfers, made.Files, func(ctx context.Context, file shard.File) error {
-		return remote.Upload(ctx, t.files.store, filepath.Join(dir, file.Path), path.Join(made.Folder, file.Path))
+	return t.deliver(t.stagedName(stageIndex, 0), func(put putFile) (staged, error) {
+		made := staged{Files: t.manifest.Files, Index: t.manifest.Index}
+		return made, each(ctx, transfers, made.Files, func(ctx context.Context, file shard.File) error {
+			return put(ctx, file.Path, remote.Copy(filepath.Join(dir, file.Path)))
+		})
 	})
-	if err != nil {
-		return err
-	}
-	return t.files.putValue(t.stagedName(stageIndex, 0), made)
 }
 
 func (t *task) stageShards(ctx context.Context, n int) error {
@@ -93,14 +116,15 @@ func (t *task) stageShards(ctx context.Context, n int) error {
 		t.chunks = chunksOf(t.job.Chunks)
 		return t.planShards(), nil
 	})
-	made, size := staged{Folder: path.Join(t.files.folder, t.job.Staging)}, t.job.shardsPerTask()
-	for _, plan := range planned[n*size : min(len(planned), (n+1)*size)] {
-		s := *plan
-		err := t.files.store.Write(ctx, path.Join(made.Folder, s.Path), func(w io.Writer) error { return t.writeShard(ctx, w, &s, nil) })
-		if err != nil {
-			return err
+	size := t.job.shardsPerTask()
+	return t.deliver(t.stagedName(stageAssemble, n), func(put putFile) (made staged, err error) {
+		for _, plan := range planned[n*size : min(len(planned), (n+1)*size)] {
+			s := *plan
+			if err := put(ctx, s.Path, func(w io.Writer) error { return t.writeShard(ctx, w, &s, nil) }); err != nil {
+				return made, err
+			}
+			made.Shards = append(made.Shards, s.Shard)
 		}
-		made.Shards = append(made.Shards, s.Shard)
-	}
-	return t.files.putValue(t.stagedName(stageAssemble, n), made)
+		return made, nil
+	})
 }

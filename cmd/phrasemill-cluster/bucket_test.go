@@ -5,6 +5,8 @@ package main
 import (
 	"bytes"
 	"errors"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,6 +38,26 @@ func TestBucket(t *testing.T) {
 			must(t, bucket.Point(t.Context(), read, ids[0]))
 			if now, err := bucket.Current(t.Context()); err != nil || now.Build != ids[0] {
 				t.Errorf("the pointer is %+v, %v", now, err)
+			}
+		}
+	})
+
+	t.Run("a created file is not replaced", func(t *testing.T) {
+		bucket := open(t, "create")
+		// The larger one is sent in parts.
+		for name, size := range map[string]int{"small": 10, "large": 20 << 20} {
+			create := func(letter string) error {
+				return bucket.Create(t.Context(), name, func(w io.Writer) error {
+					_, err := io.WriteString(w, strings.Repeat(letter, size))
+					return err
+				})
+			}
+			must(t, create("a"))
+			if err := create("b"); !errors.Is(err, fs.ErrExist) {
+				t.Errorf("%s: the second writer got %v", name, err)
+			}
+			if content, err := remote.ReadFile(t.Context(), bucket, name); err != nil || bytes.Count(content, []byte("a")) != size {
+				t.Errorf("%s has changed: %v", name, err)
 			}
 		}
 	})

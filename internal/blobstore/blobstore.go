@@ -49,6 +49,8 @@ func (b *blobs) do(verb, name string, operation func(*blob.Bucket) error) error 
 		return nil
 	case gcerrors.Code(err) == gcerrors.NotFound && !isMissingBucket(err):
 		err = fs.ErrNotExist
+	case isTaken(err):
+		err = fs.ErrExist
 	}
 	return fmt.Errorf("%s %s: %w", verb, b.Path(name), err)
 }
@@ -73,11 +75,15 @@ func (b *blobs) Size(ctx context.Context, name string) (size int64, err error) {
 }
 
 func (b *blobs) Write(ctx context.Context, name string, write func(io.Writer) error) error {
+	return b.write(ctx, name, false, write)
+}
+
+func (b *blobs) write(ctx context.Context, name string, onlyNew bool, write func(io.Writer) error) error {
 	var writeErr error
 	err := b.do("writing", name, func(bucket *blob.Bucket) error {
 		ctx, abort := context.WithCancel(ctx)
 		defer abort()
-		w, err := bucket.NewWriter(ctx, name, &blob.WriterOptions{ContentType: "application/octet-stream"})
+		w, err := bucket.NewWriter(ctx, name, &blob.WriterOptions{ContentType: "application/octet-stream", IfNotExist: onlyNew})
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -66,6 +67,16 @@ const metadataSwitch = "AWS_EC2_METADATA_DISABLED"
 func isMissingBucket(err error) bool {
 	answer, ok := errors.AsType[smithy.APIError](err)
 	return ok && answer.ErrorCode() == "NoSuchBucket"
+}
+
+// isTaken tells that a conditional write has lost, to an earlier write or to one under way.
+func isTaken(err error) bool {
+	answer, ok := errors.AsType[smithy.APIError](err)
+	return ok && (answer.ErrorCode() == "PreconditionFailed" || answer.ErrorCode() == "ConditionalRequestConflict")
+}
+
+func (b *bucket) Create(ctx context.Context, name string, write func(io.Writer) error) error {
+	return b.write(ctx, name, true, write)
 }
 
 func (b *bucket) Move(ctx context.Context, from, to string) error {

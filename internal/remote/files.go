@@ -28,14 +28,19 @@ func WriteFile(ctx context.Context, store Store, name string, data []byte) error
 
 // Upload copies a local file to a store.
 func Upload(ctx context.Context, store Store, path, name string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
+	return store.Write(ctx, name, Copy(path))
+}
+
+// Copy returns a function that writes the content of a local file.
+func Copy(path string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(w, file)
+		return errors.Join(err, file.Close())
 	}
-	return errors.Join(store.Write(ctx, name, func(w io.Writer) error {
-		_, err := io.Copy(w, file)
-		return err
-	}), file.Close())
 }
 
 // Download copies a file of a store to a local one, and makes its folder if need be.

@@ -29,6 +29,8 @@ type Store interface {
 // Bucket is a Store without links or locks, where a small object names the current build.
 type Bucket interface {
 	Store
+	// Create is Write for a new file. If the name is taken by the time that write ends, its error wraps fs.ErrExist.
+	Create(ctx context.Context, name string, write func(io.Writer) error) error
 	// Remove removes a file, if it is there.
 	Remove(ctx context.Context, name string) error
 	// Current returns the zero Pointer if nothing is published.
@@ -46,8 +48,11 @@ type Pointer struct {
 // ErrOvertaken is the error of a run that lost the race to publish.
 var ErrOvertaken = errors.New("another run has published a build since this one began, and that build stays current")
 
+// BuildsFolder holds the builds.
+const BuildsFolder = "builds"
+
 // BuildFolder returns the name of a build's folder.
-func BuildFolder(id string) string { return "builds/" + id }
+func BuildFolder(id string) string { return BuildsFolder + "/" + id }
 
 // ErrRefused is wrapped by the error of a worker that would not give the job's results.
 var ErrRefused = errors.New("it refuses the work")

@@ -1,0 +1,192 @@
+package pipeline
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/phrasemill/phrasemill/internal/blobstore"
+	"github.com/phrasemill/phrasemill/internal/remote"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// folderBucket gives a folder the conditional writes of a bucket.
+type folderBucket struct {
+	remote.Store
+	moves   atomic.Int64
+	mu      sync.Mutex
+	pointer remote.Pointer
+}
+
+func newBucket(j *job) *folderBucket {
+	store, err := blobstore.Open(j.t.Context(), j.Output)
+	must(j.t, errors.Join(err, os.MkdirAll(j.Output, 0o777)))
+	return &folderBucket{Store: store}
+}
+
+func (b *folderBucket) Create(ctx context.Context, name string, write func(io.Writer) error) error {
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if _, err := b.Size(ctx, name); err == nil {
+		return fs.ErrExist
+	}
+	return remote.WriteFile(ctx, b, name, content.Bytes())
+}
+
+func (b *folderBucket) Move(ctx context.Context, from, to string) error {
+	b.moves.Add(1)
+	return b.Store.Move(ctx, from, to)
+}
+
+func (b *folderBucket) Remove(ctx context.Context, name string) error { return b.RemoveAll(ctx, name) }
+
+func (b *folderBucket) Current(context.Context) (remote.Pointer, error) { return b.pointer, nil }
+
+func (b *folderBucket) Point(_ context.Context, read remote.Pointer, build string) error {
+	if read != b.pointer {
+		return remote.ErrOvertaken
+	}
+	b.pointer = remote.Pointer{Build: build, Tag: build}
+	return nil
+}
+
+func (b *folderBucket) builds(t *testing.T) []string {
+	ids, err := b.Folders(t.Context(), remote.BuildsFolder)
+	must(t, err)
+	return ids
+}
+
+// hookedWorker lets a test repeat or stop the attempts at a task.
+type hookedWorker func(context.Context, remote.Task) (remote.Work, error)
+
+func (w hookedWorker) Do(ctx context.Context, task remote.Task) (remote.Work, error) {
+	return w(ctx, task)
+}
+
+func (b *folderBucket) submit(j *job, around func(stage string, attempt func() error) error) (*Result, error) {
+	open := func(context.Context, string) (remote.Store, error) { return b, nil }
+	plain := NewWorker(Config{Parser: j.parser}, remote.WorkerOptions{Open: open})
+	w := hookedWorker(func(ctx context.Context, task remote.Task) (remote.Work, error) {
+		return remote.Work{}, around(task.Stage, func() error {
+			_, err := plain.Do(context.WithoutCancel(ctx), task)
+			return err
+		})
+	})
+	return Submit(j.t.Context(), j.Config, remote.Target{Store: b, Cluster: &goroutines{workers: [2]remote.Worker{w, w}}, Sizes: smallSizes})
+}
+
+func once(_ string, attempt func() error) error { return attempt() }
+
+// sameInBucket is sameAsLocal, which finds the build by the link.
+func (j *job) sameInBucket(result *Result, err error) {
+	j.t.Helper()
+	must(j.t, err)
+	must(j.t, os.Symlink(result.Dir, filepath.Join(j.Output, "current")))
+	j.sameAsLocal(result, nil)
+}
+
+func TestFirstAttemptsLeaveABucketNothingToCopy(t *testing.T) {
+	t.Parallel()
+	j := untidyJob(t, 12)
+	b := newBucket(j)
+	if j.sameInBucket(b.submit(j, once)); b.moves.Load() > 0 {
+		t.Errorf("%d files were copied", b.moves.Load())
+	}
+}
+
+func TestASecondAttemptTakesThePlaceOfTheFirstsFiles(t *testing.T) {
+	t.Parallel()
+	j := untidyJob(t, 13)
+	b := newBucket(j)
+	j.sameInBucket(b.submit(j, func(stage string, attempt func() error) error {
+		if err := attempt(); err != nil || (stage != stageIndex && stage != stageAssemble) {
+			return err
+		}
+		shards, err := filepath.Glob(b.Path("builds/*/*.arrow"))
+		for _, path := range shards {
+			err = errors.Join(err, os.WriteFile(path, []byte("the bytes of another attempt"), 0o666))
+		}
+		return errors.Join(err, attempt())
+	}))
+}
+
+func TestALateAttemptChangesNoPublishedFile(t *testing.T) {
+	t.Parallel()
+	j := untidyJob(t, 14)
+	b := newBucket(j)
+	var mu sync.Mutex
+	var late []func() error
+	result, err := b.submit(j, func(stage string, attempt func() error) error {
+		mu.Lock()
+		if stage == stageAssemble {
+			late = append(late, attempt)
+		}
+		mu.Unlock()
+		return attempt()
+	})
+	must(t, err)
+	for _, s := range result.Manifest.Shards {
+		must(t, os.WriteFile(filepath.Join(result.Dir, s.Path), []byte("as published"), 0o666))
+	}
+	for _, attempt := range late {
+		must(t, attempt())
+	}
+	for _, s := range result.Manifest.Shards {
+		if content, err := os.ReadFile(filepath.Join(result.Dir, s.Path)); string(content) != "as published" {
+			t.Errorf("%s was replaced: %v", s.Path, err)
+		}
+	}
+}
+
+func TestARunThatDoesNotPublishLeavesNoBuild(t *testing.T) {
+	t.Parallel()
+	j, stopped := newJob(t, randomRows(15, 20)), errors.New("stopped")
+	b := newBucket(j)
+	for want, after := range map[error]func() error{
+		stopped:             func() error { return stopped },
+		remote.ErrOvertaken: func() error { b.pointer.Tag += "another"; return nil },
+	} {
+		_, err := b.submit(j, func(stage string, attempt func() error) error {
+			if err := attempt(); err != nil || stage != stageAssemble {
+				return err
+			}
+			return after()
+		})
+		if ids := b.builds(t); !errors.Is(err, want) || len(ids) > 0 {
+			t.Errorf("got %v and the builds %q, want %v and none", err, ids, want)
+		}
+	}
+}
+
+func TestPublishingRemovesOnlyAbandonedBuilds(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, randomRows(16, 20))
+	b := newBucket(j)
+	const old, abandoned = "20200101T000000.000Z", "20200102T000000.000Z"
+	for _, name := range []string{old + "/" + shard.ManifestName, abandoned + "/index/a", "mine/notes.txt"} {
+		must(t, remote.WriteFile(t.Context(), b, remote.BuildFolder(name), nil))
+	}
+	result, err := b.submit(j, func(_ string, attempt func() error) error {
+		// Until this run has published, the other may still do so.
+		if _, err := b.Size(t.Context(), remote.BuildFolder(abandoned+"/index/a")); err != nil {
+			return err
+		}
+		return attempt()
+	})
+	must(t, err)
+	if got, want := b.builds(t), []string{old, result.Manifest.ID, "mine"}; !slices.Equal(got, want) {
+		t.Errorf("the builds are %s, want %s", got, want)
+	}
+}
