@@ -8,6 +8,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/shardtest"
+	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/train"
 )
 
@@ -41,6 +42,19 @@ func TestTheFilesOfOtherProgramsAreSpared(t *testing.T) {
 	base.Steps++
 	if run(t, base); read(base.Output, "checkpoint/keep.safetensors") != "theirs" || read(base.Output, "notes.txt") != "theirs" {
 		t.Error("a file was changed")
+	}
+}
+
+func TestNoModelIsWrittenInABuild(t *testing.T) {
+	c := setup(t)
+	build, err := shard.Open(c.Build)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = build.Close() }()
+	c.Output = filepath.Join(build.Dir, "models", "new")
+	if _, err := train.Run(t.Context(), c); fault.Status(err) != fault.StatusInput || !strings.Contains(err.Error(), "a build never changes") {
+		t.Errorf("got %v", err)
 	}
 }
 

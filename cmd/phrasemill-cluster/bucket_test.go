@@ -15,6 +15,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/blobstore"
 	"github.com/phrasemill/phrasemill/internal/outdir"
 	"github.com/phrasemill/phrasemill/internal/remote"
+	"github.com/phrasemill/phrasemill/pipeline"
 )
 
 func TestBucket(t *testing.T) {
@@ -83,6 +84,13 @@ func TestBucket(t *testing.T) {
 		expect(t, 0, "Downloaded", pull...)
 		expect(t, 0, "Nothing has changed", pull...)
 		first := dir.Current()
+
+		sentences := pipeline.DefaultConfig()
+		sentences.Train, sentences.Output = []string{filepath.Join(t.TempDir(), "sentences.txt")}, t.TempDir()
+		must(t, os.WriteFile(sentences.Train[0], []byte("The dog sleeps.\n"), 0o666))
+		_, err := pipeline.Index(t.Context(), sentences)
+		must(t, err)
+		expect(t, 2, "which 'pull' does not replace", "pull", url, "-o", sentences.Output)
 
 		name := remote.BuildFolder(first) + "/train-00000.arrow"
 		whole, err := remote.ReadFile(t.Context(), bucket, name)

@@ -9,6 +9,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/modeldir"
+	"github.com/phrasemill/phrasemill/internal/outdir"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/internal/vocabulary"
 	"github.com/phrasemill/phrasemill/shard"
@@ -35,7 +36,7 @@ func saveTokenizer(v *vocabulary.Vocabulary, dir string) error {
 	if _, err := os.Stat(filepath.Join(dir, "config.json")); err == nil {
 		return fault.Inputf("--save-tokenizer %s holds a model, whose own tokenizer would be lost: choose another folder", dir)
 	}
-	if err := outsideBuilds(dir); err != nil {
+	if err := outdir.Outside(dir); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -49,21 +50,6 @@ func saveTokenizer(v *vocabulary.Vocabulary, dir string) error {
 		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// outsideBuilds returns an error if a folder, which need not exist, is in a build or is one.
-func outsideBuilds(dir string) error {
-	existing := filepath.Clean(dir)
-	for existing != filepath.Dir(existing) {
-		if info, err := os.Stat(existing); err == nil && info.IsDir() {
-			break
-		}
-		existing = filepath.Dir(existing)
-	}
-	if _, err := outputTarget(filepath.Join(existing, "recipe.json")); err != nil {
-		return fault.Inputf("%s is in a build, and a build never changes: name a folder elsewhere", dir)
 	}
 	return nil
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/metrics"
+	"github.com/phrasemill/phrasemill/internal/outdir"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
@@ -54,7 +55,7 @@ func (s *splitFlags) check(cmd *cobra.Command, args []string, f *generateFlags) 
 		return fault.Inputf("--best-of must be from 1 to %d", generate.MaxBeam)
 	}
 	if s.evalFiles != "" {
-		if err := outsideBuilds(s.evalFiles); err != nil {
+		if err := outdir.Outside(s.evalFiles); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"iter"
 	"strings"
 
@@ -53,7 +52,7 @@ func (f importFlags) run(cmd *cobra.Command, checkpoint string) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(outsideBuilds(f.output), modeldir.Writable(f.output)); err != nil {
+	if err := modeldir.Writable(f.output); err != nil {
 		return err
 	}
 	recipe := modeldir.Recipe{Task: modeldir.Paraphrase, Conditions: set.String()}

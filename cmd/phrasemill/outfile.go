@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/shard"
+	"github.com/phrasemill/phrasemill/internal/outdir"
 )
 
 // namesFile reports whether the value of -o stands for a file, and not for standard output.
@@ -74,20 +74,8 @@ func outputTarget(path string) (string, error) {
 		}
 		target = filepath.Join(dir, name)
 	}
-	if !filepath.IsAbs(target) {
-		here, err := os.Getwd()
-		if err == nil {
-			here, err = filepath.EvalSymlinks(here)
-		}
-		if err != nil {
-			return "", err
-		}
-		target = filepath.Join(here, target)
-	}
-	for dir := filepath.Dir(target); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if m, err := shard.ReadManifest(dir); err == nil && m.ID != "" {
-			return "", fault.Inputf("-o %s is inside the build %s, and a build never changes: name a file elsewhere", path, dir)
-		}
+	if build := outdir.BuildAround(filepath.Dir(target)); build != "" {
+		return "", fault.Inputf("-o %s is inside the build %s, and a build never changes: name a file elsewhere", path, build)
 	}
 	return target, nil
 }

@@ -49,9 +49,6 @@ If the build has development rows, the model gets the weights that did best on t
 		if cmd.Flags().Changed("labelling-steps") && c.KEPN.LabellingSteps == 0 {
 			c.KEPN.LabellingSteps = -1
 		}
-		if err := outsideBuilds(c.Output); err != nil {
-			return err
-		}
 		c.Build, c.Device, c.Library, c.Log = args[0], runtime.Device, runtime.Library, cmd.ErrOrStderr()
 		return runTrain(cmd, c)
 	}

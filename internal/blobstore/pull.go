@@ -32,6 +32,9 @@ func Pull(ctx context.Context, from remote.Bucket, dir outdir.Dir, log *progress
 	if err := dir.Check(); err != nil {
 		return nil, err
 	}
+	if m, err := shard.ReadManifest(dir.Build(dir.Current())); err == nil && m.IndexOnly {
+		return nil, fault.Inputf("%s is the output of 'phrasemill index', which 'pull' does not replace: name another folder with -o", dir)
+	}
 	current, err := from.Current(ctx)
 	if err != nil {
 		return nil, err

@@ -33,6 +33,9 @@ func openCurrent(dir, name string) (*os.File, error) {
 // Writable returns an error if writing a model to dir would destroy files that are not a model
 // folder's. The folder need not exist.
 func Writable(dir string) error {
+	if err := outdir.Outside(dir); err != nil {
+		return err
+	}
 	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {

@@ -54,13 +54,10 @@ func (d Dir) Check() error {
 	if target, err := os.Readlink(d.join("current")); err == nil && d.Current() == "" {
 		return fault.Inputf("%s points to %s, which is no build: move the link away, or name another folder", d.join("current"), target)
 	}
-	path, err := filepath.Abs(string(d))
-	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
-		if m, err := shard.ReadManifest(path); err == nil && IsID(m.ID) {
-			return fault.Inputf("%s is the folder of one build, or inside it, and a build never changes: name the folder that holds 'current'", d)
-		}
+	if BuildAround(string(d)) != "" {
+		return fault.Inputf("%s is the folder of one build, or inside it, and a build never changes: name the folder that holds 'current'", d)
 	}
-	return err
+	return nil
 }
 
 // IsID reports whether a name has the form of a build's ID.
