@@ -44,7 +44,7 @@ const (
 // state is all of a run besides its tensors.
 type state struct {
 	FormatVersion int `json:"format_version"`
-	// Settings are Config's, with a digest of the shards.
+	// Settings are Config's, with digests of the shards and of the base.
 	Settings map[string]json.RawMessage `json:"settings"`
 	Steps    int                        `json:"steps"` // that the run was to take
 	Step     int                        `json:"step"`

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/modeldir"
 	"github.com/phrasemill/phrasemill/train"
 )
 
@@ -125,6 +126,47 @@ func TestACheckpointIsNotDiscardedUnasked(t *testing.T) {
 	other.Restart = true
 	if s := run(t, other); s.Pairs != 24*8 {
 		t.Errorf("after --restart: %+v", s)
+	}
+}
+
+func TestAChangedBaseIsAnotherRun(t *testing.T) {
+	finished := setup(t)
+	finished.Steps = 2
+	run(t, finished)
+	unfinished := elsewhere(t, finished)
+	interrupt(t, unfinished, 1)
+	m := must(modeldir.Pretrained(t.Context(), finished.Model, nil))
+	m.Weights = m.Architecture.Random(2)
+	if err := m.Write(finished.Model); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := train.Run(t.Context(), unfinished); fault.Status(err) != fault.StatusInput || !strings.Contains(err.Error(), "the base model") {
+		t.Errorf("the unfinished run: %v", err)
+	}
+	fresh := elsewhere(t, finished)
+	run(t, fresh)
+	if run(t, finished); weights(finished) != weights(fresh) {
+		t.Error("the finished run kept the weights from the old base")
+	}
+}
+
+func TestAModelThatIsItsOwnBaseResumes(t *testing.T) {
+	c := setup(t)
+	c.Output, c.TimeLimit = c.Model, time.Nanosecond
+	run(t, c)
+	if s := run(t, c); s.Steps != 2 {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestMorePatienceGoesOnWithTheRun(t *testing.T) {
+	c := setup(t)
+	c.Steps = 2
+	run(t, c)
+	var log strings.Builder
+	c.Steps, c.Patience, c.Log = 3, c.Patience+1, &log
+	if run(t, c); !strings.Contains(log.String(), "resuming after step 2") {
+		t.Errorf("the run began again:\n%s", &log)
 	}
 }
 

@@ -57,7 +57,7 @@ type Config struct {
 	DevRows   int    `json:"dev_rows"`   // how many of the first development rows give the loss; 0 for no evaluation
 	BLEURows  int    `json:"bleu_rows"`  // how many of those give BLEU
 	BestBy    string `json:"best_by"`
-	Patience  int    `json:"patience"` // stop after this many evaluations with no new best; 0 for never
+	Patience  int    `json:"-"` // stop after this many evaluations with no new best; 0 for never
 
 	TimeLimit       time.Duration `json:"-"` // of this call; 0 for none
 	CheckpointEvery time.Duration `json:"-"`

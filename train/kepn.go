@@ -84,6 +84,7 @@ func (r *run) blankKEPN(ctx context.Context) (*modeldir.Model, error) {
 		if err != nil {
 			return nil, err
 		}
+		r.origin = digestOfVectors(vectors)
 		for size.Width%size.Heads != 0 {
 			size.Heads--
 		}

@@ -155,6 +155,27 @@ func TestKEPNsAblationsHaveTheirOwnWeightsAndOneVocabulary(t *testing.T) {
 	}
 }
 
+func TestChangedVectorsAreAnotherRun(t *testing.T) {
+	c := setupKEPN(t)
+	c.Steps, c.KEPN.Vectors = 4, write(t, "vectors.txt", "sofa 1 2 3 4\n")
+	interrupt(t, c, 1)
+	put(t, filepath.Dir(c.KEPN.Vectors), "vectors.txt", "sofa 4 3 2 1\n")
+	if _, err := train.Run(t.Context(), c); fault.Status(err) != fault.StatusInput || !strings.Contains(err.Error(), "vectors that it began from") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestABaseThatCannotReadTheCorpusIsRefused(t *testing.T) {
+	base := setupKEPN(t)
+	base.Steps = 2
+	run(t, base)
+	c := setup(t)
+	c.Model = base.Output
+	if _, err := train.Run(t.Context(), c); fault.Status(err) != fault.StatusInput || !strings.Contains(err.Error(), "of the training text") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestKEPNStartsFromVectorsAndCutsSentences(t *testing.T) {
 	c := setupKEPN(t)
 	c.Steps, c.LearningRate, c.MaxTokens = 1, 1e-9, 4

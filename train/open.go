@@ -37,6 +37,7 @@ type run struct {
 	checkpoint checkpoint
 	state      *state
 	savedStep  int
+	origin     string         // a digest of the files that the first weights came from, or ""
 	norm       float64        // of the last gradient
 	probe      []seq2seq.Pair // from the last step
 }
@@ -133,7 +134,12 @@ func (r *run) loadModel(ctx context.Context, set conditions.Set) (err error) {
 		}, r.Seed)
 		err = cmp.Or(readErr, err)
 	default:
-		r.model, err = modeldir.Pretrained(ctx, r.Model, r.log)
+		if r.model, err = modeldir.Pretrained(ctx, r.Model, r.log); err != nil {
+			return err
+		}
+		if err = r.checkLegible(); !r.trainsInPlace() {
+			r.origin = digestOfModel(r.model)
+		}
 	}
 	if err != nil {
 		return err

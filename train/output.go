@@ -74,12 +74,15 @@ func (r *run) claimOutput() error {
 			return nil
 		}
 		if !old.Finished {
-			same := "the same settings"
+			same := []string{"the same settings"}
 			if !bytes.Equal(old.Settings["shards"], settings["shards"]) {
-				same += ", and the folder of the build that it began on (DIR/builds/ID),"
+				same = append(same, "the folder of the build that it began on (DIR/builds/ID)")
+			}
+			if !bytes.Equal(old.Settings["starting_point"], settings["starting_point"]) {
+				same = append(same, "the base model or vectors that it began from")
 			}
 			return fault.Inputf("%s holds an unfinished run, at step %d of %d, with other settings: %s\nGive %s to resume it, or --restart to discard it",
-				r.Output, old.Step, old.Steps, strings.Join(differences, "; "), same)
+				r.Output, old.Step, old.Steps, strings.Join(differences, "; "), strings.Join(same, " and "))
 		}
 		r.log.Printf("training from the start, since the finished run in %s differs: %s", r.Output, strings.Join(differences, "; "))
 	}
@@ -89,7 +92,7 @@ func (r *run) claimOutput() error {
 	return nil
 }
 
-// settings returns all that decides the weights, but for the number of steps.
+// settings returns all that decides the weights, but for when to stop.
 func (r *run) settings() (settings map[string]json.RawMessage, err error) {
 	shards := sha256.New()
 	for _, s := range slices.Concat(r.build.Shards(shard.Train), r.build.Shards(shard.Dev)) {
@@ -98,7 +101,8 @@ func (r *run) settings() (settings map[string]json.RawMessage, err error) {
 	data, err := json.Marshal(struct {
 		Config
 		Shards string `json:"shards"`
-	}{r.Config, fmt.Sprintf("%.8x", shards.Sum(nil))})
+		Origin string `json:"starting_point,omitempty"`
+	}{r.Config, fmt.Sprintf("%.8x", shards.Sum(nil)), r.origin})
 	if err != nil {
 		return nil, err
 	}
