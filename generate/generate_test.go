@@ -175,7 +175,7 @@ func TestForcedKeywordsAreWholeWords(t *testing.T) {
 			got := ask(t, model, generate.Request{Source: "Why?", Keywords: keywords, ForceKeywords: true, N: 3, MaxTokens: 24})[0]
 			for _, p := range got.Paraphrases {
 				for _, keyword := range keywords {
-					if !regexp.MustCompile(`(^| )` + keyword + `($|[^\pL\pN'-])`).MatchString(p.Text) {
+					if !regexp.MustCompile(`(^|[^\pL\pN'-])['-]?` + keyword + `['-]?($|[^\pL\pN'-])`).MatchString(p.Text) {
 						t.Errorf("%q lacks %q", p.Text, keyword)
 					}
 				}

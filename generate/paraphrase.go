@@ -83,13 +83,13 @@ func (m *Model) variant(t *task, k, count int) (v variant, job decode.Job, err e
 		if t.words != nil {
 			spelling = strings.Join(m.recipe.Language.Words(keyword), " ")
 		}
-		_, ids, unknown := m.vocabulary.Word(spelling)
-		if len(unknown) > 0 || len(ids) == 0 {
+		spaced, bare, unknown := m.vocabulary.Word(spelling)
+		if len(unknown) > 0 || m.vocabulary.Decode(spaced) == "" {
 			return v, job, refuse("the keyword %.40q cannot be forced, since the model's vocabulary cannot spell it", keyword)
 		}
-		job.Words = append(job.Words, ids)
+		job.Words = append(job.Words, decode.Word{Spaced: spaced, Bare: bare})
 	}
-	if n := len(slices.Concat(job.Words...)); m.longest > 0 && n >= m.longest {
+	if n := job.WordTokens(); m.longest > 0 && n >= m.longest {
 		return v, job, refuse("the keywords have %d tokens, too many for the model's limit of %d", n, m.longest)
 	}
 	return v, job, nil

@@ -2,6 +2,7 @@ package decode
 
 import (
 	"runtime"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -11,7 +12,7 @@ import (
 
 // Options are the settings of Open.
 type Options struct {
-	// Tokens says which tokens are never generated, and how an output starts. If nil, all are Plain.
+	// Tokens says which tokens are never generated, and how an output starts. If nil, each is a word.
 	Tokens *vocabulary.Vocabulary
 	Int8   bool
 	// Workers is the number of batches that run at once, each on Runtime.Threads threads. If 0, they
@@ -33,7 +34,10 @@ func newDecoder(n network, start, end int64, size int, o Options) *Decoder {
 		o.Workers = max(runtime.GOMAXPROCS(0)/max(o.Runtime.Threads, 1), 1)
 	}
 	d := &Decoder{rules: rules{start: start, end: end, kinds: make([]Kind, size)}, network: n, busy: make(chan struct{}, o.Workers)}
-	if o.Tokens == nil {
+	if d.pieces = make([]string, size); o.Tokens == nil {
+		for id := range d.pieces {
+			d.pieces[id] = " " + strconv.Itoa(id)
+		}
 		return d
 	}
 	d.prefix, _ = o.Tokens.Frame()
@@ -42,7 +46,7 @@ func newDecoder(n network, start, end int64, size int, o Options) *Decoder {
 	}
 	for id := range int64(size) {
 		if d.kinds[id] != Banned {
-			d.kinds[id] = kindOf(o.Tokens, id)
+			d.kinds[id], d.pieces[id] = kindOf(o.Tokens, id), o.Tokens.Piece(id)
 		}
 	}
 	return d
@@ -55,11 +59,6 @@ func kindOf(v *vocabulary.Vocabulary, id int64) Kind {
 	case strings.ContainsFunc(text, unicode.IsControl):
 		// No sentence has one, and a terminal would obey it.
 		return Banned
-	case v.Continues(id):
-		return Joining
-	case strings.ContainsAny(text[:1], "-'_") && v.Decode([]int64{id, id}) == text+text:
-		// "well" is no whole word in "well-known", nor "can" in "can't".
-		return Joining
 	}
 	return Plain
 }

@@ -22,11 +22,24 @@ type Job struct {
 	AllowEmpty bool
 	// Sampling, if set, draws N outputs in place of a search.
 	Sampling *Sampling
-	// Words are the tokens of words or phrases that each output must hold whole. Only a search takes
-	// them.
-	Words [][]int64
+	// Words are those that each output must hold whole. Only a search takes them.
+	Words []Word
 	// Cancel, once closed, ends the job with no outputs.
 	Cancel <-chan struct{}
+}
+
+// Word is the tokens of a word or phrase.
+type Word struct {
+	Spaced []int64 // after a space
+	Bare   []int64 // with no space before it; nil if the vocabulary has no such spelling
+}
+
+// WordTokens returns how many tokens the job's words take.
+func (j Job) WordTokens() (n int) {
+	for _, word := range j.Words {
+		n += len(word.Spaced)
+	}
+	return n
 }
 
 // Sampling shapes the distribution of each token, in the order of its fields.

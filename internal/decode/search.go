@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -11,17 +12,17 @@ type Kind uint8
 
 // The kinds of token.
 const (
-	Plain   Kind = iota // starts a word, or is punctuation
-	Joining             // continues the word before it
-	Blank               // shows nothing
-	Banned              // is never generated
+	Plain  Kind = iota
+	Blank       // shows nothing
+	Banned      // is never generated
 )
 
 // rules are what all searches with one model share.
 type rules struct {
 	start, end int64
 	prefix     []int64
-	kinds      []Kind // one for each token
+	kinds      []Kind   // one for each token
+	pieces     []string // the bytes that each token adds to a text
 }
 
 // hypothesis is an output in the making.
@@ -49,13 +50,15 @@ type search struct {
 	live     []hypothesis
 	finished []Output
 	sampler  *sampler
+	wanted   [][]byte // the text of each of Words
+	text     []byte   // spell's memory
 }
 
 func newSearch(job Job, r *rules, longest int) *search {
 	job.N = max(job.N, 1)
 	job.Beam = max(job.Beam, job.N)
 	if job.MaxTokens == 0 {
-		job.MaxTokens = 2*(len(job.Source)+len(slices.Concat(job.Words...))) + 16
+		job.MaxTokens = 2*(len(job.Source)+job.WordTokens()) + 16
 	}
 	if longest > 0 {
 		job.MaxTokens = min(job.MaxTokens, longest)
@@ -69,6 +72,9 @@ func newSearch(job Job, r *rules, longest int) *search {
 			s.live[i].draw = i
 		}
 	case len(job.Words) > 0:
+		for _, word := range job.Words {
+			s.wanted = append(s.wanted, bytes.Clone(bytes.TrimSpace(s.spell(word.Spaced))))
+		}
 		// The beam is shared out among the degrees of progress, so it needs more room.
 		s.width = max(job.Beam, min(job.Beam*(1+min(len(job.Words), 3)), fewestRows))
 	}

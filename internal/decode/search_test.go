@@ -84,7 +84,7 @@ func TestBatchChangesNothing(t *testing.T) {
 			case 0:
 				job.Sampling = &Sampling{Seed: 3, TopP: 0.9}
 			case 1:
-				job.Words = [][]int64{{5, 6}}
+				job.Words = []Word{{Spaced: []int64{5, 6}}}
 			}
 			jobs = append(jobs, job)
 		}
@@ -129,7 +129,7 @@ func TestForcedWordsAppearWhole(t *testing.T) {
 	const size, joining = 6, 4 // and the tokens after it
 	f, r := chaotic(size), rand.New(rand.NewPCG(3, 3))
 	d := f.decoder(size)
-	d.kinds[4], d.kinds[5] = Joining, Joining
+	d.pieces[4], d.pieces[5] = "x", "y"
 	// Where the end is never the likeliest token, no path is cut off.
 	unsure := stateless(func(source, output []int64) []float32 {
 		logits := f(source, output)
@@ -137,7 +137,7 @@ func TestForcedWordsAppearWhole(t *testing.T) {
 		return logits
 	})
 	wide := unsure.decoder(size)
-	wide.kinds = d.kinds
+	wide.pieces = d.pieces
 	for i := range 300 {
 		job := Job{Source: []int64{int64(i)}, Beam: 1 + r.IntN(4), LengthPenalty: float64(i % 2)}
 		for range 1 + r.IntN(3) {
@@ -145,7 +145,7 @@ func TestForcedWordsAppearWhole(t *testing.T) {
 			for range r.IntN(3) {
 				word = append(word, joining+r.Int64N(2))
 			}
-			job.Words = append(job.Words, word)
+			job.Words = append(job.Words, Word{Spaced: word})
 		}
 		hasAll := func(tokens []int64) bool {
 			var words [][]int64
@@ -155,8 +155,8 @@ func TestForcedWordsAppearWhole(t *testing.T) {
 				}
 				words[len(words)-1] = append(words[len(words)-1], token)
 			}
-			return !slices.ContainsFunc(job.Words, func(word []int64) bool {
-				return !slices.ContainsFunc(words, func(w []int64) bool { return slices.Equal(w, word) })
+			return !slices.ContainsFunc(job.Words, func(word Word) bool {
+				return !slices.ContainsFunc(words, func(w []int64) bool { return slices.Equal(w, word.Spaced) })
 			})
 		}
 		if got := run(t, d, job)[0]; len(got) == 0 || !hasAll(got[0].Tokens) {
@@ -172,6 +172,42 @@ func TestForcedWordsAppearWhole(t *testing.T) {
 	}
 }
 
+func TestAnOutputThatHoldsTheWordInOtherTokensStaysAsItIs(t *testing.T) {
+	pieces := []string{"", " Dune", " (", "Dune", ")", " 手机", " 新手", "\xe6\x9c", "\xba壳", " well", "-", "known", " '", "'"}
+	for _, c := range []struct {
+		likeliest []int64
+		word      Word
+		stays     bool
+	}{
+		{[]int64{2, 3, 4}, Word{Spaced: []int64{1}}, true},
+		{[]int64{12, 3, 13}, Word{Spaced: []int64{1}}, true},
+		{[]int64{3, 4}, Word{Spaced: []int64{1}}, true},
+		{[]int64{6, 7, 8}, Word{Spaced: []int64{5}}, true},
+		{[]int64{9, 10, 11}, Word{Spaced: []int64{9}}, false},
+		{[]int64{9, 10, 3}, Word{Spaced: []int64{1}, Bare: []int64{3}}, false},
+		{[]int64{9, 3}, Word{Spaced: []int64{1}, Bare: []int64{3}}, false},
+	} {
+		d := stateless(func(_, output []int64) []float32 {
+			logits := make([]float32, len(pieces))
+			logits[append(slices.Clip(c.likeliest), end)[min(len(output), len(c.likeliest))]] = 9
+			return logits
+		}).decoder(len(pieces))
+		d.pieces = pieces
+		if got := run(t, d, Job{Source: []int64{1}, Beam: 4, Words: []Word{c.word}})[0][0]; slices.Equal(got.Tokens, c.likeliest) != c.stays {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
+func TestAWordIsForcedWithoutASpaceWhereThatIsLikelier(t *testing.T) {
+	d := fixed(0.5, 0.001, 0.009, 0.49).decoder(4)
+	d.pieces = []string{"", " 机", "机", "手"}
+	got := run(t, d, Job{Source: []int64{1}, Beam: 1, Words: []Word{{Spaced: []int64{1}, Bare: []int64{2}}}})[0][0]
+	if !slices.Contains(got.Tokens, 2) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestForcedWordsCauseNoRamble(t *testing.T) {
 	d := stateless(func(_, output []int64) []float32 {
 		if len(output) == 3 || slices.Contains(output, 2) {
@@ -179,7 +215,7 @@ func TestForcedWordsCauseNoRamble(t *testing.T) {
 		}
 		return []float32{-9, 0, -12}
 	}).decoder(3)
-	got := run(t, d, Job{Source: []int64{1}, Beam: 4, LengthPenalty: DefaultLengthPenalty, Words: [][]int64{{2}}})[0][0]
+	got := run(t, d, Job{Source: []int64{1}, Beam: 4, LengthPenalty: DefaultLengthPenalty, Words: []Word{{Spaced: []int64{2}}}})[0][0]
 	if at := slices.Index(got.Tokens, 2); at < 0 || at > 3 {
 		t.Errorf("got %v", got)
 	}

@@ -1,13 +1,18 @@
 package decode
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Forced words follow Post and Vilar, "Fast Lexically Constrained Decoding with Dynamic Beam
-// Allocation" (2018), with the dealing of Hu et al. (2019).
+// Allocation" (2018), with the dealing of Hu et al. (2019). Whether a word is held is told from the text, since a
+// word has other tokens after a quote or a bracket, and in Chinese shares tokens with its neighbours.
 
 // allocate adds each row's best token, and the tokens that bring it nearer to holding the words, to
 // the best candidates. It puts them in banks by their progress and deals from the banks in turn, the
@@ -24,12 +29,11 @@ func (s *search) allocate(candidates []candidate, logProbs func(row int) []float
 		for _, c := range own.items {
 			add(c)
 		}
-		for _, word := range s.Words {
-			if s.holds(h.tokens, word) {
-				continue
-			}
-			if token := word[begun(h.tokens, word)]; s.allows(row, token) {
-				add(candidate{row, token, h.sum + logProbs(row)[token]})
+		for w, word := range s.Words {
+			for _, spelling := range [][]int64{word.Spaced, word.Bare} {
+				if n, ok := s.begun(h.tokens, spelling); ok && !s.holds(h.tokens, w) && s.allows(row, spelling[n]) {
+					add(candidate{row, spelling[n], h.sum + logProbs(row)[spelling[n]]})
+				}
 			}
 		}
 	}
@@ -57,35 +61,85 @@ func (s *search) missedWords(row int, logProbs []float32) bool {
 // progress counts the tokens of the words that are held, and those of the furthest begun of the rest.
 func (s *search) progress(tokens []int64) int {
 	held, partial := 0, 0
-	for _, word := range s.Words {
-		if s.holds(tokens, word) {
-			held += len(word)
-		} else {
-			partial = max(partial, begun(tokens, word))
+	for w, word := range s.Words {
+		if s.holds(tokens, w) {
+			held += max(len(word.Spaced), len(word.Bare))
+			continue
 		}
+		spaced, _ := s.begun(tokens, word.Spaced)
+		bare, _ := s.begun(tokens, word.Bare)
+		partial = max(partial, spaced, bare)
 	}
 	return held + partial
 }
 
 func (s *search) holdsWords(tokens []int64) bool {
-	return !slices.ContainsFunc(s.Words, func(word []int64) bool { return !s.holds(tokens, word) })
+	for w := range s.Words {
+		if !s.holds(tokens, w) {
+			return false
+		}
+	}
+	return true
 }
 
-// holds reports whether the word occurs with no token joined to its end.
-func (s *search) holds(tokens, word []int64) bool {
-	for end := len(word); end <= len(tokens); end++ {
-		if slices.Equal(tokens[end-len(word):end], word) && (end == len(tokens) || s.kinds[tokens[end]] != Joining) {
+// holds reports whether a word of the job occurs with nothing joined to either end.
+func (s *search) holds(tokens []int64, w int) bool {
+	text, word := s.spell(tokens), s.wanted[w]
+	for at := 0; at < len(text); at++ {
+		found := bytes.Index(text[at:], word)
+		if found < 0 {
+			break
+		}
+		if at += found; isBoundary(text, at) && isBoundary(text, at+len(word)) {
 			return true
 		}
 	}
 	return false
 }
 
-// begun returns the length of the longest proper prefix of the word that the tokens end with.
-func begun(tokens, word []int64) int {
-	n := min(len(word)-1, len(tokens))
-	for n > 0 && !slices.Equal(tokens[len(tokens)-n:], word[:n]) {
-		n--
+// begun returns the length of the longest proper prefix of a spelling that the tokens end with, where a word may
+// start. If not even the empty one is such, it returns false.
+func (s *search) begun(tokens, spelling []int64) (int, bool) {
+	for n := min(len(spelling)-1, len(tokens)); n >= 0; n-- {
+		before := tokens[:len(tokens)-n]
+		if slices.Equal(tokens[len(before):], spelling[:n]) {
+			at := len(s.spell(before))
+			if isBoundary(s.spell(slices.Concat(before, spelling)), at) {
+				return n, true
+			}
+		}
 	}
-	return n
+	return 0, false
+}
+
+// spell returns the text of tokens, until its next call.
+func (s *search) spell(tokens []int64) []byte {
+	s.text = s.text[:0]
+	for _, token := range tokens {
+		s.text = append(s.text, s.pieces[token]...)
+	}
+	return s.text
+}
+
+// isBoundary reports whether a word may start or end at an offset. Chinese has no spaces to tell, so there any
+// place will do. "well" is no whole word in "well-known", nor "can" in "can't".
+func isBoundary(text []byte, at int) bool {
+	left, leftSize := utf8.DecodeLastRune(text[:at])
+	right, rightSize := utf8.DecodeRune(text[at:])
+	if leftSize == 0 || rightSize == 0 || left == ' ' || right == ' ' || unicode.Is(unicode.Han, left) || unicode.Is(unicode.Han, right) {
+		return true
+	}
+	const joiners = "-'’_"
+	if before, size := utf8.DecodeLastRune(text[:at-leftSize]); size > 0 && strings.ContainsRune(joiners, left) {
+		left = before
+	}
+	if after, size := utf8.DecodeRune(text[at+rightSize:]); size > 0 && strings.ContainsRune(joiners, right) {
+		right = after
+	}
+	return !inWord(left) || !inWord(right)
+}
+
+// inWord takes part of a character for a letter.
+func inWord(r rune) bool {
+	return r == utf8.RuneError || unicode.In(r, unicode.L, unicode.N, unicode.M)
 }

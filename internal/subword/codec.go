@@ -3,6 +3,7 @@ package subword
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 )
 
 // maxID bounds the tables that a damaged file can ask for. The largest vocabularies have about 2^20
@@ -22,6 +23,7 @@ type Codec struct {
 	control []bool
 	ids     map[string]int64
 	decode  decoder
+	bytes   bool // a token may be part of a character
 }
 
 // ParseCodec reads the content of a tokenizer.json. The control tokens are its special tokens, its
@@ -43,7 +45,7 @@ func ParseCodec(data []byte, reserved func(token string) bool) (*Codec, error) {
 	if c.decode, err = file.Decoder.build(); err != nil {
 		return nil, err
 	}
-	c.ids = file.Model.pieces
+	c.ids, c.bytes = file.Model.pieces, file.Decoder != nil && file.Decoder.Type == "ByteLevel"
 	if c.ids == nil {
 		c.ids = map[string]int64{}
 	}
@@ -116,4 +118,13 @@ func (c *Codec) Decode(ids []int64) string {
 		}
 	}
 	return c.decode(tokens)
+}
+
+// Piece returns the bytes that a token adds to a text that has begun.
+func (c *Codec) Piece(id int64) string {
+	if c.bytes && c.IsText(id) {
+		return string(bytesOf([]string{c.pieces[id]}))
+	}
+	// A decoder treats the first token in a way of its own, so a repeat of the token is looked at.
+	return strings.TrimPrefix(c.Decode([]int64{id, id}), c.Decode([]int64{id}))
 }

@@ -54,7 +54,12 @@ var letterBytes = func() map[rune]byte {
 }()
 
 func decodeBytes(tokens []string) string {
-	var text []byte
+	// This decoder cannot fail. It replaces broken characters as Rust does, one U+FFFD for each.
+	text, _ := unicode.UTF8.NewDecoder().Bytes(bytesOf(tokens))
+	return string(text)
+}
+
+func bytesOf(tokens []string) (text []byte) {
 	for _, token := range tokens {
 		start := len(text)
 		for _, r := range token {
@@ -66,9 +71,7 @@ func decodeBytes(tokens []string) string {
 			text = append(text, b)
 		}
 	}
-	// This decoder cannot fail. It replaces broken characters as Rust does, one U+FFFD for each.
-	text, _ = unicode.UTF8.NewDecoder().Bytes(text)
-	return string(text)
+	return text
 }
 
 // cleanups are what the option cleanup replaces, in this order and within one token.

@@ -3,8 +3,6 @@ package vocabulary
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // Decode returns the text of a model's output, without special and reserved tokens. As in a build's
@@ -27,12 +25,5 @@ func (v *Vocabulary) Banned(size int) []int64 {
 	return banned
 }
 
-// Continues reports whether a token adds to the word before it, as "s" does after "cat". A token that
-// starts with part of a character counts as one that does.
-func (v *Vocabulary) Continues(id int64) bool {
-	// A decoder treats the first token in a way of its own, so a repeat of the token is looked at.
-	once, twice := v.codec.Decode([]int64{id}), v.codec.Decode([]int64{id, id})
-	rest, _ := strings.CutPrefix(twice, once)
-	r, size := utf8.DecodeRuneInString(rest)
-	return size > 0 && (r == utf8.RuneError || unicode.In(r, unicode.L, unicode.N, unicode.M))
-}
+// Piece returns the bytes that a token adds to a text, with any space before them. They may be part of a character.
+func (v *Vocabulary) Piece(id int64) string { return v.codec.Piece(id) }

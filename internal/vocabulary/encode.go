@@ -62,13 +62,29 @@ func (v *Vocabulary) Output(text string) (ids []int64, unknown []string) {
 // Frame returns the ids that Input and Output put before and after a text. Do not change them.
 func (v *Vocabulary) Frame() (prefix, suffix []int64) { return v.codec.Frame() }
 
-// Word returns the ids of a word or phrase at the start of a text, and after a space.
-func (v *Vocabulary) Word(word string) (first, middle []int64, unknown []string) {
+// Word returns the ids of a word or phrase after a space, and with none before it, as after a bracket or in Chinese.
+// Bare is nil if the vocabulary cannot spell that.
+func (v *Vocabulary) Word(word string) (spaced, bare []int64, unknown []string) {
 	e := encoding{v: v}
 	if e.text(word); v.HasWords() {
-		return e.ids, e.ids, e.unknown
+		return e.ids, nil, e.unknown
 	}
-	return e.ids, v.codec.Append(nil, " "+word), e.unknown
+	spaced = v.codec.Append(nil, " "+word)
+	// Tokenizers put a space before a text, so the word is spelled after a mark that seldom shares a token.
+	ids := v.codec.Append(nil, "("+word)
+	for i := range ids {
+		if " "+v.spell(ids[i:]) == v.spell(spaced) {
+			bare = ids[i:]
+		}
+	}
+	return spaced, bare, e.unknown
+}
+
+func (v *Vocabulary) spell(ids []int64) (text string) {
+	for _, id := range ids {
+		text += v.Piece(id)
+	}
+	return text
 }
 
 type encoding struct {

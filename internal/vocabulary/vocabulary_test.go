@@ -138,18 +138,23 @@ func TestUnknownSymbolsAreListed(t *testing.T) {
 func TestWordsAndTheirEnds(t *testing.T) {
 	families(t, func(t *testing.T, v *vocabulary.Vocabulary) {
 		prefix, suffix := v.Frame()
-		first, _, _ := v.Word("the")
-		_, middle, _ := v.Word("cat")
-		if want, _ := v.Output("the cat"); !slices.Equal(slices.Concat(prefix, first, middle, suffix), want) {
-			t.Errorf("the words are %v and %v, the sentence %v", first, middle, want)
+		first, _ := v.Output("the")
+		spaced, bare, _ := v.Word("cat")
+		if want, _ := v.Output("the cat"); !slices.Equal(slices.Concat(first[:len(first)-len(suffix)], spaced, suffix), want) {
+			t.Errorf("the words are %v and %v, the sentence %v", first, spaced, want)
 		}
-		plural, ok := v.ID("##s")
-		if !ok {
-			plural, _ = v.ID("s")
+		spell := func(ids []int64) (text string) {
+			for _, id := range ids {
+				text += v.Piece(id)
+			}
+			return text
 		}
-		question, _ := v.ID("?")
-		if !v.Continues(plural) || v.Continues(middle[0]) || v.Continues(question) || v.Continues(suffix[0]) {
-			t.Error("of s, cat, ? and the end token, only s continues a word")
+		// WordPiece parts a word from a mark by a space.
+		if _, pieces := v.ID("##s"); spell(spaced) != " cat" || (spell(bare) != "cat") != pieces || spell(slices.Concat(prefix, suffix)) != "" {
+			t.Errorf("the word is spelled %q and %q", spell(spaced), spell(bare))
+		}
+		if spaced, _, unknown := v.Word("手"); unknown == nil && spell(spaced) != " 手" {
+			t.Errorf("a character of several tokens is spelled %q", spell(spaced))
 		}
 	})
 }
