@@ -28,7 +28,7 @@ func Detect(sample []string) Style {
 		}
 		if tokenise(text) != text {
 			attached++
-		} else if detokenise(text) != text || joinChinese(text) != text {
+		} else if detokenise(text, "") != text || joinChinese(text) != text {
 			spaced++
 		}
 	}
@@ -60,37 +60,12 @@ func (s Style) Restore(output, source string, keywords []string) string {
 		output = recase(output, source, keywords)
 	}
 	if s.Tokenised && (Style{Tokenised: true}).Fit(source) != source {
-		output = detokenise(output)
+		output = detokenise(output, source)
 	}
 	return output
 }
 
 func tokenise(text string) string { return strings.Join(language.Guess(text).Words(text), " ") }
-
-func detokenise(text string) string {
-	var out strings.Builder
-	glued, quoted := true, false
-	for word := range strings.FieldsSeq(text) {
-		closes, opens := attachesLeft(word), strings.Contains("( [ { $ £ € “ ‘", word)
-		if word == `"` {
-			closes, opens, quoted = quoted, !quoted, !quoted
-		}
-		if !glued && !closes {
-			out.WriteByte(' ')
-		}
-		out.WriteString(word)
-		glued = opens
-	}
-	return out.String()
-}
-
-func attachesLeft(word string) bool {
-	switch strings.ToLower(word) {
-	case "n't", "'s", "'m", "'re", "'ve", "'ll", "'d":
-		return true
-	}
-	return strings.Trim(word, ".,;:?!)]}%”") == ""
-}
 
 func recase(output, source string, keywords []string) string {
 	forms := map[string]string{}

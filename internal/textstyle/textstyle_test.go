@@ -42,3 +42,24 @@ func TestFitAndRestore(t *testing.T) {
 		}
 	}
 }
+
+func TestACopiedSourceIsRestoredAsItWasWritten(t *testing.T) {
+	both := Style{Lower: true, Tokenised: true}
+	for _, source := range []string{
+		"I'm gonna learn English, and I wanna do it fast.", "Is 'Dune' a good book?", "What is f(x) when x=2?", "Who is #1?",
+		"I cannot go.", `Are the cats' "toys" (all 3) for $5?`,
+	} {
+		if got := both.Restore(both.Fit(source), source, nil); got != source {
+			t.Errorf("%q came back as %q", source, got)
+		}
+	}
+}
+
+func TestPennQuotesBecomePlainOnes(t *testing.T) {
+	const output = "is `` dune '' or ` emma ' gon na win ?"
+	for source, want := range map[string]string{"who wins?": `is "dune" or 'emma' gonna win?`, "who wins ?": output} {
+		if got := (Style{Tokenised: true}).Restore(output, source, nil); got != want {
+			t.Errorf("for %q: got %q, want %q", source, got, want)
+		}
+	}
+}
