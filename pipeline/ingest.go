@@ -81,6 +81,9 @@ func (r *run) cut(ctx context.Context, spool io.Writer) error {
 		}
 		if 2*foreign > usable {
 			return r.errOtherLanguage(in)
+		} else if 20*foreign > usable {
+			r.warnf("%d of the %d rows of %s seem to be in another language, and are read as with --lang %s: prepare each language on its own",
+				foreign, usable, validName(in.Name), r.Lang)
 		}
 	}
 	if err := c.endChunk(); err != nil {

@@ -110,3 +110,12 @@ func TestChineseHasTreesFromAParser(t *testing.T) {
 		must(t, x.Close())
 	}
 }
+
+func TestRowsOfAnotherLanguageGetAWarning(t *testing.T) {
+	for english, want := range map[int]bool{10: true, 100: false} {
+		warnings := newJob(t, slices.Concat(randomRows(1, english), chineseRows)).prepare().Manifest.Warnings
+		if strings.Contains(strings.Join(warnings, ""), "3 of the") != want {
+			t.Errorf("among %d English rows: got %q", english, warnings)
+		}
+	}
+}
