@@ -3,6 +3,8 @@ package train
 import (
 	"io"
 	"math"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/phrasemill/phrasemill/internal/conditions"
@@ -85,6 +87,10 @@ func DefaultConfig() Config {
 
 // check returns the conditions, or the first setting that is out of range.
 func (c *Config) check() (conditions.Set, error) {
+	// The paper's own spelling is no name on the hub.
+	if _, err := os.Stat(c.Model); err != nil && (strings.EqualFold(c.Model, KEPN) || strings.EqualFold(c.Model, Transformer)) {
+		c.Model = strings.ToLower(c.Model)
+	}
 	if c.Conditions == "" {
 		c.Conditions = conditions.Exemplar
 		if c.isKEPN() {

@@ -157,6 +157,7 @@ func TestKEPNsAblationsHaveTheirOwnWeightsAndOneVocabulary(t *testing.T) {
 
 func TestChangedVectorsAreAnotherRun(t *testing.T) {
 	c := setupKEPN(t)
+	c.Model = "KEPN"
 	c.Steps, c.KEPN.Vectors = 4, write(t, "vectors.txt", "sofa 1 2 3 4\n")
 	interrupt(t, c, 1)
 	put(t, filepath.Dir(c.KEPN.Vectors), "vectors.txt", "sofa 4 3 2 1\n")
