@@ -79,6 +79,10 @@ func (m *Model) suits(t *task) error {
 		return refuse("the model was not trained for an exemplar: its conditions are %s", m.set)
 	case len(t.Keywords) > 0 && m.set.Keywords == "" && !t.ForceKeywords:
 		return refuse("the model was not trained for keywords: its conditions are %s; keywords can still be forced", m.set)
+	case t.NoExemplar && m.Info().NeedsExemplar:
+		return refuse("the model needs an exemplar, since it was trained without --drop-conditions")
+	case t.Exemplar == "" && !t.NoExemplar && t.Index != nil && m.set.Syntax != "" && !m.speaks(t.Index.Language()):
+		return refuse("the model's language is %s, and the index's is %s: give an exemplar, or another index", m.recipe.Language, t.Index.Language())
 	case t.Exemplar == "" && t.Index == nil && t.Row == nil && m.Info().NeedsExemplar:
 		return refuse("the model needs an exemplar, since it was always trained with the condition %s: give one, or an index to choose from", m.set.Syntax)
 	case t.Attention && m.inspector == nil:
@@ -115,6 +119,7 @@ func (m *Model) chooseShapes(ctx context.Context, tasks []*task) error {
 	}
 	for _, t := range tasks {
 		switch {
+		case t.NoExemplar:
 		case t.Exemplar != "":
 			t.shapes = []shard.Row{{Exemplar: t.Exemplar, ExemplarByPOS: t.Exemplar}}
 		case t.Index != nil:

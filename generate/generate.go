@@ -48,6 +48,8 @@ type Options struct {
 // Info says what a model is and what it takes.
 type Info struct {
 	Architecture string `json:"architecture"`
+	// Language is "en" or "zh", or empty for a model that was imported without a build.
+	Language string `json:"language,omitempty"`
 	// Keywords and Syntax name the conditions that it was trained for, such as "tfidf" and "exemplar".
 	// If Keywords is empty a request may bring keywords only to force them, and if Syntax is empty it
 	// may bring no exemplar.
@@ -122,10 +124,18 @@ func Open(ctx context.Context, dir string, opts Options) (_ *Model, err error) {
 	if m.predictor, err = load(ctx, opts.Predictor, modeldir.Keywords, opts); err != nil {
 		return nil, err
 	}
+	if other := m.predictor.recipe.Language; !m.speaks(string(other)) {
+		return nil, fault.Inputf("the model's language is %s, and the predictor's is %s", m.recipe.Language, other)
+	}
 	if predicts := m.predictor.set.Keywords; predicts != m.set.Keywords {
 		log.Printf("warning: the model learnt from %s keywords, and the predictor proposes %s keywords", m.set.Keywords, predicts)
 	}
 	return m, nil
+}
+
+// speaks reports whether the model has a language, or either is not known.
+func (n *network) speaks(lang string) bool {
+	return n.recipe.Language == "" || lang == "" || string(n.recipe.Language) == lang
 }
 
 func load(ctx context.Context, dir, task string, opts Options) (*network, error) {
@@ -164,7 +174,7 @@ func load(ctx context.Context, dir, task string, opts Options) (*network, error)
 // Info returns what the model is and what it takes.
 func (m *Model) Info() Info {
 	return Info{
-		Architecture: m.architecture, Keywords: m.set.Keywords, Syntax: m.set.Syntax,
+		Architecture: m.architecture, Language: string(m.recipe.Language), Keywords: m.set.Keywords, Syntax: m.set.Syntax,
 		NeedsExemplar: m.set.Syntax != "" && m.recipe.DropConditions == 0,
 		Predictor:     m.predictor != nil, MaxTokens: m.longest, Int8: m.opts.Int8, Synonyms: m.inspector != nil,
 	}

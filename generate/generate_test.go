@@ -66,6 +66,8 @@ func TestUnusableRequestsFailAlone(t *testing.T) {
 		{plain, generate.Request{Source: "a", KeywordGroups: 2}, "need a keyword predictor"},
 		{plain, generate.Request{Source: "a", Beam: 65}, "from 1 to 64"},
 		{shaped, generate.Request{Source: "a"}, "needs an exemplar"},
+		{shaped, generate.Request{Row: &f.test[0], NoExemplar: true}, "needs an exemplar"},
+		{shaped, generate.Request{Source: "a", Exemplar: "b", NoExemplar: true}, "and no_exemplar"},
 		{shaped, generate.Request{Source: "a", Exemplar: strings.Repeat("and a fox ", 200)}, "the exemplar: the sentence has 600 tokens"},
 	} {
 		good := generate.Request{Source: "Why?", MaxTokens: 3}
@@ -100,6 +102,25 @@ func TestTextIsFittedToTheCorpus(t *testing.T) {
 	}
 	if got := ask(t, f.open(t, recipe, generate.Options{Verbatim: true}), requests...); score(got[0]) == score(got[1]) {
 		t.Errorf("verbatim: got %+v", got)
+	}
+}
+
+func TestAnIndexCanBeDeclinedAndMustShareTheLanguage(t *testing.T) {
+	f := prepare(t)
+	x, err := index.Open(f.dir, index.Options{})
+	check(t, err)
+	defer func() { check(t, x.Close()) }()
+	recipe := modeldir.Recipe{Conditions: "tfidf,exemplar", DropConditions: 0.2, Language: "zh"}
+	model := f.open(t, recipe, generate.Options{})
+	if got := ask(t, model, generate.Request{Source: "Why?"}, generate.Request{Source: "Why?", Index: x, NoExemplar: true}); !reflect.DeepEqual(got[0], got[1]) {
+		t.Errorf("got %+v", got)
+	}
+	if err := model.Check(generate.Request{Source: "Why?", Index: x}); !errors.Is(err, generate.ErrRequest) || !strings.Contains(err.Error(), "the index's is en") {
+		t.Errorf("an English index: %v", err)
+	}
+	predictor := f.write(t, modeldir.Recipe{Task: modeldir.Keywords, Conditions: "tfidf", Language: "en"})
+	if _, err := generate.Open(t.Context(), f.write(t, recipe), generate.Options{Predictor: predictor}); err == nil || !strings.Contains(err.Error(), "the predictor's is en") {
+		t.Errorf("an English predictor: %v", err)
 	}
 }
 
@@ -212,7 +233,7 @@ func TestLineOverridesDefaults(t *testing.T) {
 	}
 	for line, want := range map[string]string{
 		`{"examplar": "e"}`: `unknown field "examplar"`, `{"keywords": "a"}`: "a list of strings", `{"keywords": [1]}`: "a list of strings",
-		`[]`: "an object", `{} {}`: "text follows", `{"source": `: "as JSON",
+		`{"temperature": 0}`: "over 0", `{"top_p": 0}`: "over 0", `[]`: "an object", `{} {}`: "text follows", `{"source": `: "as JSON",
 	} {
 		if err := r.UnmarshalJSON([]byte(line)); !errors.Is(err, generate.ErrRequest) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", line, err)

@@ -36,6 +36,8 @@ type Request struct {
 	Source string `json:"source"`
 	// Exemplar is a sentence whose shape the paraphrase should take.
 	Exemplar string `json:"exemplar,omitempty"`
+	// NoExemplar leaves the syntactic condition out, where the Index or the Row would supply one.
+	NoExemplar bool `json:"no_exemplar,omitempty"`
 	// Keywords are words that the paraphrase should use. An empty list asks for no new words. Nil
 	// leaves the choice to the keyword predictor, or without one to the model.
 	Keywords []string `json:"keywords,omitzero"`
@@ -92,6 +94,14 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return refuse("text follows the JSON object")
 	}
+	// Elsewhere a 0 here asks for the likeliest token, and in a Request it is the default, 1.
+	var given struct {
+		Temperature *float64
+		TopP        *float64 `json:"top_p"`
+	}
+	if json.Unmarshal(data, &given) == nil && ((given.Temperature != nil && next.Temperature == 0) || (given.TopP != nil && next.TopP == 0)) {
+		return refuse(`temperature and top_p must be over 0; for the likeliest token at each step, give "beam": 1`)
+	}
 	if next.Keywords == nil {
 		next.Keywords = r.Keywords
 	}
@@ -108,7 +118,7 @@ func jsonKind(field string) string {
 		return "a string"
 	case "keywords":
 		return "a list of strings"
-	case "force_keywords", "sample", "attention":
+	case "no_exemplar", "force_keywords", "sample", "attention":
 		return "true or false"
 	case "length_penalty", "temperature", "top_p":
 		return "a number"
@@ -140,6 +150,8 @@ func (r Request) Check() error {
 		return refuse("top_p is %v; it must be over 0 and at most 1", r.TopP)
 	case r.samples() && r.ForceKeywords:
 		return refuse("keywords are forced by beam search, so they cannot be forced while sampling")
+	case r.NoExemplar && r.Exemplar != "":
+		return refuse("it has an exemplar, and no_exemplar")
 	case len(r.Keywords) > maxKeywords:
 		return refuse("there are %d keywords, over the limit of %d", len(r.Keywords), maxKeywords)
 	}

@@ -153,9 +153,9 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) (err error) {
 // suit refuses flags that would make every line unusable.
 func (f *generateFlags) suit(model *generate.Model) error {
 	probe, takesExemplar := f.request, model.Info().Syntax != ""
-	if probe.Source = "any"; takesExemplar {
+	if probe.Source = "any"; takesExemplar && f.index == "" {
 		probe.Exemplar = "any"
-	} else if f.index != "" {
+	} else if !takesExemplar && f.index != "" {
 		return fault.Inputf("the model was not trained for an exemplar, so it has no use for --index")
 	}
 	return model.Check(probe)

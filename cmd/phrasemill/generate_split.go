@@ -22,6 +22,7 @@ import (
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/language"
 	"github.com/phrasemill/phrasemill/internal/metrics"
 	"github.com/phrasemill/phrasemill/internal/outdir"
 	"github.com/phrasemill/phrasemill/shard"
@@ -51,6 +52,8 @@ func (s *splitFlags) check(cmd *cobra.Command, args []string, f *generateFlags) 
 		return fault.Inputf("give a sentence or --build, not both")
 	case given("best-of") && (f.options.Predictor == "" || given("keywords") || f.request.N > 1):
 		return fault.Inputf("--best-of chooses one output among a predictor's groups: it needs --predictor, and takes no --keywords or -n")
+	case s.evalFiles != "" && f.request.N > 1 && !cli.WantsJSON(cmd):
+		return fault.Inputf("eval would score a line's paraphrases as one sentence: with --eval-files, leave out -n or give --json")
 	case given("best-of") && (s.bestOf < 1 || s.bestOf > generate.MaxBeam):
 		return fault.Inputf("--best-of must be from 1 to %d", generate.MaxBeam)
 	}
@@ -91,6 +94,9 @@ func (s *splitFlags) run(cmd *cobra.Command, model *generate.Model, settings gen
 	defer func() { _ = build.Close() }()
 	r := &splitRun{splitFlags: s, model: model, settings: settings, notes: notes, out: bufio.NewWriter(cmd.OutOrStdout()), asJSON: cli.WantsJSON(cmd)}
 	info := model.Info()
+	if lang := string(language.SettingsOf(build.Manifest).Language); info.Language != "" && info.Language != lang {
+		notes.log.Printf("warning: the model's language is %s, and the build's is %s", info.Language, lang)
+	}
 	if !info.Predictor && settings.Keywords == nil {
 		r.fromRows.Keywords = info.Keywords
 	}

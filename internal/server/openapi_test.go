@@ -143,7 +143,10 @@ func TestDescriptionHasTheBounds(t *testing.T) {
 				s.post(c.path, fmt.Sprintf(`{%s,%q:%s}`, c.base, key, text)).want(t, status)
 			}
 			for step, bound := range map[float64]*float64{-1: property.Value.Min, 1: property.Value.Max} {
-				if bound != nil {
+				if bound != nil && step < 0 && property.Value.ExclusiveMin.IsTrue() {
+					try(*bound+1e-6, 200)
+					try(*bound, 400)
+				} else if bound != nil {
 					try(*bound, 200)
 					try(*bound+step, 400)
 				}

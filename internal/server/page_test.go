@@ -198,4 +198,5 @@ func inChinese(b browser, _ string) {
 	b.want(visible("#tree .word"), "我们|喜欢|电影|。")
 	b.shows("#tree-key", "r v n w")
 	b.exemplarsAre(s, `{"sentence":"我们喜欢电影。","k":8}`)
+	b.want(`document.getElementById("by").value`, "pos")
 }

@@ -17,7 +17,7 @@ func (s *Server) paraphrases(ctx context.Context, _ http.Header, requests []json
 	for i, data := range requests {
 		var r generate.Request
 		if replies[i].err = r.UnmarshalJSON(data); replies[i].err == nil {
-			replies[i].err = r.Check()
+			replies[i].err = checkRequest(r)
 		}
 		if replies[i].err == nil {
 			usable = append(usable, r)
@@ -33,6 +33,17 @@ func (s *Server) paraphrases(ctx context.Context, _ http.Header, requests []json
 		}
 	}
 	return replies, nil
+}
+
+// checkRequest also keeps one request from holding up the others of its batch for long.
+func checkRequest(r generate.Request) error {
+	if err := r.Check(); err != nil {
+		return err
+	}
+	if n := max(r.N, r.KeywordGroups); n*r.Beam > maxHypotheses {
+		return badRequest("it asks for %d searches with a beam of %d; n or keyword_groups times beam must be at most the limit of %d", n, r.Beam, maxHypotheses)
+	}
+	return nil
 }
 
 // runModel returns a result for each request of a batch. The batch holds the build, and not its requests,

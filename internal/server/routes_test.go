@@ -107,6 +107,8 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"/v1/parse/batch", `{}`, 400, `needs \"requests\"`},
 		{"/v1/parse/batch", `{"requests":{}}`, 400, "takes a list"},
 		{"/v1/paraphrases", `{"source":"a","keywords":"b"}`, 400, "a list of strings"},
+		{"/v1/paraphrases", `{"source":"a","n":64,"beam":4}`, 200, "paraphrases"},
+		{"/v1/paraphrases", `{"source":"a","n":64,"beam":5}`, 400, "limit of 256"},
 		{"/v1/paraphrases", `{"source":"refuse"}`, 400, "the model refuses it"},
 		{"/v1/paraphrases", `{"source":"fail"}`, 500, "out of memory"},
 		{"/v1/paraphrases", `{"source":"panic"}`, 500, "a slip"},

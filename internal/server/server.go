@@ -22,9 +22,10 @@ import (
 
 // The limits of a request.
 const (
-	MaxBodyBytes = 1 << 20
-	MaxBatch     = 100  // requests in one body
-	MaxResults   = 1000 // k times per_key
+	MaxBodyBytes  = 1 << 20
+	MaxBatch      = 100  // requests in one body
+	MaxResults    = 1000 // k times per_key
+	maxHypotheses = 256  // n times beam, since each of n exemplars has a beam of its own
 
 	maxHeaderBytes = 32 << 10
 	idleTimeout    = 2 * time.Minute

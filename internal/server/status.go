@@ -36,6 +36,7 @@ type infoAnswer struct {
 type indexInfo struct {
 	Build         string    `json:"build"`
 	Created       time.Time `json:"created"`
+	Language      string    `json:"language"`
 	Sentences     int       `json:"sentences"`
 	TruncatedKeys int       `json:"truncated_keys"`
 	POSKeys       int       `json:"pos_keys"`
@@ -48,12 +49,14 @@ type limits struct {
 	K              int `json:"k"`
 	TreeDepth      int `json:"tree_depth"`
 	SentenceTokens int `json:"sentence_tokens"`
+	N              int `json:"n"`
+	NTimesBeam     int `json:"n_times_beam"`
 }
 
 func (s *Server) info(w http.ResponseWriter, _ *http.Request) error {
 	answer := infoAnswer{
 		Version: s.config.Version, Index: s.builds.describe(),
-		Limits: limits{MaxBodyBytes, MaxBatch, MaxResults, syntax.MaxDepth, parse.MaxTokens},
+		Limits: limits{MaxBodyBytes, MaxBatch, MaxResults, syntax.MaxDepth, parse.MaxTokens, generate.MaxBeam, maxHypotheses},
 	}
 	if s.config.Model != nil {
 		answer.Model = new(s.config.Model.Info())
@@ -69,7 +72,10 @@ func (bs *builds) describe() *indexInfo {
 	}
 	defer b.users.Done()
 	held := b.index.Info()
-	info := &indexInfo{Build: b.index.Build(), Created: b.created, Sentences: held.Sentences, TruncatedKeys: held.TruncatedKeys, POSKeys: held.POSKeys}
+	info := &indexInfo{
+		Build: b.index.Build(), Created: b.created, Language: b.index.Language(),
+		Sentences: held.Sentences, TruncatedKeys: held.TruncatedKeys, POSKeys: held.POSKeys,
+	}
 	if r := bs.refused.Load(); r != nil {
 		info.Refused = r.reason
 	}

@@ -47,6 +47,8 @@ byId("exemplar").addEventListener("input", (event) => {
 export function configure(info) {
   limit = info.index ? info.limits.k : 0;
   byId("exemplar-form").hidden = !info.index;
+  // An index without trees is searched by tags, whatever is asked.
+  if (info.index?.truncated_keys === 0) Object.assign(byId("by"), { value: "pos", disabled: true });
   if (!info.index) panel.reset("This server has no index. To browse exemplars, start it with a folder that “phrasemill prepare” or “phrasemill index” wrote.");
 }
 

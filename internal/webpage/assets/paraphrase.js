@@ -14,7 +14,7 @@ const panel = new Panel("paraphrase", () => {
 });
 
 function marked(text, keywords) {
-  const wanted = new Set(keywords.map((word) => word.toLowerCase()));
+  const wanted = new Set(keywords.flatMap((phrase) => phrase.toLowerCase().split(/\s+/)));
   return text.split(/([\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*)/u).map((part) => (wanted.has(part.toLowerCase()) ? html("mark", {}, part) : part));
 }
 
@@ -40,7 +40,7 @@ function paraphrase() {
   const exemplar = info.model.syntax ? byId("exemplar").value.trim() : "";
   if (!exemplar && info.model.needs_exemplar && !info.index) return panel.reset("This model needs an exemplar: type a sentence of the shape that you want.");
   if (exemplar) offer("exemplar", exemplar);
-  const keywords = byId("keywords").value.split(/[\s,，、]+/).filter(Boolean);
+  const keywords = byId("keywords").value.split(/[,，、]/).map((word) => word.trim()).filter(Boolean);
   const request = { source, exemplar: exemplar || undefined, n: Number(byId("count").value), attention: info.model.synonyms || undefined };
   if (keywords.length > 0) Object.assign(request, { keywords, force_keywords: byId("force").checked });
   const show = ({ paraphrases, unknown }) => {
