@@ -51,9 +51,9 @@ func OpenBucket(ctx context.Context, location string) (remote.Bucket, error) {
 			query.Set(name, value)
 		}
 	}
-	opened, err := new(s3blob.URLOpener).OpenBucketURL(ctx, &url.URL{Scheme: u.Scheme, Host: u.Host, RawQuery: query.Encode()})
+	opened, err := connect(ctx, &url.URL{Scheme: u.Scheme, Host: u.Host, RawQuery: query.Encode()})
 	if err != nil {
-		return nil, fault.Inputf("%w", err)
+		return nil, err
 	}
 	if prefix != "" {
 		opened = blob.PrefixedBucket(opened, prefix+"/")
