@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"time"
 
+	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/inspect"
 	"github.com/phrasemill/phrasemill/internal/outdir"
 	"github.com/phrasemill/phrasemill/internal/progress"
@@ -19,6 +23,9 @@ import (
 // transfers is how many files are copied, or asked about, at once.
 const transfers = 8
 
+// discardTime keeps a bucket that does not answer from holding up a run that has failed or was interrupted.
+const discardTime = 15 * time.Second
+
 // bucketSite checks files by their sizes: the bucket checks what it is sent, and 'pull' the hashes. Its
 // draft is a local folder with the small files, while the shards and the index never leave the bucket.
 type bucketSite struct {
@@ -26,7 +33,7 @@ type bucketSite struct {
 	scratch string
 	log     *progress.Log
 	pointer remote.Pointer // as it was when the run began
-	pointed bool           // it names the new build, or may
+	offered bool           // the pointer was asked to name the new build, and may have done so whatever the answer
 }
 
 func (s *bucketSite) currentID() string      { return s.pointer.Build }
@@ -70,13 +77,20 @@ func (s *bucketSite) publish(ctx context.Context, draft *outdir.Draft, m *shard.
 		return err
 	}
 	// The runs that are writing these have read the old pointer, so once it has moved they cannot publish.
-	abandoned, sweepErr := s.unfinished(ctx)
+	abandoned, sweepErr := s.unfinished(ctx, m.ID)
+	if s.overtaken(ctx) {
+		return remote.ErrOvertaken
+	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	// An interruption must not leave it open whether the build was published.
-	err := s.bucket.Point(context.WithoutCancel(ctx), s.pointer, m.ID)
-	if s.pointed = !errors.Is(err, remote.ErrOvertaken); err != nil {
+	steady := context.WithoutCancel(ctx)
+	err := remote.Upload(steady, s.bucket, filepath.Join(draft.Path, shard.ManifestName), path.Join(remote.BuildFolder(m.ID), shard.ManifestName))
+	if s.offered = err == nil; s.offered {
+		err = s.bucket.Point(steady, s.pointer, m.ID)
+	}
+	if err != nil {
 		return err
 	}
 	for _, folder := range abandoned {
@@ -88,8 +102,36 @@ func (s *bucketSite) publish(ctx context.Context, draft *outdir.Draft, m *shard.
 	return nil
 }
 
-// unfinished returns the folders of the builds that have no manifest.
-func (s *bucketSite) unfinished(ctx context.Context) (folders []string, err error) {
+// overtaken tells that another run is known to have published since this one began.
+func (s *bucketSite) overtaken(ctx context.Context) bool {
+	now, err := s.bucket.Current(ctx)
+	return err == nil && now != s.pointer
+}
+
+// explain gives the true cause of a failure that another run may have brought about: once that has published,
+// it removes this one's job and build.
+func (s *bucketSite) explain(ctx context.Context, err error) error {
+	if fault.Status(err) != fault.StatusFailed || errors.Is(err, remote.ErrOvertaken) || s.offered || ctx.Err() != nil || !s.overtaken(ctx) {
+		return err
+	}
+	return fmt.Errorf("%w; this run ended with: %w", remote.ErrOvertaken, err)
+}
+
+// discard removes the run's build unless someone may have pulled it. The next run that publishes removes what
+// there is no time for, so the manifest goes first.
+func (s *bucketSite) discard(ctx context.Context, folder string) {
+	if s.offered {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), discardTime)
+	defer cancel()
+	if err := cmp.Or(s.bucket.Remove(ctx, path.Join(folder, shard.ManifestName)), s.bucket.RemoveAll(ctx, folder)); err != nil {
+		s.log.Printf("warning: clearing up the unfinished build: %v", err)
+	}
+}
+
+// unfinished returns the folders of the other builds that have no manifest.
+func (s *bucketSite) unfinished(ctx context.Context, own string) (folders []string, err error) {
 	ids, err := s.bucket.Folders(ctx, remote.BuildsFolder)
 	if err != nil {
 		return nil, err
@@ -97,7 +139,7 @@ func (s *bucketSite) unfinished(ctx context.Context) (folders []string, err erro
 	err = inOrder(ctx, transfers, ids, func(ctx context.Context, id string) (bool, error) {
 		_, err := s.bucket.Size(ctx, path.Join(remote.BuildFolder(id), shard.ManifestName))
 		if errors.Is(err, fs.ErrNotExist) {
-			return outdir.IsID(id), nil
+			return id != own && outdir.IsID(id), nil
 		}
 		return false, err
 	}, func(id string, unfinished bool) error {
@@ -109,12 +151,14 @@ func (s *bucketSite) unfinished(ctx context.Context) (folders []string, err erro
 	return folders, err
 }
 
-// complete adds the draft's files to those that are in the bucket already, and checks them all.
+// complete adds the draft's files to those that are in the bucket already, and checks them all. It leaves out the
+// manifest, which marks a build as whole.
 func (s *bucketSite) complete(ctx context.Context, draft *outdir.Draft, m *shard.Manifest) error {
 	files, err := os.ReadDir(draft.Path)
 	if err != nil {
 		return err
 	}
+	files = slices.DeleteFunc(files, func(file fs.DirEntry) bool { return file.Name() == shard.ManifestName })
 	err = each(ctx, transfers, files, func(ctx context.Context, file fs.DirEntry) error {
 		return remote.Upload(ctx, s.bucket, filepath.Join(draft.Path, file.Name()), path.Join(remote.BuildFolder(m.ID), file.Name()))
 	})

@@ -33,13 +33,21 @@ func Submit(ctx context.Context, config Config, target remote.Target) (*Result, 
 	if err != nil {
 		return nil, err
 	}
-	return s.through(ctx,
+	return s.through(ctx, s.stages)
+}
+
+func (s *submission) stages(ctx context.Context) error {
+	err := inTurn(ctx,
 		s.timed("ingest", func(ctx context.Context) error { return inTurn(ctx, s.ingest, s.upload) }),
 		s.screenOnCluster,
 		s.buildOnCluster,
 		s.storeThesaurus,
 		s.timed("publish", func(ctx context.Context) error { return inTurn(ctx, s.collect, s.publish, s.removeJob) }),
 	)
+	if site, ok := s.site.(*bucketSite); ok {
+		return site.explain(ctx, err)
+	}
+	return err
 }
 
 // PlanSubmission is for phrasemill-cluster, and no part of the API. It is Plan for Submit.
@@ -200,11 +208,7 @@ func (s *submission) buildOnCluster(ctx context.Context) error {
 	d.Build = remote.BuildFolder(filepath.Base(s.draft.Path))
 	if site, ok := s.site.(*bucketSite); ok {
 		d.Build = remote.BuildFolder(s.draft.ID)
-		s.atClose(func() {
-			if !site.pointed {
-				s.removeFolder(context.WithoutCancel(ctx), d.Build)
-			}
-		})
+		s.atClose(func() { site.discard(ctx, d.Build) })
 	}
 	merges := d.Parts
 	if s.pooled() {

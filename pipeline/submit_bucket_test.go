@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -24,6 +25,10 @@ type folderBucket struct {
 	moves   atomic.Int64
 	mu      sync.Mutex
 	pointer remote.Pointer
+	// These may be nil.
+	beforeWrite func(name string)
+	beforePurge func(context.Context)
+	afterPoint  func() error
 }
 
 func newBucket(j *job) *folderBucket {
@@ -50,6 +55,20 @@ func (b *folderBucket) Move(ctx context.Context, from, to string) error {
 	return b.Store.Move(ctx, from, to)
 }
 
+func (b *folderBucket) Write(ctx context.Context, name string, write func(io.Writer) error) error {
+	if b.beforeWrite != nil {
+		b.beforeWrite(name)
+	}
+	return b.Store.Write(ctx, name, write)
+}
+
+func (b *folderBucket) RemoveAll(ctx context.Context, folder string) error {
+	if b.beforePurge != nil && strings.HasPrefix(folder, remote.BuildsFolder) {
+		b.beforePurge(ctx)
+	}
+	return b.Store.RemoveAll(ctx, folder)
+}
+
 func (b *folderBucket) Remove(ctx context.Context, name string) error { return b.RemoveAll(ctx, name) }
 
 func (b *folderBucket) Current(context.Context) (remote.Pointer, error) { return b.pointer, nil }
@@ -59,6 +78,9 @@ func (b *folderBucket) Point(_ context.Context, read remote.Pointer, build strin
 		return remote.ErrOvertaken
 	}
 	b.pointer = remote.Pointer{Build: build, Tag: build}
+	if b.afterPoint != nil {
+		return b.afterPoint()
+	}
 	return nil
 }
 
@@ -154,10 +176,21 @@ func TestARunThatDoesNotPublishLeavesNoBuild(t *testing.T) {
 	t.Parallel()
 	j, stopped := newJob(t, randomRows(15, 20)), errors.New("stopped")
 	b := newBucket(j)
-	for want, after := range map[error]func() error{
-		stopped:             func() error { return stopped },
-		remote.ErrOvertaken: func() error { b.pointer.Tag += "another"; return nil },
+	b.beforePurge = func(ctx context.Context) {
+		if _, ok := ctx.Deadline(); !ok {
+			t.Error("a bucket that does not answer would hold up the run's end")
+		}
+	}
+	for _, c := range []struct {
+		after func() error
+		want  error
+	}{
+		{func() error { return stopped }, stopped},
+		{func() error { b.pointer.Tag += "another"; return nil }, remote.ErrOvertaken},
+		// The other run has also swept this one's build away.
+		{func() error { b.pointer.Tag += "another"; return os.RemoveAll(b.Path(remote.BuildsFolder)) }, remote.ErrOvertaken},
 	} {
+		after, want := c.after, c.want
 		_, err := b.submit(j, func(stage string, attempt func() error) error {
 			if err := attempt(); err != nil || stage != stageAssemble {
 				return err
@@ -188,5 +221,36 @@ func TestPublishingRemovesOnlyAbandonedBuilds(t *testing.T) {
 	must(t, err)
 	if got, want := b.builds(t), []string{old, result.Manifest.ID, "mine"}; !slices.Equal(got, want) {
 		t.Errorf("the builds are %s, want %s", got, want)
+	}
+}
+
+func TestTheManifestIsABuildsLastFile(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, randomRows(17, 20))
+	b := newBucket(j)
+	var before []string
+	b.beforeWrite = func(name string) {
+		if filepath.Base(name) == shard.ManifestName {
+			before, _ = filepath.Glob(b.Path("builds/*/*"))
+		}
+	}
+	result, err := b.submit(j, once)
+	must(t, err)
+	for _, file := range result.Manifest.Files {
+		if top, _, _ := strings.Cut(file.Path, "/"); !slices.Contains(before, filepath.Join(result.Dir, top)) {
+			t.Errorf("the manifest was written before %s", file.Path)
+		}
+	}
+}
+
+func TestABuildThatWasCurrentForAMomentIsKept(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, randomRows(18, 20))
+	b := newBucket(j)
+	// The answer to the write was lost, and another run published before it was sent again.
+	b.afterPoint = func() error { return remote.ErrOvertaken }
+	_, err := b.submit(j, once)
+	if ids := b.builds(t); !errors.Is(err, remote.ErrOvertaken) || !slices.Equal(ids, []string{b.pointer.Build}) {
+		t.Errorf("got %v and the builds %q", err, ids)
 	}
 }
