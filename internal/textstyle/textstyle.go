@@ -101,7 +101,7 @@ func recase(output, source string, keywords []string) string {
 func eachWord(text string, visit func(word string, start int, opens bool)) {
 	opens := true
 	for _, token := range language.English.Tokenize(text) {
-		if strings.ContainsFunc(token.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+		if isWord(token.Text) {
 			visit(token.Text, token.Start, opens)
 			opens = false
 		} else if strings.Trim(token.Text, ".?!") == "" {

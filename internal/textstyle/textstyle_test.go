@@ -47,7 +47,7 @@ func TestACopiedSourceIsRestoredAsItWasWritten(t *testing.T) {
 	both := Style{Lower: true, Tokenised: true}
 	for _, source := range []string{
 		"I'm gonna learn English, and I wanna do it fast.", "Is 'Dune' a good book?", "What is f(x) when x=2?", "Who is #1?",
-		"I cannot go.", `Are the cats' "toys" (all 3) for $5?`,
+		"I cannot go.", `Are the cats' "toys" (all 3) for $5?`, `Is a 5" nail long?`, `Why is x="a" wrong?`, "Are the cats' and dogs' toys 'safe'?",
 	} {
 		if got := both.Restore(both.Fit(source), source, nil); got != source {
 			t.Errorf("%q came back as %q", source, got)
@@ -60,6 +60,21 @@ func TestPennQuotesBecomePlainOnes(t *testing.T) {
 	for source, want := range map[string]string{"who wins?": `is "dune" or 'emma' gonna win?`, "who wins ?": output} {
 		if got := (Style{Tokenised: true}).Restore(output, source, nil); got != want {
 			t.Errorf("for %q: got %q, want %q", source, got, want)
+		}
+	}
+}
+
+func TestAQuoteThatHasMovedKeepsItsSpace(t *testing.T) {
+	for _, c := range [][3]string{
+		{`What does "love" mean?`, `what is love " really " ?`, `What is love "really"?`},
+		{`Is "it" a pronoun?`, `is " pronoun " it ?`, `Is "pronoun" it?`},
+		{`"Yes," he said.`, `he said , " yes "`, `He said, "yes"`},
+		{"Is 'dune' good?", "is dune ' good ' ?", "Is dune 'good'?"},
+		{"Is 'dune' good?", "call ' good ' dune ?", "Call 'good' dune?"},
+		{"What's a backtick?", "what is the ` key for ?", "What is the ` key for?"},
+	} {
+		if got := (Style{Lower: true, Tokenised: true}).Restore(c[1], c[0], nil); got != c[2] {
+			t.Errorf("for %q: got %q, want %q", c[0], got, c[2])
 		}
 	}
 }
