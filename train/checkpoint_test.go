@@ -168,6 +168,9 @@ func TestMorePatienceGoesOnWithTheRun(t *testing.T) {
 	if run(t, c); !strings.Contains(log.String(), "resuming after step 2") {
 		t.Errorf("the run began again:\n%s", &log)
 	}
+	if recipe, err := os.ReadFile(filepath.Join(c.Output, "recipe.json")); !strings.Contains(string(recipe), `"patience": 6`) {
+		t.Errorf("the recipe lacks the patience: %v\n%s", err, recipe)
+	}
 }
 
 func TestTwoRunsDoNotShareAFolder(t *testing.T) {

@@ -3,7 +3,6 @@ package train
 import (
 	"io"
 	"math"
-	"os"
 	"strings"
 	"time"
 
@@ -87,8 +86,8 @@ func DefaultConfig() Config {
 
 // check returns the conditions, or the first setting that is out of range.
 func (c *Config) check() (conditions.Set, error) {
-	// The paper's own spelling is no name on the hub.
-	if _, err := os.Stat(c.Model); err != nil && (strings.EqualFold(c.Model, KEPN) || strings.EqualFold(c.Model, Transformer)) {
+	// The paper's own spelling is no name on the hub, nor a folder: the output may be called so.
+	if strings.EqualFold(c.Model, KEPN) || strings.EqualFold(c.Model, Transformer) {
 		c.Model = strings.ToLower(c.Model)
 	}
 	if c.Conditions == "" {

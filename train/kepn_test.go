@@ -157,7 +157,6 @@ func TestKEPNsAblationsHaveTheirOwnWeightsAndOneVocabulary(t *testing.T) {
 
 func TestChangedVectorsAreAnotherRun(t *testing.T) {
 	c := setupKEPN(t)
-	c.Model = "KEPN"
 	c.Steps, c.KEPN.Vectors = 4, write(t, "vectors.txt", "sofa 1 2 3 4\n")
 	interrupt(t, c, 1)
 	put(t, filepath.Dir(c.KEPN.Vectors), "vectors.txt", "sofa 4 3 2 1\n")
@@ -214,5 +213,16 @@ func TestKEPNSaysWhenTimeRanOutBeforeItsJointPhase(t *testing.T) {
 		if run(t, c); strings.Contains(log.String(), "not begun to learn to paraphrase") != want {
 			t.Errorf("after step %d:\n%s", step+1, &log)
 		}
+	}
+}
+
+func TestTheModelsNameMayBeTheOutputsToo(t *testing.T) {
+	c := setupKEPN(t)
+	t.Chdir(t.TempDir())
+	var log strings.Builder
+	c.Model, c.Output, c.Steps, c.Log = "KEPN", "KEPN", 4, &log
+	interrupt(t, c, 1)
+	if run(t, c); !strings.Contains(log.String(), "resuming after step") {
+		t.Errorf("the run began again:\n%s", &log)
 	}
 }

@@ -144,8 +144,9 @@ func (r *run) publish(ctx context.Context, stopped string) (Summary, error) {
 	var err error
 	r.model.Recipe.Training, err = json.Marshal(struct {
 		Settings map[string]json.RawMessage `json:"settings"`
+		Patience int                        `json:"patience"`
 		Summary
-	}{s.Settings, summary})
+	}{s.Settings, r.Patience, summary})
 	if err != nil {
 		return summary, err
 	}
