@@ -257,3 +257,20 @@ func TestEachFieldsTypeIsNamedWhenALineGetsItWrong(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExemplarAndNoExemplarOverrideEachOther(t *testing.T) {
+	for _, c := range []struct {
+		r              generate.Request
+		line, exemplar string
+		none           bool
+	}{
+		{generate.Request{Exemplar: "a"}, `{"no_exemplar":true}`, "", true},
+		{generate.Request{Exemplar: "a"}, `{"no_exemplar":false}`, "a", false},
+		{generate.Request{NoExemplar: true}, `{"exemplar":"b"}`, "b", false},
+		{generate.Request{}, `{"exemplar":"b","no_exemplar":true}`, "b", true},
+	} {
+		if err := c.r.UnmarshalJSON([]byte(c.line)); err != nil || c.r.Exemplar != c.exemplar || c.r.NoExemplar != c.none {
+			t.Errorf("%s gave %+v, %v", c.line, c.r, err)
+		}
+	}
+}

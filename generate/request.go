@@ -98,9 +98,17 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 	var given struct {
 		Temperature *float64
 		TopP        *float64 `json:"top_p"`
+		Exemplar    *string
+		NoExemplar  *bool `json:"no_exemplar"`
 	}
 	if json.Unmarshal(data, &given) == nil && ((given.Temperature != nil && next.Temperature == 0) || (given.TopP != nil && next.TopP == 0)) {
 		return refuse(`temperature and top_p must be over 0; for the likeliest token at each step, give "beam": 1`)
+	}
+	// Each of these two overrides a default for the other.
+	if given.Exemplar == nil && given.NoExemplar != nil && next.NoExemplar {
+		next.Exemplar = ""
+	} else if given.NoExemplar == nil && given.Exemplar != nil && next.Exemplar != "" {
+		next.NoExemplar = false
 	}
 	if next.Keywords == nil {
 		next.Keywords = r.Keywords

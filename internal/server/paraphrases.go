@@ -41,7 +41,7 @@ func checkRequest(r generate.Request) error {
 		return err
 	}
 	if n := max(r.N, r.KeywordGroups); n*r.Beam > maxHypotheses {
-		return badRequest("it asks for %d searches with a beam of %d; n or keyword_groups times beam must be at most the limit of %d", n, r.Beam, maxHypotheses)
+		return badRequest("n or keyword_groups is %d and beam is %d; their product must be at most the limit of %d", n, r.Beam, maxHypotheses)
 	}
 	return nil
 }
