@@ -83,11 +83,12 @@ func detokenise(text, source string) string {
 // quote reads a mark that closes no quotation. It may open one, or stand for inches or a possessive; if nothing
 // tells which, it keeps both spaces.
 func (j joins) quote(last piece, mark string, rest []string) piece {
-	paired, possessive := slices.Contains(rest, mark), mark == "'" && strings.HasSuffix(last.text, "s")
+	closed := j[pairOf(last, closing(mark))]
+	possessive, inches := mark == "'" && strings.HasSuffix(last.text, "s"), closed && strings.TrimRight(last.text, "0123456789") != last.text
 	switch {
-	case paired && !possessive, len(rest) > 0 && j[pairOf(opening(mark), plainPiece(rest[0]))]:
+	case slices.Contains(rest, mark) && !possessive && !inches, len(rest) > 0 && j[pairOf(opening(mark), plainPiece(rest[0]))]:
 		return opening(mark)
-	case j[pairOf(last, closing(mark))]:
+	case closed:
 		return closing(mark)
 	}
 	return piece{text: mark, opens: mark == `"`}

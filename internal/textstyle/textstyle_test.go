@@ -47,7 +47,7 @@ func TestACopiedSourceIsRestoredAsItWasWritten(t *testing.T) {
 	both := Style{Lower: true, Tokenised: true}
 	for _, source := range []string{
 		"I'm gonna learn English, and I wanna do it fast.", "Is 'Dune' a good book?", "What is f(x) when x=2?", "Who is #1?",
-		"I cannot go.", `Are the cats' "toys" (all 3) for $5?`, `Is a 5" nail long?`, `Why is x="a" wrong?`, "Are the cats' and dogs' toys 'safe'?",
+		"I cannot go.", `Are the cats' "toys" (all 3) for $5?`, `Is a 5" nail long?`, `Is 9" or 10" better?`, `Why is x="a" wrong?`, "Are the cats' and dogs' toys 'safe'?",
 	} {
 		if got := both.Restore(both.Fit(source), source, nil); got != source {
 			t.Errorf("%q came back as %q", source, got)
