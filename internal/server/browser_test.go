@@ -84,6 +84,13 @@ func (b browser) press(keys ...string) {
 	b.do(chromedp.KeyEvent(strings.Join(keys, "")))
 }
 
+// click waits for the page's requests first: an answer may move the element from under the mouse.
+func (b browser) click(selector string) {
+	b.t.Helper()
+	b.want(`document.querySelectorAll("[aria-busy]").length`, "0")
+	b.do(chromedp.Click(selector))
+}
+
 // want waits until a JavaScript expression, as a string, is the text.
 func (b browser) want(expression, text string) {
 	b.t.Helper()
