@@ -14,7 +14,7 @@ for _ in $(seq 180); do
   if [[ -s $work/url ]] || ! kill -0 "$server" 2>/dev/null; then break; fi
   sleep 1
 done
-if [[ ! -s $work/url ]] || ! PHRASEMILL_CORENLP_URL=$(head -n 1 "$work/url") go test -count=1 -tags corenlp -run RealServer -v ./parse/corenlp; then
+if [[ ! -s $work/url ]] || ! PHRASEMILL_CORENLP_URL=$(head -n 1 "$work/url") go test -count=1 -tags "corenlp${GO_TAGS:+,$GO_TAGS}" -run RealServer -v ./parse/corenlp; then
   echo "The test failed, or the server did not start. The end of its log:" >&2
   tail -n 30 "$work/log" >&2
   exit 1
