@@ -47,7 +47,8 @@ func (b *bench) training(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		peer, err := trainingRun(ctx, python, append([]string{"bench/peers/train_steps.py", b.path("batches.json")}, shared...))
+		peerArgs := append([]string{"bench/peers/train_steps.py", b.path("batches.json")}, shared...)
+		peer, err := trainingRun(ctx, python, peerArgs)
 		if err != nil {
 			return err
 		}
@@ -57,17 +58,29 @@ func (b *bench) training(ctx context.Context) error {
 		if dropout != "0" {
 			continue
 		}
-		var gaps []float64
-		for i, loss := range ours.losses {
-			gaps = append(gaps, math.Abs(loss-peer.losses[i]))
+		// The control shows how far rounding alone moves the losses.
+		exact, err := trainingRun(ctx, python, append(peerArgs, "--dtype", "float64"))
+		if err != nil {
+			return err
 		}
-		early := slices.Max(gaps[:comparedSteps])
-		fmt.Printf("the losses differ by at most %.1e in the first %d steps, and %.1e in all\n", early, comparedSteps, slices.Max(gaps))
-		if !(early < 1e-3) {
+		reportGaps("PyTorch and PyTorch in float64", peer, exact)
+		reportGaps("phrasemill and PyTorch in float64", ours, exact)
+		if early := reportGaps("phrasemill and PyTorch", ours, peer); !(early < 1e-3) {
 			return fmt.Errorf("the two sides do not learn the same: %v against %v", ours.losses, peer.losses)
 		}
 	}
 	return nil
+}
+
+// reportGaps prints how far the losses of two runs differ, and returns the most in the compared steps.
+func reportGaps(names string, a, b trained) float64 {
+	var gaps []float64
+	for i, loss := range a.losses {
+		gaps = append(gaps, math.Abs(loss-b.losses[i]))
+	}
+	early := slices.Max(gaps[:comparedSteps])
+	fmt.Printf("the losses of %s differ by at most %.1e in the first %d steps, and %.1e in all\n", names, early, comparedSteps, slices.Max(gaps))
+	return early
 }
 
 // trainingInputs writes the model that both sides start from, and the batches that train will draw.

@@ -24,10 +24,12 @@ def main() -> None:
     parser.add_argument("--dropout", type=float, required=True)
     parser.add_argument("--learning-rate", type=float, required=True)
     parser.add_argument("--threads", type=int, required=True)
+    parser.add_argument("--dtype", choices=["float32", "float64"], default="float32")
     args = parser.parse_args()
     torch.set_num_threads(args.threads)
     batches = json.loads(args.batches.read_text())
     model = AutoModelForSeq2SeqLM.from_pretrained(args.model, dropout_rate=args.dropout).train()
+    model.to(getattr(torch, args.dtype))
     groups = [
         {"params": [p for p in model.parameters() if p.ndim > 1], "weight_decay": 0.01},
         {"params": [p for p in model.parameters() if p.ndim == 1], "weight_decay": 0.0},
