@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"syscall"
 
-	"github.com/phrasemill/phrasemill/internal/clustertest"
+	"github.com/phrasemill/phrasemill/internal/testutil/clustertest"
 )
 
 // cluster times QQP-Pos on one worker, with Temporal, the S3 server and the submitter on the same cores, against a local run.

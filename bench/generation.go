@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/phrasemill/phrasemill/generate"
-	"github.com/phrasemill/phrasemill/internal/conditions"
-	"github.com/phrasemill/phrasemill/internal/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

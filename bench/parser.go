@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/phrasemill/phrasemill/internal/treebank"
+	"github.com/phrasemill/phrasemill/internal/lang/treebank"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/syntax"

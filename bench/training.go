@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/phrasemill/phrasemill/internal/conditions"
-	"github.com/phrasemill/phrasemill/internal/feed"
-	"github.com/phrasemill/phrasemill/internal/modeldir"
-	"github.com/phrasemill/phrasemill/internal/seq2seq"
-	"github.com/phrasemill/phrasemill/internal/vocabulary"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/model/feed"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/train"
 )

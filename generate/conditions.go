@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/index"
-	"github.com/phrasemill/phrasemill/internal/conditions"
-	"github.com/phrasemill/phrasemill/internal/decode"
-	"github.com/phrasemill/phrasemill/internal/textstyle"
+	"github.com/phrasemill/phrasemill/internal/lang/textstyle"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/model/decode"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/shard"

@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/generate"
-	"github.com/phrasemill/phrasemill/internal/conditions"
-	"github.com/phrasemill/phrasemill/internal/modeldir"
-	"github.com/phrasemill/phrasemill/internal/neuraltest"
-	"github.com/phrasemill/phrasemill/internal/seq2seq"
-	"github.com/phrasemill/phrasemill/internal/vocabulary"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
+	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
 	"github.com/phrasemill/phrasemill/pipeline"
 	"github.com/phrasemill/phrasemill/shard"
 )

@@ -12,11 +12,11 @@ import (
 
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/index"
-	"github.com/phrasemill/phrasemill/internal/hub"
-	"github.com/phrasemill/phrasemill/internal/modeldir"
-	"github.com/phrasemill/phrasemill/internal/neuraltest"
-	"github.com/phrasemill/phrasemill/internal/textstyle"
-	"github.com/phrasemill/phrasemill/internal/vocabulary"
+	"github.com/phrasemill/phrasemill/internal/lang/textstyle"
+	"github.com/phrasemill/phrasemill/internal/model/hub"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
+	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
 )
 
 func TestRequestIsReadAsItsRowIs(t *testing.T) {

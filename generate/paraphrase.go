@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/phrasemill/phrasemill/internal/conditions"
-	"github.com/phrasemill/phrasemill/internal/decode"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/model/decode"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/syntax"
 )

@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/phrasemill/phrasemill/index"
-	"github.com/phrasemill/phrasemill/internal/decode"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/model/decode"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
-	"github.com/phrasemill/phrasemill/internal/nearest"
+	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
 	"github.com/phrasemill/phrasemill/sse"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/dgraph-io/badger/v4"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/syntax"
 )

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/index"
-	"github.com/phrasemill/phrasemill/internal/ssetest"
+	"github.com/phrasemill/phrasemill/internal/testutil/ssetest"
 	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/sse"
 	"github.com/phrasemill/phrasemill/syntax"

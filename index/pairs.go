@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/phrasemill/phrasemill/internal/nearest"
+	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
 	"github.com/phrasemill/phrasemill/sse"
 )
 

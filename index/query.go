@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/language"
-	"github.com/phrasemill/phrasemill/internal/nearest"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/sse"
 	"github.com/phrasemill/phrasemill/syntax"

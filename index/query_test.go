@@ -14,7 +14,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/ssetest"
+	"github.com/phrasemill/phrasemill/internal/testutil/ssetest"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"
 	"github.com/phrasemill/phrasemill/syntax"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/phrasemill/phrasemill/internal/nearest"
-	"github.com/phrasemill/phrasemill/internal/ring"
+	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
+	"github.com/phrasemill/phrasemill/internal/exemplar/ring"
 	"github.com/phrasemill/phrasemill/sse"
 	"github.com/phrasemill/phrasemill/syntax"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/phrasemill/phrasemill/internal/nearest"
+	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
 )
 
 // Sentences are similar to a query if they are under one of its similarKeys nearest keys. The weight of

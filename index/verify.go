@@ -9,7 +9,7 @@ import (
 	segment "github.com/blevesearch/scorch_segment_api/v2"
 	"github.com/zeebo/xxh3"
 
-	"github.com/phrasemill/phrasemill/internal/ring"
+	"github.com/phrasemill/phrasemill/internal/exemplar/ring"
 	"github.com/phrasemill/phrasemill/sse"
 )
 

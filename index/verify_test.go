@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/ssetest"
+	"github.com/phrasemill/phrasemill/internal/testutil/ssetest"
 	"github.com/phrasemill/phrasemill/sse"
 )
 

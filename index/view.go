@@ -6,7 +6,7 @@ import (
 	"iter"
 	"sync"
 
-	"github.com/phrasemill/phrasemill/internal/nearest"
+	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
 	"github.com/phrasemill/phrasemill/sse"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/phrasemill/phrasemill/internal/ring"
+	"github.com/phrasemill/phrasemill/internal/exemplar/ring"
 	"github.com/phrasemill/phrasemill/sse"
 )
 

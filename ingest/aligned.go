@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/treefile"
+	"github.com/phrasemill/phrasemill/internal/lang/treefile"
 )
 
 // alignedFile is one column of a line-aligned input.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/simplifiedchinese"
 
-	"github.com/phrasemill/phrasemill/internal/sharedtest"
+	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/neuraltest"
+	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/syntax"

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/sharedtest"
-	"github.com/phrasemill/phrasemill/internal/treefile"
+	"github.com/phrasemill/phrasemill/internal/lang/treefile"
+	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/syntax"
 )

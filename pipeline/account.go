@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/phrasemill/phrasemill/internal/origins"
+	"github.com/phrasemill/phrasemill/internal/builds/origins"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

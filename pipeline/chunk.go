@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/phrasemill/phrasemill/internal/cache"
+	"github.com/phrasemill/phrasemill/internal/builds/cache"
 )
 
 // chunk is a run of rows of one split.

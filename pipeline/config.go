@@ -9,7 +9,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/ingest"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/sse"

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/phrasemill/phrasemill/internal/cache"
-	"github.com/phrasemill/phrasemill/internal/nearest"
+	"github.com/phrasemill/phrasemill/internal/builds/cache"
+	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
 	"github.com/phrasemill/phrasemill/sse"
 	"github.com/phrasemill/phrasemill/syntax"
 )

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/inspect"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

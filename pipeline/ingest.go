@@ -10,8 +10,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/phrasemill/phrasemill/ingest"
-	"github.com/phrasemill/phrasemill/internal/cache"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/builds/cache"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/shard"
 )

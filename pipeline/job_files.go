@@ -11,8 +11,8 @@ import (
 	"path"
 	"sort"
 
-	"github.com/phrasemill/phrasemill/internal/cache"
-	"github.com/phrasemill/phrasemill/internal/remote"
+	"github.com/phrasemill/phrasemill/internal/builds/cache"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 )
 
 // Artifacts that outlive a job are where a local run has them. What a job's tasks pass to one another is in a folder

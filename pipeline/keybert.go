@@ -3,7 +3,7 @@ package pipeline
 import (
 	"context"
 
-	"github.com/phrasemill/phrasemill/internal/cache"
+	"github.com/phrasemill/phrasemill/internal/builds/cache"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/syntax"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/ingest"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/synonyms"

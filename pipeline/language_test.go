@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/index"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/synonyms"
 	"github.com/phrasemill/phrasemill/syntax"

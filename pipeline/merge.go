@@ -8,7 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/phrasemill/phrasemill/internal/inspect"
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"

@@ -11,7 +11,7 @@ import (
 	"github.com/jdkato/prose/v2"
 
 	"github.com/phrasemill/phrasemill/ingest"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 )
 
 // blockBytes is how much text is split at a time, since prose loads its model again for each call.

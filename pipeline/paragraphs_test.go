@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/ingest"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 )
 
 // split returns each sentence after its line. A line with a tilde stands for one that ingest rejected.

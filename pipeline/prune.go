@@ -8,10 +8,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/phrasemill/phrasemill/internal/cache"
+	"github.com/phrasemill/phrasemill/internal/builds/cache"
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/inspect"
-	"github.com/phrasemill/phrasemill/internal/outdir"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/phrasemill/phrasemill/internal/inspect"
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
 )
 
 func diskUse(t *testing.T, dir string) (bytes int64, files int) {

@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/gob"
 
-	"github.com/phrasemill/phrasemill/internal/cache"
+	"github.com/phrasemill/phrasemill/internal/builds/cache"
 	"github.com/phrasemill/phrasemill/sse"
 )
 

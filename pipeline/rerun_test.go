@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/inspect"
-	"github.com/phrasemill/phrasemill/internal/outdir"
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
 	"github.com/phrasemill/phrasemill/synonyms"
 )
 

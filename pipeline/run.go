@@ -16,9 +16,9 @@ import (
 
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/ingest"
-	"github.com/phrasemill/phrasemill/internal/cache"
-	"github.com/phrasemill/phrasemill/internal/language"
-	"github.com/phrasemill/phrasemill/internal/outdir"
+	"github.com/phrasemill/phrasemill/internal/builds/cache"
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/internal/release"
 	"github.com/phrasemill/phrasemill/keywords"

@@ -13,8 +13,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/phrasemill/phrasemill/internal/cache"
-	"github.com/phrasemill/phrasemill/internal/remote"
+	"github.com/phrasemill/phrasemill/internal/builds/cache"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/synonyms"

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/neuraltest"
-	"github.com/phrasemill/phrasemill/internal/remote"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
+	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
 )
 
 var rowByRow = remote.Sizes{ChunkRows: 1, BatchRows: 1, PartitionRows: 3}

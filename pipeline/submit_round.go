@@ -7,9 +7,9 @@ import (
 	"errors"
 	"path"
 
-	"github.com/phrasemill/phrasemill/internal/inspect"
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 	"github.com/phrasemill/phrasemill/internal/progress"
-	"github.com/phrasemill/phrasemill/internal/remote"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"
 )

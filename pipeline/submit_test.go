@@ -16,9 +16,9 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/index"
-	"github.com/phrasemill/phrasemill/internal/blobstore"
-	"github.com/phrasemill/phrasemill/internal/inspect"
-	"github.com/phrasemill/phrasemill/internal/remote"
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
+	"github.com/phrasemill/phrasemill/internal/cluster/blobstore"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/synonyms"
 )

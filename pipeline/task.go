@@ -7,7 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/phrasemill/phrasemill/internal/spill"
+	"github.com/phrasemill/phrasemill/internal/exemplar/spill"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/sse"
 )

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 
 	"github.com/phrasemill/phrasemill/index"
-	"github.com/phrasemill/phrasemill/internal/outdir"
-	"github.com/phrasemill/phrasemill/internal/remote"
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/shard"
 )

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/phrasemill/phrasemill/internal/language"
-	"github.com/phrasemill/phrasemill/internal/remote"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/synonyms"
 )
 

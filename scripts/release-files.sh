@@ -24,7 +24,7 @@ notices() {
   [[ -n $(find "$to" -maxdepth 1 -type f) ]] || { echo "$2 has no licence file" >&2 && return 1; }
 }
 notices "$(go env GOROOT)" go
-notices internal/wordnet wordnet
+notices internal/lang/wordnet wordnet
 notices parse/chinese chinese-dictionary
 for target in linux/amd64 linux/arm64 darwin/arm64; do
   CGO_ENABLED=1 GOOS=${target%/*} GOARCH=${target#*/} go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/...
@@ -39,7 +39,7 @@ done | sort -u | while read -r module dir; do
 done
 
 # The version and the hash are those that the program itself would fetch.
-pins=internal/ortlib/fetch.go
+pins=internal/nn/ortlib/fetch.go
 version=$(sed -n 's/^const version = "\(.*\)"/\1/p' "$pins")
 read -r platform sum < <(sed -n 's/.*"\(manylinux.*x86_64\)", "\(.*\)",/\1 \2/p' "$pins")
 python3 -m pip download --quiet --disable-pip-version-check --no-deps --only-binary=:all: --python-version=3.12 \

@@ -16,7 +16,7 @@ trap 'rm -rf "$work"' EXIT
 
 "$python" scripts/references/tokenizer_cases.py --data "$data" -o "$work/tokenizers.json"
 "$python" scripts/references/bpe_cases.py --data "$data" -o "$work/learnt.json"
-go test ./internal/subword -count=1 -run HuggingFace -cases "$work/tokenizers.json" -learnt "$work/learnt.json"
+go test ./internal/model/subword -count=1 -run HuggingFace -cases "$work/tokenizers.json" -learnt "$work/learnt.json"
 
 "$python" scripts/references/metric_cases.py --data "$data" ${METEOR_JAR:+--meteor "$METEOR_JAR"} -o "$work/metrics.json"
 go test ./internal/metrics -count=1 -run 'OriginalTools|ThePackage' -cases "$work/metrics.json" -large

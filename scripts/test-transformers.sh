@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks that transformers and PyTorch still give the tiny models and results in internal/seq2seq/testdata.
+# Checks that transformers and PyTorch still give the tiny models and results in internal/model/seq2seq/testdata.
 #
 # It installs torch, which takes gigabytes, unless $TORCH_PYTHON is a Python with the pinned packages.
 set -euo pipefail

@@ -16,7 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/phrasemill/phrasemill/internal/shardtest"
+	"github.com/phrasemill/phrasemill/internal/testutil/shardtest"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"github.com/phrasemill/phrasemill/internal/shardtest"
-	"github.com/phrasemill/phrasemill/internal/table"
+	"github.com/phrasemill/phrasemill/internal/builds/table"
+	"github.com/phrasemill/phrasemill/internal/testutil/shardtest"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

@@ -2,7 +2,7 @@
 // left out, and the manifest that vouches for both.
 package shard
 
-import "github.com/phrasemill/phrasemill/internal/table"
+import "github.com/phrasemill/phrasemill/internal/builds/table"
 
 // The splits of a corpus.
 const (

@@ -12,7 +12,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"github.com/phrasemill/phrasemill/internal/table"
+	"github.com/phrasemill/phrasemill/internal/builds/table"
 )
 
 // A batch ends at whichever limit it reaches first. Changing either changes the bytes of shards.

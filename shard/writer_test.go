@@ -20,7 +20,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/shardtest"
+	"github.com/phrasemill/phrasemill/internal/testutil/shardtest"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

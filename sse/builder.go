@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/phrasemill/phrasemill/internal/nearest"
-	"github.com/phrasemill/phrasemill/internal/ring"
+	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
+	"github.com/phrasemill/phrasemill/internal/exemplar/ring"
 )
 
 // Builder collects the sentences of a dictionary. It is not safe for concurrent use.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/phrasemill/phrasemill/internal/nearest"
-	"github.com/phrasemill/phrasemill/internal/ring"
+	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
+	"github.com/phrasemill/phrasemill/internal/exemplar/ring"
 )
 
 // Choose returns the exemplar of each row. Rows with the same key share one search. It runs on the

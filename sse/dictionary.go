@@ -4,8 +4,8 @@ import (
 	"iter"
 	"math"
 
-	"github.com/phrasemill/phrasemill/internal/nearest"
-	"github.com/phrasemill/phrasemill/internal/spill"
+	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
+	"github.com/phrasemill/phrasemill/internal/exemplar/spill"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/phrasemill/phrasemill/internal/ring"
+	"github.com/phrasemill/phrasemill/internal/exemplar/ring"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

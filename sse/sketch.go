@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/phrasemill/phrasemill/internal/ring"
+	"github.com/phrasemill/phrasemill/internal/exemplar/ring"
 )
 
 // sketch is enough of a sentence to refuse it for overlap without reading it, if common words alone overlap

@@ -3,7 +3,7 @@ package sse
 import (
 	"encoding/binary"
 
-	"github.com/phrasemill/phrasemill/internal/spill"
+	"github.com/phrasemill/phrasemill/internal/exemplar/spill"
 )
 
 // NewSpillingBuilder is for phrasemill-cluster, and no part of the API. It is NewBuilder for a dictionary that

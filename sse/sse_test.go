@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/ssetest"
+	"github.com/phrasemill/phrasemill/internal/testutil/ssetest"
 	"github.com/phrasemill/phrasemill/sse"
 )
 

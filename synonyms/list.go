@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/phrasemill/phrasemill/internal/wordnet"
+	"github.com/phrasemill/phrasemill/internal/lang/wordnet"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/wordnet"
+	"github.com/phrasemill/phrasemill/internal/lang/wordnet"
 )
 
 // A stored thesaurus is a line "phrasemill-thesaurus VERSION KIND SHA256", then the content that the

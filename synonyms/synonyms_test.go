@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/sharedtest"
+	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/synonyms"

@@ -13,7 +13,7 @@ import (
 	"unicode"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/wordnet"
+	"github.com/phrasemill/phrasemill/internal/lang/wordnet"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

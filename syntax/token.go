@@ -6,7 +6,7 @@ package syntax
 import (
 	"strings"
 
-	"github.com/phrasemill/phrasemill/internal/tagset"
+	"github.com/phrasemill/phrasemill/internal/lang/tagset"
 )
 
 // Class is a word class that means the same in every language.

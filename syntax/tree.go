@@ -3,7 +3,7 @@ package syntax
 import (
 	"strings"
 
-	"github.com/phrasemill/phrasemill/internal/tagset"
+	"github.com/phrasemill/phrasemill/internal/lang/tagset"
 )
 
 // Tree is a node of a constituency tree. A leaf is a POS tag with its word.

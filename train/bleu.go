@@ -5,8 +5,8 @@ import (
 	"errors"
 	"runtime/debug"
 
-	"github.com/phrasemill/phrasemill/internal/decode"
 	"github.com/phrasemill/phrasemill/internal/metrics"
+	"github.com/phrasemill/phrasemill/internal/model/decode"
 )
 
 // devBLEU decodes the first development rows with the defaults of generate, and scores them as eval

@@ -18,9 +18,9 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/feed"
-	"github.com/phrasemill/phrasemill/internal/onnx"
-	"github.com/phrasemill/phrasemill/internal/safetensors"
+	"github.com/phrasemill/phrasemill/internal/model/feed"
+	"github.com/phrasemill/phrasemill/internal/nn/onnx"
+	"github.com/phrasemill/phrasemill/internal/nn/safetensors"
 )
 
 // checkpointVersion is the format of a checkpoint:

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
 	"github.com/phrasemill/phrasemill/train"
 )
 

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/modeldir"
-	"github.com/phrasemill/phrasemill/internal/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
 )
 
 // The values of Config.Model that are trained from nothing.

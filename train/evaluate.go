@@ -10,13 +10,13 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/feed"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/internal/metrics"
-	"github.com/phrasemill/phrasemill/internal/onnx"
-	"github.com/phrasemill/phrasemill/internal/optimize"
-	"github.com/phrasemill/phrasemill/internal/ort"
-	"github.com/phrasemill/phrasemill/internal/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/feed"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/nn/onnx"
+	"github.com/phrasemill/phrasemill/internal/nn/optimize"
+	"github.com/phrasemill/phrasemill/internal/nn/ort"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

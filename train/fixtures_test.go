@@ -8,11 +8,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/modeldir"
-	"github.com/phrasemill/phrasemill/internal/neuraltest"
-	"github.com/phrasemill/phrasemill/internal/seq2seq"
-	"github.com/phrasemill/phrasemill/internal/shardtest"
-	"github.com/phrasemill/phrasemill/internal/vocabulary"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
+	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
+	"github.com/phrasemill/phrasemill/internal/testutil/shardtest"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/train"
 )

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/language"
-	"github.com/phrasemill/phrasemill/internal/modeldir"
-	"github.com/phrasemill/phrasemill/internal/seq2seq"
-	"github.com/phrasemill/phrasemill/internal/vocabulary"
-	"github.com/phrasemill/phrasemill/internal/wordvectors"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
+	"github.com/phrasemill/phrasemill/internal/model/wordvectors"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

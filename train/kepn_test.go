@@ -13,8 +13,8 @@ import (
 
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/modeldir"
-	"github.com/phrasemill/phrasemill/internal/neuraltest"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
+	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
 	"github.com/phrasemill/phrasemill/pipeline"
 	"github.com/phrasemill/phrasemill/synonyms"
 	"github.com/phrasemill/phrasemill/train"

@@ -9,14 +9,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/feed"
-	"github.com/phrasemill/phrasemill/internal/modeldir"
-	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/model/feed"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
+	"github.com/phrasemill/phrasemill/internal/nn/ort"
 	"github.com/phrasemill/phrasemill/internal/progress"
-	"github.com/phrasemill/phrasemill/internal/seq2seq"
-	"github.com/phrasemill/phrasemill/internal/vocabulary"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

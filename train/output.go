@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/shardtest"
+	"github.com/phrasemill/phrasemill/internal/testutil/shardtest"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/train"
 )

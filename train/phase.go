@@ -6,9 +6,9 @@ import (
 	"maps"
 	"runtime/debug"
 
-	"github.com/phrasemill/phrasemill/internal/onnx"
-	"github.com/phrasemill/phrasemill/internal/optimize"
-	"github.com/phrasemill/phrasemill/internal/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/nn/onnx"
+	"github.com/phrasemill/phrasemill/internal/nn/optimize"
 )
 
 // The values of Step.Phase.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
 )
 
 // step makes one update, and logs and evaluates it if that is due.

@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/phrasemill/phrasemill/internal/optimize"
+	"github.com/phrasemill/phrasemill/internal/nn/optimize"
 )
 
 // Step is the record of a logged step.

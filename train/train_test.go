@@ -10,7 +10,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/shardtest"
+	"github.com/phrasemill/phrasemill/internal/testutil/shardtest"
 	"github.com/phrasemill/phrasemill/train"
 )
 

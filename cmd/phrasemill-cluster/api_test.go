@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/apitest"
+	"github.com/phrasemill/phrasemill/internal/testutil/apitest"
 )
 
 func TestCommandsAndFlagsAreThosePromised(t *testing.T) {

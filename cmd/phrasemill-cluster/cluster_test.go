@@ -13,9 +13,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/clustertest"
-	"github.com/phrasemill/phrasemill/internal/inspect"
-	"github.com/phrasemill/phrasemill/internal/sharedtest"
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
+	"github.com/phrasemill/phrasemill/internal/testutil/clustertest"
+	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 	"github.com/phrasemill/phrasemill/pipeline"
 	"github.com/phrasemill/phrasemill/shard"
 )

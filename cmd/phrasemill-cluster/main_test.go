@@ -7,7 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/phrasemill/phrasemill/internal/clustertest"
+	"github.com/phrasemill/phrasemill/internal/testutil/clustertest"
 )
 
 func TestMain(m *testing.M) {

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
-	"github.com/phrasemill/phrasemill/internal/blobstore"
+	"github.com/phrasemill/phrasemill/internal/cluster/blobstore"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 	"github.com/phrasemill/phrasemill/internal/progress"
-	"github.com/phrasemill/phrasemill/internal/remote"
 	"github.com/phrasemill/phrasemill/pipeline"
 )
 

@@ -5,9 +5,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
-	"github.com/phrasemill/phrasemill/internal/blobstore"
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
+	"github.com/phrasemill/phrasemill/internal/cluster/blobstore"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/outdir"
 	"github.com/phrasemill/phrasemill/internal/progress"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/inspect"
-	"github.com/phrasemill/phrasemill/internal/outdir"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

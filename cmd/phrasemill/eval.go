@@ -9,7 +9,7 @@ import (
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/metrics"
-	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/internal/nn/ort"
 	"github.com/phrasemill/phrasemill/internal/progress"
 )
 

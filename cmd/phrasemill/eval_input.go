@@ -16,10 +16,10 @@ import (
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/phrasemill/phrasemill/internal/conditions"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/lang/treefile"
 	"github.com/phrasemill/phrasemill/internal/metrics"
-	"github.com/phrasemill/phrasemill/internal/treefile"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/neuraltest"
+	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
 )
 
 // This is no script, since scripts have no home folder in which to find the runtime.

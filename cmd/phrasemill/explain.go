@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
-	"github.com/phrasemill/phrasemill/internal/inspect"
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
-	"github.com/phrasemill/phrasemill/internal/conditions"
-	"github.com/phrasemill/phrasemill/internal/export"
+	"github.com/phrasemill/phrasemill/internal/builds/export"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/shard"
 )

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/phrasemill/phrasemill/internal/inspect"
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

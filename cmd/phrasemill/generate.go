@@ -14,7 +14,7 @@ import (
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/internal/nn/ort"
 	"github.com/phrasemill/phrasemill/internal/progress"
 )
 

@@ -20,11 +20,11 @@ import (
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/generate"
-	"github.com/phrasemill/phrasemill/internal/conditions"
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/internal/metrics"
-	"github.com/phrasemill/phrasemill/internal/outdir"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/google/renameio/v2"
 	"golang.org/x/term"
 
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/outdir"
 )
 
 // namesFile reports whether the value of -o stands for a file, and not for standard output.

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
-	"github.com/phrasemill/phrasemill/internal/treebank"
+	"github.com/phrasemill/phrasemill/internal/lang/treebank"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/lang/spanparser"
+	"github.com/phrasemill/phrasemill/internal/lang/treebank"
 	"github.com/phrasemill/phrasemill/internal/progress"
-	"github.com/phrasemill/phrasemill/internal/spanparser"
-	"github.com/phrasemill/phrasemill/internal/treebank"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/parse/english"
 )

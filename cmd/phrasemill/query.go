@@ -11,7 +11,7 @@ import (
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/sse"

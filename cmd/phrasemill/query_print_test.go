@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/index"
-	"github.com/phrasemill/phrasemill/internal/naive"
-	"github.com/phrasemill/phrasemill/internal/ssetest"
+	"github.com/phrasemill/phrasemill/internal/testutil/naive"
+	"github.com/phrasemill/phrasemill/internal/testutil/ssetest"
 )
 
 func TestReadableResults(t *testing.T) {

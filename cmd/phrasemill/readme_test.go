@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/sharedtest"
+	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 )
 
 // TestReadmeCommands runs the README's phrasemill commands in order. Lines of "# " after one are its

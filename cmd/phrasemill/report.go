@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
+	"github.com/phrasemill/phrasemill/internal/builds/report"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/internal/progress"
-	"github.com/phrasemill/phrasemill/internal/report"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/phrasemill/phrasemill/internal/neuraltest"
-	"github.com/phrasemill/phrasemill/internal/ortlib"
+	"github.com/phrasemill/phrasemill/internal/nn/ortlib"
+	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
 )
 
 func TestMain(m *testing.M) {

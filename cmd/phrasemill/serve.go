@@ -16,7 +16,7 @@ import (
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/internal/nn/ort"
 	"github.com/phrasemill/phrasemill/internal/release"
 	"github.com/phrasemill/phrasemill/internal/server"
 )

@@ -19,12 +19,12 @@ import (
 	"time"
 
 	"github.com/phrasemill/phrasemill/generate"
-	"github.com/phrasemill/phrasemill/internal/conditions"
-	"github.com/phrasemill/phrasemill/internal/modeldir"
-	"github.com/phrasemill/phrasemill/internal/neuraltest"
-	"github.com/phrasemill/phrasemill/internal/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
 	"github.com/phrasemill/phrasemill/internal/server"
-	"github.com/phrasemill/phrasemill/internal/vocabulary"
+	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
 )
 
 // serving is a folder with a build in out, and a process that serves it.

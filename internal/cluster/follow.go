@@ -7,7 +7,7 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 
-	"github.com/phrasemill/phrasemill/internal/remote"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 )
 
 // follow reports a round's progress until ctx ends. Workers answer the queries, so a query that gets no

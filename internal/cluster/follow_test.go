@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/phrasemill/phrasemill/internal/cluster"
-	"github.com/phrasemill/phrasemill/internal/clustertest"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 	"github.com/phrasemill/phrasemill/internal/progress"
-	"github.com/phrasemill/phrasemill/internal/remote"
-	"github.com/phrasemill/phrasemill/internal/sharedtest"
+	"github.com/phrasemill/phrasemill/internal/testutil/clustertest"
+	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 )
 
 type failingWorker struct{}

@@ -15,11 +15,11 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
-	"github.com/phrasemill/phrasemill/internal/blobstore"
 	"github.com/phrasemill/phrasemill/internal/cluster"
-	"github.com/phrasemill/phrasemill/internal/clustertest"
-	"github.com/phrasemill/phrasemill/internal/remote"
-	"github.com/phrasemill/phrasemill/internal/sharedtest"
+	"github.com/phrasemill/phrasemill/internal/cluster/blobstore"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
+	"github.com/phrasemill/phrasemill/internal/testutil/clustertest"
+	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 	"github.com/phrasemill/phrasemill/pipeline"
 )
 

@@ -9,7 +9,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/phrasemill/phrasemill/internal/remote"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 )
 
 // The names under which workers register. A worker of another version must still be able to refuse a task, so

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/phrasemill/phrasemill/internal/encoder"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/internal/model/encoder"
+	"github.com/phrasemill/phrasemill/internal/nn/ort"
 )
 
 // tunedLayers are the layers that Zhang et al. (2020) found to agree best with people.

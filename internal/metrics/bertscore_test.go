@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/neuraltest"
+	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
 )
 
 var large = flag.Bool("large", false, "check BERTScore with FacebookAI/roberta-base too, a download of 500 MB")

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/phrasemill/phrasemill/internal/nearest"
+	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
 	"github.com/phrasemill/phrasemill/parse/chinese"
 	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/syntax"

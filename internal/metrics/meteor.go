@@ -7,7 +7,7 @@ import (
 
 	"github.com/blevesearch/snowballstem/english"
 
-	"github.com/phrasemill/phrasemill/internal/wordnet"
+	"github.com/phrasemill/phrasemill/internal/lang/wordnet"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/porter"
 
-	"github.com/phrasemill/phrasemill/internal/wordnet"
+	"github.com/phrasemill/phrasemill/internal/lang/wordnet"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 
-	"github.com/phrasemill/phrasemill/internal/apitest"
+	"github.com/phrasemill/phrasemill/internal/testutil/apitest"
 )
 
 // Other tests hold the handlers to the description.

@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
-	"github.com/phrasemill/phrasemill/internal/sharedtest"
+	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 )
 
 var screenshots = flag.String("screenshots", "", "a folder for the page test's screenshots")

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/phrasemill/phrasemill/index"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"

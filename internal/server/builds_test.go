@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/outdir"
 	"github.com/phrasemill/phrasemill/shard"
 )
 

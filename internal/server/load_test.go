@@ -14,7 +14,7 @@ import (
 	"weak"
 
 	"github.com/phrasemill/phrasemill/index"
-	"github.com/phrasemill/phrasemill/internal/outdir"
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
 )
 
 type usage struct{ heap, files, goroutines int }

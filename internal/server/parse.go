@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/syntax"
 )

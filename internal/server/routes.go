@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/phrasemill/phrasemill/internal/webpage"
+	"github.com/phrasemill/phrasemill/internal/server/webpage"
 )
 
 //go:embed openapi.json

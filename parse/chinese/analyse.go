@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/phrasemill/phrasemill/internal/tagset"
+	"github.com/phrasemill/phrasemill/internal/lang/tagset"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

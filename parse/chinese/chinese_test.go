@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/sharedtest"
+	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 	"github.com/phrasemill/phrasemill/parse/chinese"
 	"github.com/phrasemill/phrasemill/syntax"
 )

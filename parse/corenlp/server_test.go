@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/phrasemill/phrasemill/internal/sharedtest"
+	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/syntax"
 )

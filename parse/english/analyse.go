@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/phrasemill/phrasemill/internal/wordnet"
+	"github.com/phrasemill/phrasemill/internal/lang/wordnet"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

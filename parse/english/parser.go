@@ -12,8 +12,8 @@ import (
 	"sync"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/matrix"
-	"github.com/phrasemill/phrasemill/internal/spanparser"
+	"github.com/phrasemill/phrasemill/internal/lang/matrix"
+	"github.com/phrasemill/phrasemill/internal/lang/spanparser"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/syntax"
 )

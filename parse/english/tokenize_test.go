@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/phrasemill/phrasemill/internal/sharedtest"
-	"github.com/phrasemill/phrasemill/internal/treefile"
+	"github.com/phrasemill/phrasemill/internal/lang/treefile"
+	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

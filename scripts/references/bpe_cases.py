@@ -1,4 +1,4 @@
-"""Records the byte-level BPE that Hugging Face's tokenizers learns, for the tests of internal/subword.
+"""Records the byte-level BPE that Hugging Face's tokenizers learns, for the tests of internal/model/subword.
 
 With no arguments it makes the committed file. With --data it learns 8,000 tokens from questions of the Quora corpus.
 """
@@ -29,7 +29,7 @@ def learn(texts: list[str], size: int) -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder of the real corpora")
-    parser.add_argument("-o", type=Path, default=REPOSITORY / "internal/subword/testdata/learnt.json")
+    parser.add_argument("-o", type=Path, default=REPOSITORY / "internal/model/subword/testdata/learnt.json")
     args = parser.parse_args()
     if args.data:
         texts = [field for line in lines(args.data / "quora/train.tsv.gz")[:20000] for field in line.split("\t")[:2]]

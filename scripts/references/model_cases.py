@@ -17,7 +17,7 @@ from sentence_transformers import SentenceTransformer
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, processors
 
-TINY = REPOSITORY / "internal/encoder/testdata"
+TINY = REPOSITORY / "internal/model/encoder/testdata"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 SIZES = {"hidden_size": 12, "intermediate_size": 20, "num_attention_heads": 3, "num_hidden_layers": 2}
 TEXTS = [text for row in own_rows() for text in row]

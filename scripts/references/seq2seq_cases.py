@@ -20,7 +20,7 @@ from case_files import REPOSITORY, own_rows, write
 from safetensors.torch import load_file, save_file
 from transformers.models.prophetnet.modeling_prophetnet import ProphetNetNgramSelfAttention
 
-TESTDATA = REPOSITORY / "internal/seq2seq/testdata"
+TESTDATA = REPOSITORY / "internal/model/seq2seq/testdata"
 REAL = ["google-t5/t5-small", "google/flan-t5-small", "facebook/bart-base", "facebook/bart-large-cnn"]
 IGNORED = -100
 SMOOTHING = 0.1

@@ -1,4 +1,4 @@
-"""Records the ids that Hugging Face's tokenizers gives, and the text that it makes of ids, for internal/subword.
+"""Records the ids that Hugging Face's tokenizers gives, and the text that it makes of ids, for internal/model/subword.
 
 With no arguments it makes the committed file. With --data it takes sentences of the real corpora instead, with every
 character of Unicode and random mixtures of awkward ones.
@@ -64,7 +64,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder of the real corpora")
     parser.add_argument("--sentences", type=int, default=2000, help="how many to take of each corpus")
-    parser.add_argument("-o", type=Path, default=REPOSITORY / "internal/subword/testdata/cases.json")
+    parser.add_argument("-o", type=Path, default=REPOSITORY / "internal/model/subword/testdata/cases.json")
     args = parser.parse_args()
     texts = broad_texts(args.data, args.sentences) if args.data else AWKWARD + [row[2] for row in own_rows()[:10]]
     cases = []

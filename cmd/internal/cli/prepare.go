@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/ort"
+	"github.com/phrasemill/phrasemill/internal/nn/ort"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/pipeline"
 	"github.com/phrasemill/phrasemill/synonyms"

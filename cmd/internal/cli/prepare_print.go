@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/ingest"
-	"github.com/phrasemill/phrasemill/internal/language"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/pipeline"
 	"github.com/phrasemill/phrasemill/shard"
 )

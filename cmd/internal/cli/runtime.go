@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/phrasemill/phrasemill/internal/ort"
-	"github.com/phrasemill/phrasemill/internal/ortlib"
+	"github.com/phrasemill/phrasemill/internal/nn/ort"
+	"github.com/phrasemill/phrasemill/internal/nn/ortlib"
 )
 
 // RuntimeFlags adds the flags of a command that runs neural models, and returns what they fill in.

@@ -8,7 +8,7 @@ import (
 	"log"
 	"os"
 
-	"github.com/phrasemill/phrasemill/internal/treebank"
+	"github.com/phrasemill/phrasemill/internal/lang/treebank"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/phrasemill/phrasemill/internal/treebank"
+	"github.com/phrasemill/phrasemill/internal/lang/treebank"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 

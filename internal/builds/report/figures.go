@@ -1,0 +1,243 @@
+// Package report measures a build and draws the figures on one HTML page.
+package report
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/progress"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+const (
+	sampleRows       = 20
+	sampleRejections = 5   // of each reason
+	rejectionRunes   = 300 // a rejected line may be megabytes long
+)
+
+// Figures is all that the page shows. From Rows on, it covers the rows of one split.
+type Figures struct {
+	Manifest   *shard.Manifest   `json:"manifest"`
+	Rejections []shard.Rejection `json:"sample_rejections"` // the first few of each reason
+	Causes     []Count           `json:"commonest_causes"`  // of rows that could not be used
+
+	Split         string    `json:"split"`
+	Rows          int64     `json:"rows"`
+	SourceLength  Histogram `json:"source_length"`
+	TargetLength  Histogram `json:"target_length"`
+	OwnExemplars  int64     `json:"rows_with_own_exemplar"`
+	Exemplar      Exemplars `json:"exemplar"`
+	ExemplarByPOS Exemplars `json:"exemplar_by_pos"`
+	Templates     []Count   `json:"commonest_templates"`
+	Trees         []Count   `json:"commonest_truncated_trees"`
+
+	Keywords map[string]*Keywords `json:"keywords"` // by method, for those that were run
+	Synonyms Synonyms             `json:"synonyms"`
+	Samples  []shard.Row          `json:"sample_rows"` // evenly spaced
+}
+
+// Exemplars describes one of the two exemplar columns.
+type Exemplars struct {
+	Missing  int64     `json:"missing"`
+	Exact    int64     `json:"at_distance_zero"`
+	Distance Histogram `json:"distance"`
+	Overlap  Histogram `json:"overlap"` // Jaccard, with the target
+}
+
+// Keywords describes the keywords of one method.
+type Keywords struct {
+	Covered   int64     `json:"rows_with_any"`
+	PerRow    Histogram `json:"per_row"`
+	Commonest []Count   `json:"commonest"`
+
+	tally *tally
+}
+
+// Synonyms describes how much of the sources the thesaurus covers.
+type Synonyms struct {
+	Covered  int64     `json:"rows_with_any"`
+	Tokens   int64     `json:"source_tokens"`
+	Labelled int64     `json:"source_tokens_with_any"`
+	PerRow   Histogram `json:"per_row"`
+}
+
+// Config says what to measure.
+type Config struct {
+	Split string
+	// Tokenize splits an exemplar, whose tokens a row does not hold, as the build split its targets.
+	Tokenize func(text string) []string
+	// MaxDistinct bounds the different values that are counted for each list of the commonest.
+	// The default is 100,000.
+	MaxDistinct int
+	Log         *progress.Log
+}
+
+// Measure reads a build, in memory that does not grow with its rows.
+func Measure(ctx context.Context, build *shard.Build, config Config) (*Figures, error) {
+	if config.MaxDistinct == 0 {
+		config.MaxDistinct = 100_000
+	}
+	f := &Figures{
+		Manifest: build.Manifest, Split: config.Split,
+		SourceLength: wholeNumbers(), TargetLength: wholeNumbers(),
+		Exemplar:      Exemplars{Distance: fractions(), Overlap: fractions()},
+		ExemplarByPOS: Exemplars{Distance: fractions(), Overlap: fractions()},
+		Keywords:      map[string]*Keywords{}, Synonyms: Synonyms{PerRow: wholeNumbers()},
+		Rejections: []shard.Rejection{}, Samples: []shard.Row{},
+	}
+	if err := f.measureRejections(ctx, build, config); err != nil {
+		return nil, err
+	}
+	if err := f.measureRows(ctx, build, config); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *Figures) measureRejections(ctx context.Context, build *shard.Build, config Config) error {
+	causes, sampled := newTally(config.MaxDistinct), map[string]int{}
+	for first := true; first || recount(causes); first = false {
+		for r, err := range build.Rejections() {
+			if err := errors.Join(err, ctx.Err()); err != nil {
+				return err
+			}
+			r.Text, r.Detail = shorten(r.Text), shorten(r.Detail)
+			if r.Reason == shard.ReasonRejected {
+				causes.add(r.Detail)
+			}
+			if first && sampled[r.Reason] < sampleRejections {
+				sampled[r.Reason]++
+				f.Rejections = append(f.Rejections, r)
+			}
+		}
+	}
+	f.Causes = causes.commonest()
+	return nil
+}
+
+func shorten(text string) string {
+	runes := 0
+	for i := range text {
+		if runes++; runes > rejectionRunes {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
+
+func (f *Figures) measureRows(ctx context.Context, build *shard.Build, config Config) error {
+	total := int64(0)
+	for _, s := range build.Shards(config.Split) {
+		total += s.Rows
+	}
+	templates, trees := newTally(config.MaxDistinct), newTally(config.MaxDistinct)
+	tallies := []*tally{templates, trees}
+	for first := true; first || recount(tallies...); first = false {
+		name := "recount"
+		if first {
+			name = "measure"
+		}
+		task := config.Log.Start(name, "rows", total)
+		for row, err := range build.Rows(config.Split) {
+			if err := errors.Join(err, ctx.Err()); err != nil {
+				return err
+			}
+			templates.add(row.Template)
+			trees.add(row.LCTTruncated)
+			for method, words := range keywordsOf(&row) {
+				k := f.Keywords[method]
+				if k == nil {
+					k = &Keywords{PerRow: wholeNumbers(), tally: newTally(config.MaxDistinct)}
+					f.Keywords[method], tallies = k, append(tallies, k.tally)
+				}
+				k.add(words, first)
+			}
+			if first {
+				f.add(&row, total, config.Tokenize)
+			}
+			task.Add(1)
+		}
+		task.Done()
+	}
+	f.Templates, f.Trees = templates.commonest(), trees.commonest()
+	for _, k := range f.Keywords {
+		k.Commonest = k.tally.commonest()
+	}
+	return nil
+}
+
+// keywordsOf yields the row's keywords by each method that was run.
+func keywordsOf(row *shard.Row) iter.Seq2[string, []string] {
+	return func(yield func(string, []string) bool) {
+		methods := [...]string{conditions.TFIDF, conditions.TextRank, conditions.KeyBERT}
+		for i, words := range [...][]string{row.KeywordsTFIDF, row.KeywordsTextRank, row.KeywordsKeyBERT} {
+			if words != nil && !yield(methods[i], words) {
+				return
+			}
+		}
+	}
+}
+
+func (k *Keywords) add(words []string, firstPass bool) {
+	for _, word := range words {
+		k.tally.add(strings.ToLower(word))
+	}
+	if firstPass {
+		k.PerRow.add(float64(len(words)))
+		k.Covered += int64(min(len(words), 1))
+	}
+}
+
+func (f *Figures) add(row *shard.Row, total int64, tokenize func(string) []string) {
+	if taken := int64(len(f.Samples)); taken < sampleRows && f.Rows >= taken*total/sampleRows {
+		f.Samples = append(f.Samples, *row)
+	}
+	f.Rows++
+	f.SourceLength.add(float64(len(row.SourceTokens)))
+	f.TargetLength.add(float64(len(row.TargetTokens)))
+
+	if row.ConditionsFrom == shard.FromExemplar {
+		f.OwnExemplars++
+	}
+	target := tokenSet(row.TargetTokens)
+	f.Exemplar.add(row.Exemplar, row.ExemplarDistance, target, tokenize)
+	f.ExemplarByPOS.add(row.ExemplarByPOS, row.ExemplarByPOSDistance, target, tokenize)
+
+	f.Synonyms.PerRow.add(float64(len(row.Synonyms)))
+	f.Synonyms.Covered += int64(min(len(row.Synonyms), 1))
+	f.Synonyms.Tokens += int64(len(row.SynonymLabels))
+	for _, label := range row.SynonymLabels {
+		if label {
+			f.Synonyms.Labelled++
+		}
+	}
+}
+
+func (e *Exemplars) add(text string, distance float32, target map[string]bool, tokenize func(string) []string) {
+	if text == "" {
+		e.Missing++
+		return
+	}
+	if distance == 0 {
+		e.Exact++
+	}
+	e.Distance.add(float64(distance))
+	exemplar, shared := tokenSet(tokenize(text)), 0
+	for token := range exemplar {
+		if target[token] {
+			shared++
+		}
+	}
+	e.Overlap.add(float64(shared) / float64(max(1, len(exemplar)+len(target)-shared)))
+}
+
+func tokenSet(tokens []string) map[string]bool {
+	set := make(map[string]bool, len(tokens))
+	for _, token := range tokens {
+		set[strings.ToLower(token)] = true
+	}
+	return set
+}

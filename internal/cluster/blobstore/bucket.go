@@ -1,0 +1,117 @@
+package blobstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/aws/smithy-go"
+	"gocloud.dev/blob"
+	"gocloud.dev/blob/s3blob"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
+	"github.com/phrasemill/phrasemill/internal/fault"
+)
+
+const deletions = 16 // at once
+
+type bucket struct {
+	blobs
+}
+
+// OpenBucket opens s3://BUCKET/PREFIX, with the parameters of gocloud.dev's s3blob.
+func OpenBucket(ctx context.Context, location string) (remote.Bucket, error) {
+	u, err := url.Parse(location)
+	switch {
+	case err == nil && u.User != nil, err != nil && strings.Contains(location, "@"):
+		return nil, fault.Inputf("a bucket's URL is stored with the job, so it must hold no keys: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	case err != nil || u.Scheme != s3blob.Scheme || u.Host == "":
+		return nil, fault.Inputf("%s is not a bucket: write s3://BUCKET/PREFIX, with ?endpoint=URL for a server other than Amazon's", location)
+	}
+	prefix, query := strings.Trim(path.Clean("/"+u.Path), "/"), u.Query()
+	// Every file has a checksum of ours, and the SDK prints a line for each answer that lacks one of its own.
+	defaults := map[string]string{"response_checksum_validation": "when_required"}
+	if query.Has("endpoint") {
+		// Other servers seldom have a host name for each bucket, or regions. Nor should a missing key send
+		// the client to Amazon's metadata service.
+		defaults["use_path_style"], defaults["region"] = "true", cmp.Or(os.Getenv("AWS_REGION"), "us-east-1")
+		if _, set := os.LookupEnv(metadataSwitch); !set {
+			_ = os.Setenv(metadataSwitch, "true")
+		}
+	}
+	for name, value := range defaults {
+		if !query.Has(name) {
+			query.Set(name, value)
+		}
+	}
+	opened, err := connect(ctx, &url.URL{Scheme: u.Scheme, Host: u.Host, RawQuery: query.Encode()})
+	if err != nil {
+		return nil, err
+	}
+	if prefix != "" {
+		opened = blob.PrefixedBucket(opened, prefix+"/")
+	}
+	open := func() (*blob.Bucket, error) { return opened, nil }
+	return &bucket{blobs{open: open, location: location, root: "s3://" + path.Join(u.Host, prefix)}}, nil
+}
+
+const metadataSwitch = "AWS_EC2_METADATA_DISABLED"
+
+func isMissingBucket(err error) bool {
+	answer, ok := errors.AsType[smithy.APIError](err)
+	return ok && answer.ErrorCode() == "NoSuchBucket"
+}
+
+// isTaken tells that a conditional write has lost, to an earlier write or to one under way.
+func isTaken(err error) bool {
+	answer, ok := errors.AsType[smithy.APIError](err)
+	return ok && (answer.ErrorCode() == "PreconditionFailed" || answer.ErrorCode() == "ConditionalRequestConflict")
+}
+
+func (b *bucket) Create(ctx context.Context, name string, write func(io.Writer) error) error {
+	return b.write(ctx, name, true, write)
+}
+
+func (b *bucket) Move(ctx context.Context, from, to string) error {
+	if err := b.do("copying", from, func(bucket *blob.Bucket) error { return bucket.Copy(ctx, to, from, nil) }); err != nil {
+		return err
+	}
+	return b.Remove(ctx, from)
+}
+
+func (b *bucket) Remove(ctx context.Context, name string) error {
+	if err := b.do("removing", name, func(bucket *blob.Bucket) error { return bucket.Delete(ctx, name) }); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func (b *bucket) Folders(ctx context.Context, folder string) (names []string, err error) {
+	objects, err := b.list(ctx, folder, "/")
+	for _, object := range objects {
+		if object.IsDir {
+			names = append(names, path.Base(object.Key))
+		}
+	}
+	return names, err
+}
+
+func (b *bucket) RemoveAll(ctx context.Context, folder string) error {
+	objects, err := b.list(ctx, folder, "")
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(deletions)
+	for _, object := range objects {
+		group.Go(func() error { return b.Remove(ctx, object.Key) })
+	}
+	return group.Wait()
+}

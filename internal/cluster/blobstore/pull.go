@@ -1,0 +1,109 @@
+package blobstore
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
+	"github.com/phrasemill/phrasemill/internal/cluster/remote"
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/progress"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+const downloads = 8 // at once
+
+// Pulled says what Pull did.
+type Pulled struct {
+	Build     string `json:"build"`
+	Dir       string `json:"dir"`
+	Unchanged bool   `json:"unchanged"`
+	Bytes     int64  `json:"bytes"` // downloaded
+}
+
+// Pull makes a bucket's current build the current one of an output folder, once all its hashes hold.
+func Pull(ctx context.Context, from remote.Bucket, dir outdir.Dir, log *progress.Log) (*Pulled, error) {
+	if err := dir.Check(); err != nil {
+		return nil, err
+	}
+	if m, err := shard.ReadManifest(dir.Build(dir.Current())); err == nil && m.IndexOnly {
+		return nil, fault.Inputf("%s is the output of 'phrasemill index', which 'pull' does not replace: name another folder with -o", dir)
+	}
+	current, err := from.Current(ctx)
+	if err != nil {
+		return nil, err
+	} else if current.Build == "" {
+		return nil, fault.Inputf("nothing is published in %s", from.Path(""))
+	}
+	unlock, err := dir.Lock("pull")
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := dir.Sweep(); err != nil {
+		return nil, err
+	}
+	id := current.Build
+	pulled := &Pulled{Build: id, Dir: dir.Build(id)}
+	if isWhole(ctx, pulled.Dir) {
+		if pulled.Unchanged = dir.Current() == id; pulled.Unchanged {
+			return pulled, nil
+		}
+		return pulled, dir.Link(id)
+	}
+	draft, err := dir.BeginAs(id)
+	if err != nil {
+		return nil, err
+	}
+	defer draft.Discard()
+	if pulled.Bytes, err = download(ctx, from, draft, log); err != nil {
+		return nil, err
+	}
+	return pulled, draft.Replace()
+}
+
+func isWhole(ctx context.Context, dir string) bool {
+	m, err := shard.ReadManifest(dir)
+	return err == nil && len(inspect.Check(ctx, &shard.Build{Dir: dir, Manifest: m})) == 0
+}
+
+func download(ctx context.Context, from remote.Bucket, draft *outdir.Draft, log *progress.Log) (size int64, err error) {
+	folder := remote.BuildFolder(draft.ID)
+	fetch := func(ctx context.Context, name string) error {
+		return remote.Download(ctx, from, path.Join(folder, name), filepath.Join(draft.Path, name))
+	}
+	if err := fetch(ctx, shard.ManifestName); err != nil {
+		return 0, err
+	}
+	m, err := shard.ReadManifest(draft.Path)
+	if err != nil {
+		return 0, fmt.Errorf("the manifest of %s: %w", from.Path(folder), err)
+	}
+	files := inspect.Files(m)
+	for _, file := range files {
+		size += file.Size
+	}
+	task := log.Start("pull", "bytes", size)
+	group, inner := errgroup.WithContext(ctx)
+	group.SetLimit(downloads)
+	for _, file := range files {
+		group.Go(func() error {
+			defer task.Add(int(file.Size))
+			return fetch(inner, file.Path)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return 0, err
+	}
+	task.Done()
+	if problems := inspect.Check(ctx, &shard.Build{Dir: draft.Path, Manifest: m}); len(problems) > 0 {
+		return 0, cmp.Or(ctx.Err(), fmt.Errorf("%s is not whole, so the folder is as it was: %s", from.Path(folder), problems[0].Error()))
+	}
+	return size, nil
+}

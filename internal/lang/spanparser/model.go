@@ -1,0 +1,145 @@
+package spanparser
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/phrasemill/phrasemill/internal/lang/matrix"
+)
+
+// A model file is, with numbers in little-endian order:
+//
+//	magic     "phrasemill parser\n"
+//	version   uint32
+//	header    uint32 length, then JSON
+//	features  a uint64 hash for each
+//	vectors   a quantised row for each feature
+//	network   the quantised rows of each matrix, in the order of newNetwork
+//	checksum  uint32 CRC-32 of all before it
+//
+// A quantised row is a float32 scale, then an int8 for each column.
+const (
+	magic         = "phrasemill parser\n"
+	formatVersion = 1
+)
+
+type header struct {
+	Shape    shape      `json:"shape"`
+	Tags     []string   `json:"tags"`
+	Chains   [][]string `json:"chains"` // the labels of one span, innermost first; the first is empty
+	Features int        `json:"features"`
+}
+
+// Model is a trained parser.
+type Model struct {
+	header
+	rows       map[feature]int32
+	vectors    quantised // stays in the file's bytes: a word's vector is two cache lines
+	network    *network
+	workspaces sync.Pool
+}
+
+type quantised struct {
+	data []byte
+	cols int
+}
+
+func (q quantised) row(i int) (scale float32, values []byte) {
+	row := q.data[i*(4+q.cols):][:4+q.cols]
+	return math.Float32frombits(binary.LittleEndian.Uint32(row)), row[4:]
+}
+
+func appendQuantised(file []byte, row []float32) []byte {
+	scale := max(slices.Max(row), -slices.Min(row), 1e-20) / 127
+	file = binary.LittleEndian.AppendUint32(file, math.Float32bits(scale))
+	for _, x := range row {
+		file = append(file, byte(int8(math.Round(float64(x/scale)))))
+	}
+	return file
+}
+
+func encode(h header, keys []feature, vectors matrix.Matrix, n *network) ([]byte, error) {
+	text, err := json.Marshal(h)
+	if err != nil {
+		return nil, err
+	}
+	file := binary.LittleEndian.AppendUint32([]byte(magic), formatVersion)
+	file = append(binary.LittleEndian.AppendUint32(file, uint32(len(text))), text...)
+	for _, key := range keys {
+		file = binary.LittleEndian.AppendUint64(file, uint64(key))
+	}
+	for i := range vectors.Rows {
+		file = appendQuantised(file, vectors.Row(i))
+	}
+	for _, l := range n.all {
+		for i := range l.weights.Rows {
+			file = appendQuantised(file, l.weights.Row(i))
+		}
+	}
+	return binary.LittleEndian.AppendUint32(file, crc32.ChecksumIEEE(file)), nil
+}
+
+var errDamaged = errors.New("the parser model is cut off or damaged")
+
+// Load reads a model file. The model keeps file, which must not change.
+func Load(file []byte) (*Model, error) {
+	rest, ok := bytes.CutPrefix(file, []byte(magic))
+	if !ok || len(rest) < 12 {
+		return nil, errors.New("not a model from 'phrasemill parser train'")
+	}
+	if version := binary.LittleEndian.Uint32(rest); version != formatVersion {
+		return nil, fmt.Errorf("the parser model has format version %d, and this phrasemill reads version %d: upgrade it", version, formatVersion)
+	}
+	size, sum, rest := int(binary.LittleEndian.Uint32(rest[4:])), rest[len(rest)-4:], rest[8:len(rest)-4]
+	m := &Model{}
+	if crc32.ChecksumIEEE(file[:len(file)-4]) != binary.LittleEndian.Uint32(sum) || size < 0 || size > len(rest) ||
+		json.Unmarshal(rest[:size], &m.header) != nil || !m.valid(len(rest)-size) {
+		return nil, errDamaged
+	}
+	rest = rest[size:]
+	m.rows = make(map[feature]int32, m.Features)
+	for i := range m.Features {
+		m.rows[feature(binary.LittleEndian.Uint64(rest[8*i:]))] = int32(i)
+	}
+	m.vectors = quantised{rest[8*m.Features:], m.Shape.Input}
+	rest = rest[m.Features*(12+m.Shape.Input):]
+	m.network = newNetwork(m.Shape, len(m.Tags), len(m.Chains))
+	for _, l := range m.network.all {
+		size := l.weights.Rows * (4 + l.weights.Cols)
+		if size > len(rest) {
+			return nil, errDamaged
+		}
+		for i := range l.weights.Rows {
+			scale, values := quantised{rest, l.weights.Cols}.row(i)
+			matrix.AddBytes(l.weights.Row(i), values, scale)
+		}
+		l.packed.Pack(l.matrix())
+		rest = rest[size:]
+	}
+	return m, nil
+}
+
+// valid reports whether the header describes a network that works, in a file with size bytes
+// after it.
+func (h *header) valid(size int) bool {
+	s := h.Shape
+	for _, n := range []int{s.Input, s.State, s.Hidden} {
+		if n <= 0 || n > 1024 || n%matrix.Lanes != 0 {
+			return false
+		}
+	}
+	if s.Layers < 1 || s.Layers > 8 || h.Features < 0 || h.Features > size/(12+s.Input) ||
+		len(h.Tags) == 0 || len(h.Chains) < 2 || len(h.Tags)+len(h.Chains) > size/min(s.State, s.Hidden) {
+		return false
+	}
+	unprintable := func(label string) bool { return label == "" || strings.ContainsAny(label, "() \t\r\n") }
+	return !slices.ContainsFunc(h.Tags, unprintable) && !slices.ContainsFunc(slices.Concat(h.Chains...), unprintable)
+}

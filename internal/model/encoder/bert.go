@@ -1,0 +1,157 @@
+package encoder
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/nn/onnx"
+	"github.com/phrasemill/phrasemill/internal/nn/safetensors"
+)
+
+// architecture is a model's config.json. RoBERTa has BERT's layers, and differs only in how it
+// numbers positions.
+type architecture struct {
+	Type         string  `json:"model_type"`
+	Vocabulary   int64   `json:"vocab_size"`
+	Hidden       int64   `json:"hidden_size"`
+	Intermediate int64   `json:"intermediate_size"`
+	Heads        int64   `json:"num_attention_heads"`
+	Layers       int     `json:"num_hidden_layers"`
+	Positions    int64   `json:"max_position_embeddings"`
+	Segments     int64   `json:"type_vocab_size"`
+	Pad          int64   `json:"pad_token_id"`
+	Epsilon      float32 `json:"layer_norm_eps"`
+	Activation   string  `json:"hidden_act"`
+	PositionKind string  `json:"position_embedding_type"`
+	Decoder      bool    `json:"is_decoder"`
+}
+
+// defaults holds what transformers assumes where a config.json is silent.
+var defaults = architecture{Segments: 2, Pad: 1, Epsilon: 1e-12, Activation: "gelu", PositionKind: "absolute"}
+
+var activations = map[string]func(*onnx.Value) *onnx.Value{"gelu": onnx.Gelu, "relu": onnx.Relu}
+
+// maxLayers is far above any real encoder, and keeps a damaged file from exhausting memory.
+const maxLayers = 1000
+
+func (a *architecture) check() error {
+	switch {
+	case a.Type != "bert" && a.Type != "roberta" && a.Type != "xlm-roberta":
+		return fmt.Errorf("its type is %q; the supported types are bert, roberta and xlm-roberta", a.Type)
+	case activations[a.Activation] == nil:
+		return fmt.Errorf("its activation is %q; gelu and relu are supported", a.Activation)
+	case a.PositionKind != "absolute" || a.Decoder:
+		return fmt.Errorf("it is not an encoder with absolute positions")
+	case a.Heads < 1 || a.Hidden%a.Heads != 0 || a.Layers < 1 || a.Layers > maxLayers || a.longest() < 3:
+		return fmt.Errorf("the sizes in its config.json do not fit together")
+	}
+	return nil
+}
+
+// longest returns the number of tokens that the model has positions for.
+func (a *architecture) longest() int {
+	if a.Type == "bert" {
+		return int(a.Positions)
+	}
+	return int(a.Positions - a.Pad - 1)
+}
+
+// appendPositions numbers a sequence's tokens. RoBERTa counts on from the id of its padding token,
+// and does not count that token.
+func (a *architecture) appendPositions(positions, ids []int64) []int64 {
+	last := a.Pad
+	for i, id := range ids {
+		switch {
+		case a.Type == "bert":
+			positions = append(positions, int64(i))
+		case id == a.Pad:
+			positions = append(positions, a.Pad)
+		default:
+			last++
+			positions = append(positions, last)
+		}
+	}
+	return positions
+}
+
+// bert builds the graph of Devlin et al. (2019). The sequences of a batch have one length, so there
+// is no padding and no mask. Between layers the states are a matrix with a row for each token.
+type bert struct {
+	onnx.Graph
+	*architecture
+	batch, length *onnx.Value
+}
+
+// graph returns the states after the given number of layers, for the inputs "ids" and "positions".
+func (a *architecture) graph(layers int) *onnx.Value {
+	b := &bert{architecture: a}
+	ids := b.Input("ids", onnx.Int64, 2)
+	b.batch, b.length = onnx.Dim(ids, 0), onnx.Dim(ids, 1)
+	x := b.embed(ids, b.Input("positions", onnx.Int64, 2))
+	for i := range layers {
+		layer := fmt.Sprintf("encoder.layer.%d.", i)
+		x = b.feedForward(layer, b.attend(layer+"attention.", x))
+	}
+	return x.Named("states")
+}
+
+func (b *bert) embed(ids, positions *onnx.Value) *onnx.Value {
+	lookup := func(kind string, rows int64, indices *onnx.Value) *onnx.Value {
+		return onnx.Gather(b.Weight("embeddings."+kind+"_embeddings.weight", rows, b.Hidden), indices)
+	}
+	x := onnx.Add(lookup("word", b.Vocabulary, ids), lookup("token_type", b.Segments, b.Ints(0)))
+	x = onnx.Add(x, lookup("position", b.Positions, positions))
+	return b.norm("embeddings.", b.rows(x))
+}
+
+func (b *bert) attend(name string, x *onnx.Value) *onnx.Value {
+	width := b.Hidden / b.Heads
+	heads := func(role string, perm ...int64) *onnx.Value {
+		y := b.linear(name+"self."+role, x, b.Hidden, b.Hidden)
+		return onnx.Transpose(onnx.Reshape(y, b.batch, b.length, b.Ints(b.Heads), b.Ints(width)), perm...)
+	}
+	scores := onnx.MatMul(heads("query", 0, 2, 1, 3), heads("key", 0, 2, 3, 1))
+	weights := onnx.Softmax(onnx.Mul(scores, b.Scalar(float32(1/math.Sqrt(float64(width))))))
+	mixed := onnx.Transpose(onnx.MatMul(weights, heads("value", 0, 2, 1, 3)), 0, 2, 1, 3)
+	return b.output(name, b.rows(mixed), b.Hidden, x)
+}
+
+func (b *bert) feedForward(name string, x *onnx.Value) *onnx.Value {
+	inner := activations[b.Activation](b.linear(name+"intermediate.dense", x, b.Hidden, b.Intermediate))
+	return b.output(name, inner, b.Intermediate, x)
+}
+
+// output ends a sublayer: a projection, the residual connection and a normalisation.
+func (b *bert) output(name string, x *onnx.Value, width int64, residual *onnx.Value) *onnx.Value {
+	return b.norm(name+"output.", onnx.Add(b.linear(name+"output.dense", x, width, b.Hidden), residual))
+}
+
+func (b *bert) linear(name string, x *onnx.Value, in, out int64) *onnx.Value {
+	return onnx.Linear(x, b.Weight(name+".weight", out, in), b.Weight(name+".bias", out))
+}
+
+func (b *bert) norm(name string, x *onnx.Value) *onnx.Value {
+	return onnx.LayerNorm(x, b.Weight(name+"LayerNorm.weight", b.Hidden), b.Weight(name+"LayerNorm.bias", b.Hidden), b.Epsilon)
+}
+
+func (b *bert) rows(x *onnx.Value) *onnx.Value {
+	return onnx.Reshape(x, b.Ints(-1), b.Ints(b.Hidden))
+}
+
+var tensorFlowNames = strings.NewReplacer("LayerNorm.weight", "LayerNorm.gamma", "LayerNorm.bias", "LayerNorm.beta")
+
+// weightsOf finds the graph's weights in a checkpoint. One that has a task's head puts a prefix on
+// their names, and the oldest ones keep TensorFlow's names for the normalisations.
+func weightsOf(file *safetensors.File) func(string) (onnx.Tensor, error) {
+	return func(name string) (onnx.Tensor, error) {
+		for _, prefix := range []string{"", "bert.", "roberta."} {
+			for _, stored := range []string{name, tensorFlowNames.Replace(name)} {
+				if file.Has(prefix + stored) {
+					return file.Tensor(prefix + stored)
+				}
+			}
+		}
+		return file.Tensor(name)
+	}
+}

@@ -1,0 +1,151 @@
+package encoder
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"io/fs"
+	"os"
+	"runtime/debug"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/model/hub"
+	"github.com/phrasemill/phrasemill/internal/model/subword"
+	"github.com/phrasemill/phrasemill/internal/nn/onnx"
+	"github.com/phrasemill/phrasemill/internal/nn/ort"
+	"github.com/phrasemill/phrasemill/internal/nn/safetensors"
+)
+
+// Config names a model and says how much of it to run.
+type Config struct {
+	Model  string // a folder or a Hugging Face name
+	Layers int    // the number of layers to run; 0 for all
+	// Sentences applies the model's sentence-transformers settings, which Embed needs.
+	Sentences bool
+	Runtime   ort.Options
+}
+
+// Open loads a model, downloading it and the runtime if need be.
+func Open(ctx context.Context, config Config) (*Encoder, error) {
+	model, err := hub.Open(config.Model, config.Runtime.Log)
+	if err != nil {
+		return nil, err
+	}
+	if err := ort.Load(ctx, config.Runtime); err != nil {
+		return nil, err
+	}
+	files := &modelFiles{model: model, name: config.Model, digest: sha256.New()}
+	e := &Encoder{architecture: defaults, onCPU: config.Runtime.Device != "cuda"}
+	if err := e.readSettings(ctx, files, config); err != nil {
+		return nil, err
+	}
+	// The weights come last. A cache that has them then has the optional files too, so that an
+	// offline run cannot take a file that was never downloaded for one that does not exist.
+	graph, err := files.marshal(ctx, e.architecture.graph(e.layers))
+	if err != nil {
+		return nil, err
+	}
+	// Loading copies the weights twice more, so first give back the copy that the graph was made of.
+	debug.FreeOSMemory()
+	if e.session, err = ort.NewSession(ctx, graph, config.Runtime); err != nil {
+		return nil, err
+	}
+	e.fingerprint = hex.EncodeToString(files.digest.Sum(nil))
+	// The runtime has its own copy of the weights.
+	debug.FreeOSMemory()
+	return e, nil
+}
+
+func (e *Encoder) readSettings(ctx context.Context, files *modelFiles, config Config) error {
+	if err := files.readJSON(ctx, "config.json", &e.architecture); err != nil {
+		return err
+	}
+	if err := e.architecture.check(); err != nil {
+		return files.unusable(err)
+	}
+	e.layers, e.limit = e.architecture.Layers, e.architecture.longest()
+	if config.Layers < 0 || config.Layers > e.layers {
+		return fault.Inputf("the model %s has no layer %d: choose one from 1 to %d", config.Model, config.Layers, e.layers)
+	} else if config.Layers > 0 {
+		e.layers = config.Layers
+	}
+	err := files.read(ctx, "tokenizer.json", func(data []byte) (err error) {
+		e.tokenizer, err = subword.Parse(data)
+		return err
+	})
+	if err != nil || !config.Sentences {
+		return err
+	}
+	return e.readSentenceSettings(ctx, files)
+}
+
+// modelFiles reads a model's files and keeps a digest of all that it read.
+type modelFiles struct {
+	model  *hub.Model
+	name   string
+	digest hash.Hash
+}
+
+func (m *modelFiles) unusable(cause error) error {
+	return fault.Inputf("cannot use the model %s: %v", m.name, cause)
+}
+
+func (m *modelFiles) read(ctx context.Context, name string, parse func([]byte) error) error {
+	path, err := m.model.File(ctx, name)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = parse(data)
+	}
+	if err != nil {
+		return m.unusable(fmt.Errorf("%s: %w", path, err))
+	}
+	m.digest.Write(fmt.Appendf(nil, "%s %x\n", name, sha256.Sum256(data)))
+	return nil
+}
+
+func (m *modelFiles) readJSON(ctx context.Context, name string, v any) error {
+	return m.read(ctx, name, func(data []byte) error { return json.Unmarshal(data, v) })
+}
+
+// readOptional leaves v as it is if the model has no such file.
+func (m *modelFiles) readOptional(ctx context.Context, name string, v any) error {
+	if err := m.readJSON(ctx, name, v); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func (m *modelFiles) marshal(ctx context.Context, output *onnx.Value) (*onnx.Model, error) {
+	path, err := m.model.File(ctx, "model.safetensors")
+	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, hub.ErrUnreachable) {
+		return nil, fmt.Errorf("%w\nWeights in other formats can be converted with save_pretrained of transformers", err)
+	} else if err != nil {
+		return nil, err
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, m.unusable(err)
+	}
+	defer func() { _ = f.Close() }() // only read from
+	size, err := io.Copy(m.digest, f)
+	if err != nil {
+		return nil, m.unusable(err)
+	}
+	var graph *onnx.Model
+	weights, err := safetensors.Open(f, size)
+	if err == nil {
+		graph, err = onnx.Marshal(weightsOf(weights), output)
+	}
+	if err != nil {
+		return nil, m.unusable(fmt.Errorf("%s: %w", path, err))
+	}
+	return graph, nil
+}

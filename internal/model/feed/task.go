@@ -1,0 +1,69 @@
+package feed
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// Example is a row as the model sees it.
+type Example struct {
+	seq2seq.Pair
+	Unknown []string // the symbols that the vocabulary lacks
+	Kept    []int    // where each of Synonyms is among the row's
+}
+
+// Longest returns the number of tokens of the longer side.
+func (e Example) Longest() int { return max(len(e.Source), len(e.Labels)) }
+
+// Task turns rows into examples.
+type Task struct {
+	Conditions conditions.Set
+	Drop       float64 // the chance that each condition is left out
+	Predicts   bool    // the output is the keywords, and the input the source alone
+	Vocabulary *vocabulary.Vocabulary
+	MaxWords   int // where a vocabulary of words cuts each side; 0 for nowhere
+}
+
+// Example renders a row. chance decides which conditions are dropped; if it is nil, none is.
+func (t Task) Example(row *shard.Row, chance *rand.Rand) (Example, error) {
+	if t.Vocabulary.HasWords() {
+		return t.words(row)
+	}
+	set, output := t.Conditions, row.Target
+	if t.Predicts {
+		keywords, err := set.KeywordsOf(row)
+		if err != nil {
+			return Example{}, err
+		}
+		set, output = conditions.Set{}, strings.Join(keywords, " ")
+	}
+	if chance != nil && t.Drop > 0 {
+		if chance.Float64() < t.Drop {
+			set.Keywords = ""
+		}
+		if chance.Float64() < t.Drop {
+			set.Syntax = ""
+		}
+	}
+	input, err := set.Render(row)
+	if err != nil {
+		return Example{}, fmt.Errorf("row %s: %w", row.ID, err)
+	}
+	source, unknown := t.Vocabulary.Input(input)
+	labels, more := t.Vocabulary.Output(output)
+	return Example{Pair: seq2seq.Pair{Source: source, Labels: labels}, Unknown: owned(unknown, more)}, nil
+}
+
+// owned joins two lists into copies, since a row's strings share the memory of all rows near it.
+func owned(a, b []string) (joined []string) {
+	for _, s := range append(a, b...) {
+		joined = append(joined, strings.Clone(s))
+	}
+	return joined
+}

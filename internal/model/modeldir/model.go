@@ -1,0 +1,108 @@
+// Package modeldir reads and writes model folders, and reads the checkpoints that training starts
+// from. A folder serves phrasemill, transformers and a stock ONNX Runtime alike:
+//
+//	recipe.json              how the model was made, and the size and hash of each other file
+//	config.json              the architecture
+//	generation_config.json   token ids and search settings, for transformers
+//	model.safetensors        the weights
+//	tokenizer.json           with the reserved tokens
+//	tokenizer_config.json
+//	encoder.onnx             graphs whose weights are spans of model.safetensors
+//	decoder.onnx
+//	thesaurus.bin            only for a model that reads synonyms
+package modeldir
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
+)
+
+const (
+	recipeName     = "recipe.json"
+	configName     = "config.json"
+	generationName = "generation_config.json"
+	weightsName    = "model.safetensors"
+	encoderName    = "encoder.onnx"
+	decoderName    = "decoder.onnx"
+	thesaurusName  = "thesaurus.bin"
+)
+
+// BlankName is the base of a model that Blank made.
+const BlankName = "transformer"
+
+// blankTokens is small, since a paraphrase corpus is too small to teach the embeddings of rare words.
+const blankTokens = 8000
+
+// Model is a model in memory.
+type Model struct {
+	Architecture *seq2seq.Architecture
+	Vocabulary   *vocabulary.Vocabulary
+	Weights      seq2seq.Weights
+	Recipe       Recipe
+	Thesaurus    []byte // as synonyms.Decode reads it, if the architecture reads synonyms
+}
+
+// Blank returns a plain Transformer with random weights, and a vocabulary learnt from the texts.
+func Blank(texts iter.Seq[string], seed uint64) (*Model, error) {
+	v, err := vocabulary.Learn(texts, blankTokens)
+	if err != nil {
+		return nil, err
+	}
+	a, err := seq2seq.Transformer(v.Size(), vocabulary.LearntStart, vocabulary.LearntEnd, vocabulary.LearntPad)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{Architecture: a, Vocabulary: v, Weights: a.Random(seed), Recipe: Recipe{Task: Paraphrase, Base: BlankName}}, nil
+}
+
+// Reserve adds reserved tokens to the vocabulary, with fresh embeddings. A token that the model has
+// already keeps its id and its embedding.
+func (m *Model) Reserve(tokens []string, seed uint64) error {
+	extended, added, err := m.Vocabulary.Extend(tokens)
+	if err != nil {
+		return fmt.Errorf("adding the reserved tokens: %w", err)
+	}
+	m.Vocabulary = extended
+	for _, token := range m.Lacks(tokens) {
+		if id, _ := extended.ID(token); !slices.Contains(added, id) {
+			added = append(added, id)
+		}
+	}
+	if len(added) > 0 {
+		m.Architecture.Grow(m.Weights, added, seed)
+	}
+	return nil
+}
+
+// Lacks returns those of the reserved tokens that are not in the vocabulary, or have no embedding.
+func (m *Model) Lacks(tokens []string) []string {
+	missing := m.Vocabulary.Missing(tokens)
+	return slices.DeleteFunc(slices.Clone(tokens), func(token string) bool {
+		id, _ := m.Vocabulary.ID(token)
+		return id < int64(m.Architecture.Vocabulary) && !slices.Contains(missing, token)
+	})
+}
+
+// fits returns an error if a tokenizer cannot be that of the architecture.
+func fits(v *vocabulary.Vocabulary, a *seq2seq.Architecture) error {
+	if _, suffix := v.Frame(); suffix[len(suffix)-1] != a.End {
+		return fmt.Errorf("the tokenizer ends a text with the id %d, and %s with %d", suffix[len(suffix)-1], configName, a.End)
+	}
+	if v.HasWords() != (a.Type == seq2seq.KEPN) {
+		return errors.New("a vocabulary of whole words goes with KEPN, and with no other architecture")
+	}
+	// A special token may lie beyond the embeddings, as <mask> does in bart-large-cnn.
+	control := v.Banned(v.Size())
+	prefix, _ := v.Frame()
+	for id := int64(a.Vocabulary); id < int64(v.Size()); id++ {
+		if _, ok := slices.BinarySearch(control, id); !ok || slices.Contains(prefix, id) || id == v.Unknown() {
+			return fmt.Errorf("the tokenizer has %d tokens, and the model has embeddings for only %d", v.Size(), a.Vocabulary)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,186 @@
+package modeldir
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/phrasemill/phrasemill/internal/model/hub"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
+	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
+	"github.com/phrasemill/phrasemill/internal/nn/safetensors"
+	"github.com/phrasemill/phrasemill/internal/progress"
+)
+
+// Pretrained reads a checkpoint as transformers saves it, from a folder or by its Hugging Face name. A
+// model folder is such a checkpoint too. The recipe has only its Task and Base.
+func Pretrained(ctx context.Context, nameOrFolder string, log *progress.Log) (*Model, error) {
+	source, err := hub.Open(nameOrFolder, log)
+	if err != nil {
+		return nil, err
+	}
+	c, m := &checkpoint{source, nameOrFolder}, &Model{Recipe: Recipe{Task: Paraphrase, Base: nameOrFolder}}
+	config, err := c.read(ctx, configName)
+	if err != nil {
+		return nil, err
+	}
+	if m.Architecture, err = seq2seq.Parse(config); err != nil {
+		return nil, unusable(c.name, fmt.Errorf("%s: %w", configName, err))
+	}
+	if m.Vocabulary, err = c.vocabulary(ctx); err != nil {
+		return nil, err
+	}
+	if err := fits(m.Vocabulary, m.Architecture); err != nil {
+		return nil, unusable(c.name, err)
+	}
+	if m.Architecture.Synonyms {
+		if m.Thesaurus, err = c.read(ctx, thesaurusName); err != nil {
+			return nil, err
+		}
+	}
+	paths, err := c.weightFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if m.Weights, err = loadShards(m.Architecture, paths); err != nil {
+		return nil, unusable(c.name, err)
+	}
+	return m, nil
+}
+
+// Tokenizer reads only the tokenizer of a checkpoint, which may be of any architecture or have no model.
+func Tokenizer(ctx context.Context, nameOrFolder string, log *progress.Log) (*vocabulary.Vocabulary, error) {
+	source, err := hub.Open(nameOrFolder, log)
+	if err != nil {
+		return nil, err
+	}
+	return (&checkpoint{source, nameOrFolder}).vocabulary(ctx)
+}
+
+type checkpoint struct {
+	source *hub.Model
+	name   string
+}
+
+func (c *checkpoint) read(ctx context.Context, name string) ([]byte, error) {
+	path, err := c.source.File(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, unusable(c.name, err)
+	}
+	return data, nil
+}
+
+// tokenizerForms are the sets of files in which a checkpoint may keep its tokenizer, the best first.
+var tokenizerForms = []struct {
+	names []string
+	parse func(files [][]byte) (*vocabulary.Vocabulary, error)
+}{
+	{[]string{vocabulary.FileName}, func(f [][]byte) (*vocabulary.Vocabulary, error) { return vocabulary.Parse(f[0]) }},
+	{[]string{"vocab.json", "merges.txt"}, func(f [][]byte) (*vocabulary.Vocabulary, error) { return vocabulary.FromMerges(f[0], f[1]) }},
+	{[]string{"prophetnet.tokenizer"}, func(f [][]byte) (*vocabulary.Vocabulary, error) { return vocabulary.FromWordPieces(f[0]) }},
+}
+
+func (c *checkpoint) vocabulary(ctx context.Context) (*vocabulary.Vocabulary, error) {
+	var absent error
+	for _, form := range tokenizerForms {
+		files := make([][]byte, len(form.names))
+		var err error
+		for i := 0; i < len(files) && err == nil; i++ {
+			files[i], err = c.read(ctx, form.names[i])
+		}
+		switch {
+		case err == nil:
+			v, err := form.parse(files)
+			if err != nil {
+				return nil, unusable(c.name, fmt.Errorf("%s: %w", form.names[0], err))
+			}
+			return v, nil
+		case !errors.Is(err, fs.ErrNotExist):
+			return nil, err
+		case absent == nil:
+			absent = err
+		}
+	}
+	return nil, advise(absent, "Save the tokenizer beside the model with AutoTokenizer and save_pretrained of transformers")
+}
+
+// advise adds advice to the error for a file that a checkpoint is known to lack.
+func advise(err error, advice string) error {
+	if errors.Is(err, hub.ErrUnreachable) {
+		return err
+	}
+	return fmt.Errorf("%w\n%s", err, advice)
+}
+
+// weightFiles returns the path of the weights, or of each of their shards.
+func (c *checkpoint) weightFiles(ctx context.Context) ([]string, error) {
+	path, absent := c.source.File(ctx, weightsName)
+	if !errors.Is(absent, fs.ErrNotExist) {
+		return []string{path}, absent
+	}
+	const indexName = weightsName + ".index.json"
+	data, err := c.read(ctx, indexName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, advise(absent, "Weights in other formats can be converted with save_pretrained of transformers")
+	} else if err != nil {
+		return nil, err
+	}
+	var index struct {
+		Shards map[string]string `json:"weight_map"`
+	}
+	if err := json.Unmarshal(data, &index); err != nil || len(index.Shards) == 0 {
+		return nil, unusable(c.name, fmt.Errorf("%s does not list the shards of the weights", indexName))
+	}
+	paths := slices.Compact(slices.Sorted(maps.Values(index.Shards)))
+	for i := 0; i < len(paths) && err == nil; i++ {
+		paths[i], err = c.source.File(ctx, paths[i])
+	}
+	return paths, err
+}
+
+func loadShards(a *seq2seq.Architecture, paths []string) (seq2seq.Weights, error) {
+	var all *safetensors.File
+	for _, path := range paths {
+		part, file, err := openWeights(path)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
+		}
+		defer func() { _ = file.Close() }() // only read from
+		if all == nil {
+			all = part
+		}
+		all.Join(part)
+	}
+	weights, err := a.Load(all)
+	if err != nil {
+		return nil, fmt.Errorf("its weights: %w", err)
+	}
+	return weights, nil
+}
+
+// openWeights reads the header of a safetensors file. The caller closes the file.
+func openWeights(path string) (*safetensors.File, *os.File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	var weights *safetensors.File
+	info, err := file.Stat()
+	if err == nil {
+		weights, err = safetensors.Open(file, info.Size())
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	return weights, file, nil
+}

@@ -1,0 +1,130 @@
+package modeldir
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
+	"github.com/phrasemill/phrasemill/internal/fault"
+)
+
+// A folder's files cannot be swapped at once, and the folder cannot be, since it holds the trainer's
+// files too. So a new model is written in unfinished, which is then renamed to pending. That one step
+// makes it the folder's model: a file in pending stands for the one of its name outside, until it is
+// moved there.
+const (
+	unfinished = ".unfinished-model"
+	pending    = ".new-model"
+)
+
+// openCurrent opens a file of the folder's model.
+func openCurrent(dir, name string) (*os.File, error) {
+	if file, err := os.Open(filepath.Join(dir, pending, name)); !errors.Is(err, fs.ErrNotExist) {
+		return file, err
+	}
+	return os.Open(filepath.Join(dir, name))
+}
+
+// Writable returns an error if writing a model to dir would destroy files that are not a model
+// folder's. The folder need not exist.
+func Writable(dir string) error {
+	if err := outdir.Outside(dir); err != nil {
+		return err
+	}
+	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fault.Inputf("%w", err)
+	} else if !info.IsDir() {
+		return fault.Inputf("%s is a file: choose a folder for the model", dir)
+	}
+	if recipe, _ := ReadRecipe(dir); recipe != nil || (exists(dir, recipeName) && exists(dir, encoderName)) {
+		return nil
+	}
+	for _, name := range slices.Concat(fileNames, []string{thesaurusName}) {
+		if exists(dir, name) {
+			return fault.Inputf("%s is not a model folder, and a model would overwrite its %s: choose another folder", dir, name)
+		}
+	}
+	return nil
+}
+
+// replace makes the files that write puts in an empty folder the model of dir. It calls step before each
+// change that a reader could see, for tests to look at the folder.
+func replace(dir string, write func(draft string) error, step func()) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	// Network file systems refuse an exclusive lock on a folder in several ways.
+	if locked, err := lock.TryLock(); err == nil && !locked {
+		return errors.New("another process is writing a model there")
+	}
+	defer func() { _ = lock.Close() }() // the lock ends with the process in any case
+	draft := filepath.Join(dir, unfinished)
+	if err := errors.Join(settle(dir, step), os.RemoveAll(draft)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(draft, 0o777); err != nil {
+		return err
+	}
+	err := write(draft)
+	var written []os.DirEntry
+	if err == nil {
+		written, err = os.ReadDir(draft)
+	}
+	for i := 0; i < len(written) && err == nil; i++ {
+		err = outdir.Sync(filepath.Join(draft, written[i].Name()))
+	}
+	if err == nil {
+		err = outdir.Sync(draft)
+	}
+	if err == nil {
+		step()
+		err = os.Rename(draft, filepath.Join(dir, pending))
+	}
+	if err != nil {
+		return errors.Join(err, os.RemoveAll(draft))
+	}
+	return settle(dir, step)
+}
+
+// settle moves the files in pending to their places. Other programs do not look in pending, so the
+// files that they start from are taken away first and come back last.
+func settle(dir string, step func()) error {
+	from := filepath.Join(dir, pending)
+	entries, err := os.ReadDir(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var removals, moves, lastMoves []func() error
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		move := func() error { return os.Rename(filepath.Join(from, entry.Name()), path) }
+		if slices.Contains([]string{configName, encoderName, decoderName}, entry.Name()) {
+			removals = append(removals, func() error { return os.RemoveAll(path) })
+			lastMoves = append(lastMoves, move)
+		} else {
+			moves = append(moves, move)
+		}
+	}
+	for _, phase := range [][]func() error{removals, moves, lastMoves, {func() error { return os.Remove(from) }}} {
+		if err := outdir.Sync(dir); err != nil {
+			return err
+		}
+		for _, change := range phase {
+			step()
+			if err := change(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+package vocabulary
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// The tags and phrase labels of the Penn Treebank. Their order fixes their ids.
+const (
+	pennTags = "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH " +
+		"VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB # $ . , : `` '' -LRB- -RRB-"
+	pennLabels = "ROOT S SBAR SBARQ SINV SQ ADJP ADVP CONJP FRAG INTJ LST NAC NP NX PP PRN PRT QP RRC UCP VP " +
+		"WHADJP WHADVP WHNP WHPP X"
+)
+
+// Reserved returns the tokens that a model needs for a set of conditions. For conditions made of tags
+// or labels they are the Penn Treebank's, and then in sorted order any others that the rows hold. The
+// rows are read only in that case, and may be nil.
+func Reserved(set conditions.Set, trainRows iter.Seq2[shard.Row, error]) ([]string, error) {
+	tokens := []string{conditions.Sep, conditions.Mask, conditions.None}
+	always := len(tokens)
+	if set.Syntax == conditions.POS || set.Syntax == conditions.LCT {
+		for tag := range strings.FieldsSeq(pennTags) {
+			tokens = append(tokens, conditions.Tag(tag))
+		}
+	}
+	if set.Syntax == conditions.LCT || set.Syntax == conditions.Truncated {
+		tokens = append(tokens, conditions.Close)
+		for label := range strings.FieldsSeq(pennLabels) {
+			tokens = append(tokens, conditions.Node(label))
+		}
+	}
+	if len(tokens) == always || trainRows == nil {
+		return tokens, nil
+	}
+	used, err := Used(conditions.Set{Syntax: set.Syntax}, trainRows)
+	others := slices.DeleteFunc(used, func(token string) bool { return slices.Contains(tokens, token) })
+	return append(tokens, others...), err
+}
+
+// plainest is a row whose conditions hold only such reserved tokens as any corpus gives.
+var plainest = shard.Row{
+	POS: "NN", LCT: "(ROOT (NP (NN)))", LCTTruncated: "(ROOT (NP))", Template: conditions.Mask,
+	KeywordsTFIDF: []string{}, KeywordsTextRank: []string{}, KeywordsKeyBERT: []string{},
+}
+
+// Used returns, sorted, the reserved tokens that occur in the rows' inputs. If rows is nil it returns
+// those that no model with these conditions can do without.
+func Used(set conditions.Set, rows iter.Seq2[shard.Row, error]) ([]string, error) {
+	if rows == nil {
+		rows = func(yield func(shard.Row, error) bool) { yield(plainest, nil) }
+	}
+	used := map[string]bool{}
+	for row, err := range rows {
+		if err != nil {
+			return nil, err
+		}
+		in, err := set.Render(&row)
+		if err != nil {
+			return nil, err
+		}
+		for _, piece := range in {
+			if piece.Reserved {
+				used[piece.Text] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(used)), nil
+}

@@ -1,0 +1,158 @@
+// Package optimize fits the weights of a graph by AdamW. The gradients and the update are ordinary
+// ONNX graphs, so the runtime does the arithmetic.
+package optimize
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/phrasemill/phrasemill/internal/nn/onnx"
+	"github.com/phrasemill/phrasemill/internal/nn/ort"
+)
+
+// ErrNotFinite is the error of a loss or a gradient that is infinite or NaN.
+var ErrNotFinite = errors.New("not finite")
+
+// Options are the settings that stay the same from step to step.
+type Options struct {
+	// WeightDecay is decoupled, as in Loshchilov and Hutter (2019), and spares biases and scales.
+	WeightDecay float64
+	// Clip is the greatest norm of all gradients together; 0 for no limit.
+	Clip    float64
+	Runtime ort.Options
+}
+
+// Learner holds the gradients and moments of a model. It is not safe for concurrent use.
+type Learner struct {
+	options    Options
+	session    *ort.Session
+	kernels    *kernels
+	parameters []parameter
+	blocks     []block
+	batches    int // in the gradients since the last step
+}
+
+type parameter struct {
+	name                            string
+	shape                           []int64
+	weight, gradient, first, second []float32
+	latest                          []float32 // a further batch's gradient; nil until there is one
+	decays                          bool
+}
+
+func (p *parameter) tensor(data []float32) onnx.Tensor {
+	return onnx.Tensor{Shape: p.shape, Data: data}
+}
+
+// New prepares to minimise loss, a vector of one element. It will change the weights in place.
+func New(ctx context.Context, loss *onnx.Value, parameters, gradients []*onnx.Value, weights map[string]onnx.Tensor, o Options) (*Learner, error) {
+	// The runtime works toward a model's last output first. In this order it finishes each layer's
+	// gradients before it goes further back, and so can free that layer's states.
+	outputs := slices.SortedFunc(slices.Values(gradients), onnx.NewestFirst)
+	l := &Learner{options: o}
+	for _, gradient := range outputs {
+		v := parameters[slices.Index(gradients, gradient)]
+		weight := weights[v.Name].Floats()
+		if weight == nil {
+			return nil, fmt.Errorf("the model lacks the weight %s", v.Name)
+		}
+		zeros := func() []float32 { return make([]float32, len(weight)) }
+		l.parameters = append(l.parameters, parameter{
+			name: v.Name, shape: v.Shape, weight: weight, gradient: zeros(), first: zeros(), second: zeros(),
+			decays: v.Rank > 1 && v.Shape[0] > 1,
+		})
+	}
+	l.blocks = cut(l.parameters)
+	model, err := onnx.Marshal(nil, append([]*onnx.Value{loss}, outputs...)...)
+	if err != nil {
+		return nil, err
+	}
+	if l.session, err = ort.NewSession(ctx, model, o.Runtime); err != nil {
+		return nil, err
+	}
+	if l.kernels, err = newKernels(ctx, o.Runtime); err != nil {
+		return nil, errors.Join(err, l.session.Close())
+	}
+	return l, nil
+}
+
+// Close frees the graphs.
+func (l *Learner) Close() error { return errors.Join(l.session.Close(), l.kernels.close()) }
+
+// State returns the weights and the moments, which are all that a later step depends on. They are
+// the Learner's own memory: writing to them restores a checkpoint.
+func (l *Learner) State() map[string]onnx.Tensor {
+	state := map[string]onnx.Tensor{}
+	for _, p := range l.parameters {
+		state[p.name], state["first_moment."+p.name], state["second_moment."+p.name] = p.tensor(p.weight), p.tensor(p.first), p.tensor(p.second)
+	}
+	return state
+}
+
+// Accumulate returns a batch's loss, and adds its gradients to those for the next Step.
+func (l *Learner) Accumulate(ctx context.Context, batch map[string]onnx.Tensor) (float64, error) {
+	inputs, into := maps.Clone(batch), []onnx.Tensor{{}}
+	for i := range l.parameters {
+		p := &l.parameters[i]
+		inputs[p.name] = p.tensor(p.weight)
+		if l.batches == 0 {
+			into = append(into, p.tensor(p.gradient))
+			continue
+		}
+		if p.latest == nil {
+			p.latest = make([]float32, len(p.weight))
+		}
+		into = append(into, p.tensor(p.latest))
+	}
+	outputs, err := l.session.RunInto(ctx, inputs, into)
+	if err != nil {
+		return 0, fmt.Errorf("computing gradients: %w", err)
+	}
+	if l.batches++; l.batches > 1 {
+		err = l.eachBlock(func(_ int, b block) error { return l.kernels.add(ctx, b) })
+	}
+	loss := float64(outputs[0].Floats()[0])
+	if math.IsNaN(loss - loss) {
+		return loss, fmt.Errorf("the loss is %w", ErrNotFinite)
+	}
+	return loss, err
+}
+
+// Discard forgets the gradients since the last step.
+func (l *Learner) Discard() { l.batches = 0 }
+
+// Step makes update number step, counted from 1, and returns the norm of the gradients before they
+// were clipped. If that is not finite nothing is changed.
+func (l *Learner) Step(ctx context.Context, step int, rate float64) (norm float64, err error) {
+	defer l.Discard()
+	// Blocks are summed in order, so the result does not depend on the number of threads.
+	squares := make([]float64, len(l.blocks))
+	err = l.eachBlock(func(i int, b block) (err error) {
+		squares[i], err = l.kernels.sumOfSquares(ctx, b)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	for _, square := range squares {
+		norm += square
+	}
+	if norm = math.Sqrt(norm); math.IsNaN(norm - norm) {
+		return norm, fmt.Errorf("the gradient is %w", ErrNotFinite)
+	}
+	clip := 1.0
+	if l.options.Clip > 0 {
+		clip = min(1, l.options.Clip/(norm+1e-6))
+	}
+	plain, decayed := factors(step, rate, clip, 0), factors(step, rate, clip, l.options.WeightDecay)
+	return norm, l.eachBlock(func(_ int, b block) error {
+		if b.decays {
+			return l.kernels.update(ctx, b, decayed)
+		}
+		return l.kernels.update(ctx, b, plain)
+	})
+}
