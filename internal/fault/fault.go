@@ -15,27 +15,31 @@ const (
 
 type marked struct {
 	error
-	status int
+	status   int
+	settings []Setting
 }
 
-func (m marked) Unwrap() error { return m.error }
+func (m *marked) Unwrap() error { return m.error }
+
+func mark(status int, format string, args ...any) error {
+	return &marked{error: fmt.Errorf(format, args...), status: status, settings: settingsAmong(args)}
+}
 
 // Inputf returns an error for wrong usage or unreadable input. It formats as fmt.Errorf does.
-func Inputf(format string, args ...any) error {
-	return marked{fmt.Errorf(format, args...), StatusInput}
-}
+func Inputf(format string, args ...any) error { return mark(StatusInput, format, args...) }
 
 // Gatef returns an error for a quality gate that failed. It formats as fmt.Errorf does.
-func Gatef(format string, args ...any) error {
-	return marked{fmt.Errorf(format, args...), StatusGate}
-}
+func Gatef(format string, args ...any) error { return mark(StatusGate, format, args...) }
+
+// Failedf returns an error for work that failed. Unlike fmt.Errorf, it remembers the Settings that it names.
+func Failedf(format string, args ...any) error { return mark(StatusFailed, format, args...) }
 
 // Status returns the exit status for err: 0 for nil, and StatusFailed if it carries no mark.
 func Status(err error) int {
 	if err == nil {
 		return 0
 	}
-	if m, ok := errors.AsType[marked](err); ok {
+	if m, ok := errors.AsType[*marked](err); ok {
 		return m.status
 	}
 	return StatusFailed

@@ -18,3 +18,18 @@ func TestStatusSurvivesWrapping(t *testing.T) {
 		t.Error("the mark hides the cause")
 	}
 }
+
+func TestRewordReplacesOnlyTheSettingsThatAnErrorNames(t *testing.T) {
+	const rows, rowsPerShard, seed Setting = "Config.Rows", "Config.RowsPerShard", "Config.Seed"
+	flags := map[Setting]string{rows: "--rows", rowsPerShard: "--shard-rows", seed: "--seed"}
+	inner := Inputf("%s is over %s in the file %q", rowsPerShard, rows, "Config.Seed")
+	err := fmt.Errorf("checking: %w", errors.Join(errors.New("first"), Failedf("second: %v", inner)))
+
+	want := "checking: first\nsecond: --shard-rows is over --rows in the file \"Config.Seed\""
+	if got := Reword(err, flags); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := Reword(inner, nil); got != inner.Error() {
+		t.Errorf("without flags the message became %q", got)
+	}
+}

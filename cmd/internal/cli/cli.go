@@ -47,10 +47,10 @@ func Run(root *cobra.Command) int {
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, root.Name()+":", err)
+	fmt.Fprintln(os.Stderr, root.Name()+":", Message(err))
 	if WantsJSON(cmd) {
 		// Standard error has the message already, should this write fail.
-		_ = PrintJSON(os.Stdout, map[string]any{"error": err.Error(), "status": fault.Status(err)})
+		_ = PrintJSON(os.Stdout, map[string]any{"error": Message(err), "status": fault.Status(err)})
 	}
 	return fault.Status(err)
 }

@@ -1,0 +1,18 @@
+package cli
+
+import (
+	"maps"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+)
+
+// Message returns an error as a user of the command line should read it. A package names its settings as a Go
+// program sets them, and here each becomes the flag that sets it.
+func Message(err error) string {
+	flags := map[fault.Setting]string{}
+	maps.Copy(flags, ingestFlagNames)
+	maps.Copy(flags, prepareFlagNames)
+	maps.Copy(flags, indexFlagNames)
+	maps.Copy(flags, modelFlagNames)
+	return fault.Reword(err, flags)
+}
