@@ -87,7 +87,8 @@ type bert struct {
 func (a *architecture) graph(layers int) *onnx.Value {
 	b := &bert{architecture: a}
 	ids := b.Input("ids", onnx.Int64, 2)
-	b.batch, b.length = onnx.Dim(ids, 0), onnx.Dim(ids, 1)
+	b.batch = onnx.Dim(ids, 0)
+	b.length = onnx.Dim(ids, 1)
 	x := b.embed(ids, b.Input("positions", onnx.Int64, 2))
 	for i := range layers {
 		layer := fmt.Sprintf("encoder.layer.%d.", i)
@@ -101,8 +102,7 @@ func (b *bert) embed(ids, positions *onnx.Value) *onnx.Value {
 		return onnx.Gather(b.Weight("embeddings."+kind+"_embeddings.weight", rows, b.Hidden), indices)
 	}
 	x := onnx.Add(lookup("word", b.Vocabulary, ids), lookup("token_type", b.Segments, b.Ints(0)))
-	x = onnx.Add(x, lookup("position", b.Positions, positions))
-	return b.norm("embeddings.", b.rows(x))
+	return b.norm("embeddings.", b.rows(onnx.Add(x, lookup("position", b.Positions, positions))))
 }
 
 func (b *bert) attend(name string, x *onnx.Value) *onnx.Value {
@@ -132,7 +132,8 @@ func (b *bert) linear(name string, x *onnx.Value, in, out int64) *onnx.Value {
 }
 
 func (b *bert) norm(name string, x *onnx.Value) *onnx.Value {
-	return onnx.LayerNorm(x, b.Weight(name+"LayerNorm.weight", b.Hidden), b.Weight(name+"LayerNorm.bias", b.Hidden), b.Epsilon)
+	name += "LayerNorm."
+	return onnx.LayerNorm(x, b.Weight(name+"weight", b.Hidden), b.Weight(name+"bias", b.Hidden), b.Epsilon)
 }
 
 func (b *bert) rows(x *onnx.Value) *onnx.Value {
@@ -145,11 +146,10 @@ var tensorFlowNames = strings.NewReplacer("LayerNorm.weight", "LayerNorm.gamma",
 // their names, and the oldest ones keep TensorFlow's names for the normalisations.
 func weightsOf(file *safetensors.File) func(string) (onnx.Tensor, error) {
 	return func(name string) (onnx.Tensor, error) {
-		for _, prefix := range []string{"", "bert.", "roberta."} {
-			for _, stored := range []string{name, tensorFlowNames.Replace(name)} {
-				if file.Has(prefix + stored) {
-					return file.Tensor(prefix + stored)
-				}
+		old := tensorFlowNames.Replace(name)
+		for _, stored := range []string{name, old, "bert." + name, "bert." + old, "roberta." + name, "roberta." + old} {
+			if file.Has(stored) {
+				return file.Tensor(stored)
 			}
 		}
 		return file.Tensor(name)

@@ -22,13 +22,13 @@ const batchTokens = 512
 // Encoder is a loaded model. It is safe for concurrent use. On a CPU each result depends on its
 // own text alone, to the last bit, whatever else is in the call.
 type Encoder struct {
-	architecture  architecture
-	layers, limit int
-	tokenizer     *subword.Tokenizer
-	sentences     sentenceSettings
-	session       *ort.Session
-	onCPU         bool
-	fingerprint   string
+	architecture architecture
+	limit        int // Longer texts are cut to this many tokens.
+	tokenizer    *subword.Tokenizer
+	sentences    sentenceSettings
+	session      *ort.Session
+	onCPU        bool
+	fingerprint  string
 }
 
 // Fingerprint is a SHA-256 over the content of the model's files.
@@ -86,8 +86,10 @@ func (e *Encoder) each(ctx context.Context, sequences [][]int64, use func(i int,
 }
 
 func (e *Encoder) run(ctx context.Context, shape, ids, positions []int64) ([]float32, error) {
-	if id := slices.Max(ids); id >= e.architecture.Vocabulary {
-		return nil, fault.Inputf("the tokenizer gives the id %d, but the model has %d tokens: they do not belong together", id, e.architecture.Vocabulary)
+	id := slices.Max(ids)
+	if id >= e.architecture.Vocabulary {
+		return nil, fault.Inputf("the tokenizer gives the id %d, but the model has %d tokens: "+
+			"they do not belong together", id, e.architecture.Vocabulary)
 	}
 	outputs, err := e.session.Run(ctx, map[string]onnx.Tensor{
 		"ids":       {Shape: shape, Data: ids},
@@ -96,11 +98,8 @@ func (e *Encoder) run(ctx context.Context, shape, ids, positions []int64) ([]flo
 	if err != nil {
 		return nil, fmt.Errorf("running the encoder: %w", err)
 	}
-	states := outputs[0].Floats()
-	for _, x := range states {
-		if math.IsNaN(float64(x - x)) {
-			return nil, fault.Inputf("the model gives numbers that are not finite: its weights are damaged")
-		}
+	if slices.ContainsFunc(outputs[0].Floats(), func(x float32) bool { return math.IsNaN(float64(x - x)) }) {
+		return nil, fault.Inputf("the model gives numbers that are not finite: its weights are damaged")
 	}
-	return states, nil
+	return outputs[0].Floats(), nil
 }

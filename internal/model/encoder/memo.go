@@ -12,7 +12,7 @@ const memoFloats = 64 << 20
 // Memo embeds texts that recur, such as words, once. It is safe for concurrent use.
 type Memo struct {
 	encoder *Encoder
-	room    int // in vectors
+	room    int // The memo takes this many vectors at most.
 
 	mu      sync.RWMutex
 	vectors map[string][]float32
@@ -34,7 +34,8 @@ func (m *Memo) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	var missing []string
 	m.mu.RLock()
 	for i, text := range texts {
-		if vectors[i] = m.vectors[text]; vectors[i] == nil {
+		vectors[i] = m.vectors[text]
+		if vectors[i] == nil {
 			missing = append(missing, text)
 		}
 	}

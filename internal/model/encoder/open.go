@@ -1,9 +1,9 @@
 package encoder
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -46,16 +46,17 @@ func Open(ctx context.Context, config Config) (*Encoder, error) {
 	}
 	// The weights come last. A cache that has them then has the optional files too, so that an
 	// offline run cannot take a file that was never downloaded for one that does not exist.
-	graph, err := files.marshal(ctx, e.architecture.graph(e.layers))
+	graph, err := files.marshal(ctx, e.architecture.graph(cmp.Or(config.Layers, e.architecture.Layers)))
 	if err != nil {
 		return nil, err
 	}
 	// Loading copies the weights twice more, so first give back the copy that the graph was made of.
 	debug.FreeOSMemory()
-	if e.session, err = ort.NewSession(ctx, graph, config.Runtime); err != nil {
+	e.session, err = ort.NewSession(ctx, graph, config.Runtime)
+	if err != nil {
 		return nil, err
 	}
-	e.fingerprint = hex.EncodeToString(files.digest.Sum(nil))
+	e.fingerprint = fmt.Sprintf("%x", files.digest.Sum(nil))
 	// The runtime has its own copy of the weights.
 	debug.FreeOSMemory()
 	return e, nil
@@ -66,14 +67,13 @@ func (e *Encoder) readSettings(ctx context.Context, files *modelFiles, config Co
 		return err
 	}
 	if err := e.architecture.check(); err != nil {
-		return files.unusable(err)
+		return files.unusable("%v", err)
 	}
-	e.layers, e.limit = e.architecture.Layers, e.architecture.longest()
-	if config.Layers < 0 || config.Layers > e.layers {
-		return fault.Inputf("the model %s has no layer %d: choose one from 1 to %d", config.Model, config.Layers, e.layers)
-	} else if config.Layers > 0 {
-		e.layers = config.Layers
+	last := e.architecture.Layers
+	if config.Layers < 0 || config.Layers > last {
+		return fault.Inputf("the model %s has no layer %d: choose one from 1 to %d", config.Model, config.Layers, last)
 	}
+	e.limit = e.architecture.longest()
 	err := files.read(ctx, "tokenizer.json", func(data []byte) (err error) {
 		e.tokenizer, err = subword.Parse(data)
 		return err
@@ -91,8 +91,8 @@ type modelFiles struct {
 	digest hash.Hash
 }
 
-func (m *modelFiles) unusable(cause error) error {
-	return fault.Inputf("cannot use the model %s: %v", m.name, cause)
+func (m *modelFiles) unusable(format string, args ...any) error {
+	return fault.Inputf("cannot use the model %s: %s", m.name, fmt.Sprintf(format, args...))
 }
 
 func (m *modelFiles) read(ctx context.Context, name string, parse func([]byte) error) error {
@@ -101,11 +101,11 @@ func (m *modelFiles) read(ctx context.Context, name string, parse func([]byte) e
 		return err
 	}
 	data, err := os.ReadFile(path)
-	if err == nil {
-		err = parse(data)
-	}
 	if err != nil {
-		return m.unusable(fmt.Errorf("%s: %w", path, err))
+		return m.unusable("%s: %v", path, err)
+	}
+	if err := parse(data); err != nil {
+		return m.unusable("%s: %v", path, err)
 	}
 	m.digest.Write(fmt.Appendf(nil, "%s %x\n", name, sha256.Sum256(data)))
 	return nil
@@ -126,26 +126,27 @@ func (m *modelFiles) readOptional(ctx context.Context, name string, v any) error
 func (m *modelFiles) marshal(ctx context.Context, output *onnx.Value) (*onnx.Model, error) {
 	path, err := m.model.File(ctx, "model.safetensors")
 	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, hub.ErrUnreachable) {
-		return nil, fmt.Errorf("%w\nWeights in other formats can be converted with save_pretrained of transformers", err)
-	} else if err != nil {
+		err = fmt.Errorf("%w\nWeights in other formats can be converted with save_pretrained of transformers", err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, m.unusable(err)
+		return nil, m.unusable("%v", err)
 	}
-	defer func() { _ = f.Close() }() // only read from
+	defer func() { _ = f.Close() }() // The file was only read.
 	size, err := io.Copy(m.digest, f)
 	if err != nil {
-		return nil, m.unusable(err)
+		return nil, m.unusable("%v", err)
 	}
-	var graph *onnx.Model
 	weights, err := safetensors.Open(f, size)
-	if err == nil {
-		graph, err = onnx.Marshal(weightsOf(weights), output)
-	}
 	if err != nil {
-		return nil, m.unusable(fmt.Errorf("%s: %w", path, err))
+		return nil, m.unusable("%s: %v", path, err)
+	}
+	graph, err := onnx.Marshal(weightsOf(weights), output)
+	if err != nil {
+		return nil, m.unusable("%s: %v", path, err)
 	}
 	return graph, nil
 }

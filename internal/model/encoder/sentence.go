@@ -1,18 +1,19 @@
 package encoder
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"path"
+	"slices"
 	"strings"
 )
 
 // sentenceSettings says how sentence-transformers makes one vector of a text with this model.
 type sentenceSettings struct {
-	Limit     int  `json:"max_seq_length"`
-	Lowercase bool `json:"do_lower_case"`
-	pooling   string
+	Limit     int    `json:"max_seq_length"`
+	Lowercase bool   `json:"do_lower_case"`
+	pooling   string // It is "cls" for the first token's state, and else the mean is taken.
 }
 
 // readSentenceSettings takes the mean of the states for a model that has no such settings, as
@@ -22,7 +23,6 @@ func (e *Encoder) readSentenceSettings(ctx context.Context, files *modelFiles) e
 	if err := files.readOptional(ctx, "modules.json", &modules); err != nil {
 		return err
 	}
-	e.sentences.pooling = "mean"
 	for _, module := range modules {
 		var err error
 		switch path.Ext(module.Type) {
@@ -32,7 +32,7 @@ func (e *Encoder) readSentenceSettings(ctx context.Context, files *modelFiles) e
 			e.sentences.pooling, err = readPooling(ctx, files, path.Join(module.Path, "config.json"))
 		case ".Normalize":
 		default:
-			err = files.unusable(fmt.Errorf("its module %s is not supported", module.Type))
+			err = files.unusable("its module %s is not supported", module.Type)
 		}
 		if err != nil {
 			return err
@@ -57,7 +57,7 @@ func readPooling(ctx context.Context, files *modelFiles, name string) (string, e
 		}
 	}
 	if mode != "mean" && mode != "cls" {
-		return "", files.unusable(fmt.Errorf("%s: only pooling by the mean or by the first token is supported", name))
+		return "", files.unusable("%s: only pooling by the mean or by the first token is supported", name)
 	}
 	return mode, nil
 }
@@ -66,26 +66,26 @@ func readPooling(ctx context.Context, files *modelFiles, name string) (string, e
 func (e *Encoder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	sequences := make([][]int64, len(texts))
 	vectors := make([][]float32, len(texts))
-	first := make(map[string]int, len(texts))
+	seen := make(map[string][]float32, len(texts))
 	for i, text := range texts {
-		if earlier, ok := first[text]; ok {
-			vectors[i] = vectors[earlier]
+		if vector, ok := seen[text]; ok {
+			vectors[i] = vector
 			continue
 		}
-		first[text] = i
-		if text = strings.TrimSpace(text); e.sentences.Lowercase {
+		vectors[i] = make([]float32, e.Width())
+		seen[text] = vectors[i]
+		if e.sentences.Lowercase {
 			text = strings.ToLower(text)
 		}
-		sequences[i], _ = e.Tokenize(text)
-		vectors[i] = make([]float32, e.Width())
+		sequences[i], _ = e.Tokenize(strings.TrimSpace(text))
 	}
 	return vectors, e.each(ctx, sequences, func(i int, states []float32) {
 		sum := vectors[i]
 		if e.sentences.pooling == "cls" {
 			states = states[:len(sum)]
 		}
-		for ; len(states) > 0; states = states[len(sum):] {
-			for j, x := range states[:len(sum)] {
+		for state := range slices.Chunk(states, len(sum)) {
+			for j, x := range state {
 				sum[j] += x
 			}
 		}
@@ -95,10 +95,9 @@ func (e *Encoder) Embed(ctx context.Context, texts []string) ([][]float32, error
 
 // Normalize scales a vector to length 1, unless it is zero.
 func Normalize(v []float32) {
-	if length := math.Sqrt(Dot(v, v)); length > 0 {
-		for i, x := range v {
-			v[i] = float32(float64(x) / length)
-		}
+	length := cmp.Or(math.Sqrt(Dot(v, v)), 1)
+	for i, x := range v {
+		v[i] = float32(float64(x) / length)
 	}
 }
 
