@@ -16,9 +16,12 @@ import (
 	"github.com/phrasemill/phrasemill/internal/release"
 )
 
-// Root returns a program's command, without those below it.
+// Root returns a program's top command, to which the program adds its subcommands.
 func Root(name, short string) *cobra.Command {
-	root := &cobra.Command{Use: name, Short: short, Version: release.Describe(), SilenceUsage: true, SilenceErrors: true}
+	root := &cobra.Command{Use: name, Short: short, Version: release.Describe()}
+	// Run prints an error once, without the usage text.
+	root.SilenceUsage = true
+	root.SilenceErrors = true
 	root.PersistentFlags().Bool("json", false, "print results as JSON")
 	return root
 }

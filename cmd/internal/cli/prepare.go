@@ -18,20 +18,27 @@ import (
 	"github.com/phrasemill/phrasemill/synonyms"
 )
 
-// Preparer does the work of the command prepare.
+// BuildFunc makes a build and publishes it, as pipeline.Prepare and pipeline.Index do.
+type BuildFunc func(context.Context, pipeline.Config) (*pipeline.Result, error)
+
+// Preparer does the work of the command prepare, on this machine or on a cluster.
 type Preparer struct {
-	Prepare func(context.Context, pipeline.Config) (*pipeline.Result, error)
+	Prepare BuildFunc
 	Plan    func(context.Context, pipeline.Config) (*pipeline.Outlook, error)
 }
 
+// prepareFlags holds the values of the flags of prepare.
 type prepareFlags struct {
-	preparer               Preparer
-	config                 pipeline.Config
-	parser                 *ParserFlags
-	runtime                *ort.Options
-	sse, thesaurus, source string
-	minScore               float64
-	dryRun                 bool
+	preparer Preparer
+	// Most flags write straight into config. The fields below it hold those that resolve has to interpret.
+	config     pipeline.Config
+	parser     *ParserFlags
+	runtime    *ort.Options
+	configFile string
+	sse        string
+	thesaurus  string
+	minScore   float64
+	dryRun     bool
 }
 
 // PrepareCommand returns the command prepare.
@@ -56,15 +63,17 @@ nothing is published.`,
 		RunE: f.run,
 	}
 	cmd.Flags().SortFlags = false
-	f.addInputFlags(cmd)
-	f.addContentFlags(cmd)
-	cmd.Flags().StringVar(&f.config.Leaks, "leaks", f.config.Leaks, "`action` on training pairs that share a sentence with dev or test: drop, keep or fail")
+	f.addInputFlags(cmd.Flags())
+	f.addContentFlags(cmd.Flags())
+	cmd.Flags().StringVar(&f.config.Leaks, "leaks", f.config.Leaks,
+		"`action` on training pairs that share a sentence with dev or test: drop, keep or fail")
 	AddGateFlags(cmd.Flags(), &f.config)
-	f.parser, f.runtime = AddParserFlags(cmd), RuntimeFlags(cmd)
+	f.parser = AddParserFlags(cmd)
+	f.runtime = RuntimeFlags(cmd)
 	return cmd
 }
 
-// AddRunFlags adds the flags that prepare shares with index, but for the gates and the parser.
+// AddRunFlags adds the basic flags that prepare and index share. They share AddGateFlags and AddParserFlags too.
 func AddRunFlags(flags *pflag.FlagSet, c *pipeline.Config) {
 	flags.StringVarP(&c.Output, "output", "o", "", "the output folder `DIR`")
 	flags.IntVar(&c.Workers, "workers", 0, "cores to use (default: all)")
@@ -73,39 +82,51 @@ func AddRunFlags(flags *pflag.FlagSet, c *pipeline.Config) {
 	flags.Uint64Var(&c.Rule.Seed, "seed", c.Rule.Seed, "picks among exemplars at the same distance")
 }
 
-func (f *prepareFlags) addInputFlags(cmd *cobra.Command) {
-	flags, c := cmd.Flags(), &f.config
+// addInputFlags adds the flags that say what to read and how.
+func (f *prepareFlags) addInputFlags(flags *pflag.FlagSet) {
+	c := &f.config
 	AddRunFlags(flags, c)
 	flags.StringArrayVar(&c.Dev, "dev", nil, "an `INPUT` of the development split; may be repeated")
 	flags.StringArrayVar(&c.Test, "test", nil, "an `INPUT` of the test split; may be repeated")
-	flags.StringVar(&f.source, "config", "", "read settings from this TOML `FILE`; flags overrule it")
+	flags.StringVar(&f.configFile, "config", "", "read settings from this TOML `FILE`; flags overrule it")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show how the inputs are read and which stages would run")
-	flags.StringVar(&c.Reading.Columns, "columns", "", "roles of the columns, as a `SPEC` like source,-,target or source=q1,target=q2")
+	flags.StringVar(&c.Reading.Columns, "columns", "",
+		"roles of the columns, as a `SPEC` like source,-,target or source=q1,target=q2")
 	flags.Float64Var(&f.minScore, "min-score", 0, "leave out pairs whose score column is below this")
 	flags.StringVar(&c.Reading.Delimiter, "delimiter", "", "`character` between fields, or tab (default: detected)")
-	flags.StringVar(&c.Reading.Quoting, "quoting", "", "`csv` if quotes enclose fields, none if they are text (default: detected)")
+	flags.StringVar(&c.Reading.Quoting, "quoting", "",
+		"`csv` if quotes enclose fields, none if they are text (default: detected)")
 	flags.StringVar(&c.Reading.Sheet, "sheet", "", "`name` of the sheet to read in a workbook")
 }
 
-func (f *prepareFlags) addContentFlags(cmd *cobra.Command) {
-	flags, c := cmd.Flags(), &f.config
+// addContentFlags adds the flags that say what goes into the shards.
+func (f *prepareFlags) addContentFlags(flags *pflag.FlagSet) {
+	c := &f.config
 	flags.StringSliceVar(&c.Keywords, "keywords", c.Keywords, "a `LIST` of tfidf, textrank and keybert, or none")
 	flags.StringVar(&c.KeyBERT.Model, "keybert-model", "",
-		"a folder or Hugging Face `NAME` (default "+keywords.DefaultKeyBERTModel+"; for Chinese "+keywords.MultilingualKeyBERTModel+")")
-	flags.Float64Var(&c.KeyBERT.Diversity, "keybert-mmr", 0, "diversity of KeyBERT's keywords by MMR, from 0 (off) to 1")
-	flags.StringVar(&f.thesaurus, "thesaurus", "", "a WordNet folder, or a `FILE` of Tongyici Cilin or of words and synonyms (default: WordNet 3.0; none for Chinese)")
+		"a folder or Hugging Face `NAME` (default "+keywords.DefaultKeyBERTModel+
+			"; for Chinese "+keywords.MultilingualKeyBERTModel+")")
+	flags.Float64Var(&c.KeyBERT.Diversity, "keybert-mmr", 0,
+		"diversity of KeyBERT's keywords by MMR, from 0 (off) to 1")
+	flags.StringVar(&f.thesaurus, "thesaurus", "",
+		"a WordNet folder, or a `FILE` of Tongyici Cilin or of words and synonyms "+
+			"(default: WordNet 3.0; none for Chinese)")
 	flags.IntVar(&c.MaxSynonyms, "max-synonyms", c.MaxSynonyms, "synonym pairs for one row")
 	flags.StringVar(&f.sse, "sse", "guarded", "`rule` for exemplars: guarded, or paper for no guards against copying")
-	flags.StringVar(&c.Exemplars, "exemplars", "", "take exemplars from the index in `DIR`, and not from the training rows")
-	flags.Float64Var(&c.Rule.MaxOverlap, "max-overlap", c.Rule.MaxOverlap, "most Jaccard overlap of an exemplar's tokens with the target's")
+	flags.StringVar(&c.Exemplars, "exemplars", "",
+		"take exemplars from the index in `DIR`, and not from the training rows")
+	flags.Float64Var(&c.Rule.MaxOverlap, "max-overlap", c.Rule.MaxOverlap,
+		"most Jaccard overlap of an exemplar's tokens with the target's")
 	flags.IntVar(&c.ShardRows, "shard-rows", c.ShardRows, "rows in a shard")
 }
 
 // AddGateFlags adds the flags of the quality gates.
 func AddGateFlags(flags *pflag.FlagSet, c *pipeline.Config) {
-	flags.Float64Var(&c.MaxRejectedShare, "max-rejected", c.MaxRejectedShare, "fail if more than this `share` of a split, and more than --max-rejected-rows, is rejected")
+	flags.Float64Var(&c.MaxRejectedShare, "max-rejected", c.MaxRejectedShare,
+		"fail if more than this `share` of a split, and more than --max-rejected-rows, is rejected")
 	flags.IntVar(&c.MaxRejectedRows, "max-rejected-rows", c.MaxRejectedRows, "rejected rows that never fail a run")
-	flags.Float64Var(&c.MaxShrink, "max-shrink", c.MaxShrink, "fail if a split's rows fell by more than this `share` since the last build; 1 is off")
+	flags.Float64Var(&c.MaxShrink, "max-shrink", c.MaxShrink,
+		"fail if a split's rows fell by more than this `share` since the last build; 1 is off")
 }
 
 func (f *prepareFlags) run(cmd *cobra.Command, args []string) error {
@@ -125,7 +146,7 @@ func (f *prepareFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 // Publish makes a build and prints its summary.
-func Publish(cmd *cobra.Command, config pipeline.Config, build func(context.Context, pipeline.Config) (*pipeline.Result, error)) error {
+func Publish(cmd *cobra.Command, config pipeline.Config, build BuildFunc) error {
 	// A log or a summary that nobody reads must not end the run.
 	signal.Ignore(syscall.SIGPIPE)
 	if config.Workers > 0 {
@@ -136,29 +157,28 @@ func Publish(cmd *cobra.Command, config pipeline.Config, build func(context.Cont
 	if err != nil {
 		return err
 	}
-	// The build is published by now, which any status but 0 would deny.
+	// The build is published by now, so the exit status must be 0 even if the summary cannot be printed.
 	if err := printResult(cmd, result); err != nil {
 		cmd.PrintErrf("phrasemill: warning: the build is published, but its summary could not be written: %v\n", err)
 	}
 	return nil
 }
 
-// resolve returns the settings of the flags and the config file together.
-func (f *prepareFlags) resolve(cmd *cobra.Command, args []string) (config pipeline.Config, err error) {
-	if f.source != "" {
-		if args, err = applyConfigFile(cmd.Flags(), f.source, args); err != nil {
+// resolve returns the settings that the flags and the config file give together.
+func (f *prepareFlags) resolve(cmd *cobra.Command, inputs []string) (config pipeline.Config, err error) {
+	if f.configFile != "" {
+		inputs, err = applyConfigFile(cmd.Flags(), f.configFile, inputs)
+		if err != nil {
 			return config, err
 		}
 	}
 	config = f.config
-	config.Train, config.Stdin, config.Log = args, cmd.InOrStdin(), cmd.ErrOrStderr()
-	config.KeyBERT.Device, config.KeyBERT.Library = f.runtime.Device, f.runtime.Library
-	for i, method := range config.Keywords {
-		config.Keywords[i] = strings.TrimSpace(method)
-	}
-	if slices.Equal(config.Keywords, []string{"none"}) {
-		config.Keywords = nil
-	}
+	config.Train = inputs
+	config.Stdin = cmd.InOrStdin()
+	config.Log = cmd.ErrOrStderr()
+	config.KeyBERT.Device = f.runtime.Device
+	config.KeyBERT.Library = f.runtime.Library
+	config.Keywords = listOrNone(config.Keywords)
 	if cmd.Flags().Changed("min-score") {
 		config.Reading.MinScore = &f.minScore
 	}
@@ -167,14 +187,27 @@ func (f *prepareFlags) resolve(cmd *cobra.Command, args []string) (config pipeli
 			return config, fault.Inputf("--%s needs keybert among --keywords", name)
 		}
 	}
-	if config.Rule.Paper = f.sse == "paper"; !config.Rule.Paper && f.sse != "guarded" {
+	if f.sse != "guarded" && f.sse != "paper" {
 		return config, fault.Inputf("--sse is %q; it takes guarded, paper", f.sse)
 	}
+	config.Rule.Paper = f.sse == "paper"
 	if f.thesaurus != "" {
-		if config.Thesaurus, err = synonyms.Open(f.thesaurus); err != nil {
+		config.Thesaurus, err = synonyms.Open(f.thesaurus)
+		if err != nil {
 			return config, err
 		}
 	}
 	config.Parser, err = f.parser.OpenIfNamed(cmd.Context())
 	return config, err
+}
+
+// listOrNone trims the items of a list flag in place. The single item "none" gives nil.
+func listOrNone(items []string) []string {
+	for i, item := range items {
+		items[i] = strings.TrimSpace(item)
+	}
+	if slices.Equal(items, []string{"none"}) {
+		return nil
+	}
+	return items
 }

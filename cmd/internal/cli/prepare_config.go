@@ -16,6 +16,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/fault"
 )
 
+// inputsKey is the one key of a config file that is not a flag: it stands for the command's arguments.
 const inputsKey = "inputs"
 
 // applyConfigFile sets each flag that the command line left alone from the key of the same name in a
@@ -32,25 +33,27 @@ func applyConfigFile(flags *pflag.FlagSet, path string, args []string) ([]string
 		}
 		return nil, fault.Inputf(`%s:%w; the file is TOML, with lines like: output = "out"`, path, err)
 	}
-	spelt := map[string]string{}
+	// A key may be spelled with hyphens or with underscores, but only once.
+	spellings := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		name := strings.ReplaceAll(key, "_", "-")
 		flag := flags.Lookup(name)
 		values, err := flagValues(settings[key])
 		switch {
-		case spelt[name] != "":
-			err = fmt.Errorf("it is given as %s too", spelt[name])
+		case spellings[name] != "":
+			err = fmt.Errorf("it is given as %s too", spellings[name])
 		case name != inputsKey && (flag == nil || !configurable(flag)):
 			err = fmt.Errorf("unknown key; the keys are %s", strings.Join(configKeys(flags), ", "))
-		case err != nil:
+		case err != nil: // The bad value is reported below.
 		case name != inputsKey:
 			err = setFlag(flags, flag, values)
 		case len(args) == 0:
 			args = values
 		}
-		if spelt[name] = key; err != nil {
+		if err != nil {
 			return nil, fault.Inputf("%s:%d: %s: %w", path, lineOfKey(text, key), key, err)
 		}
+		spellings[name] = key
 	}
 	return args, nil
 }
@@ -89,12 +92,14 @@ func flagValues(value any) ([]string, error) {
 
 // expandHome does for a path in the file what a shell does for one in a flag.
 func expandHome(value string) string {
-	if home, err := os.UserHomeDir(); err == nil && (value == "~" || strings.HasPrefix(value, "~/")) {
+	home, err := os.UserHomeDir()
+	if err == nil && (value == "~" || strings.HasPrefix(value, "~/")) {
 		return home + value[1:]
 	}
 	return value
 }
 
+// setFlag gives a flag its values from the file, unless the command line has set it.
 func setFlag(flags *pflag.FlagSet, flag *pflag.Flag, values []string) error {
 	list, isList := flag.Value.(pflag.SliceValue)
 	switch {
