@@ -17,8 +17,6 @@ import (
 	"github.com/phrasemill/phrasemill/shard"
 )
 
-func init() { commands = append(commands, diffCommand) }
-
 func diffCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "diff DIR [OLD NEW]",
@@ -32,22 +30,29 @@ DIR, "current", or the path of another output folder or build. Rows are matched 
 }
 
 func diff(cmd *cobra.Command, args []string) error {
-	dir, names := args[0], append(args[1:], "", "")
 	if len(args) == 2 {
 		return fault.Inputf("diff takes both OLD and NEW, or neither")
 	}
-	after, err := openNamedBuild(dir, names[1])
+	dir := args[0]
+	var oldName, newName string
+	if len(args) == 3 {
+		oldName, newName = args[1], args[2]
+	}
+	after, err := openNamedBuild(dir, newName)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = after.Close() }()
 	if len(args) == 1 {
 		if after.Manifest.Previous == "" {
-			return fault.Inputf("build %s is the first in %s, so there is none to compare it with", after.Manifest.ID, dir)
+			return fault.Inputf("build %s is the first in %s, so there is none to compare it with",
+				after.Manifest.ID, dir)
 		}
-		dir, names[0] = filepath.Dir(filepath.Dir(after.Dir)), after.Manifest.Previous
+		// DIR may be a build's own folder, and the output folder is two levels above that.
+		dir = filepath.Dir(filepath.Dir(after.Dir))
+		oldName = after.Manifest.Previous
 	}
-	before, err := openNamedBuild(dir, names[0])
+	before, err := openNamedBuild(dir, oldName)
 	if err != nil {
 		return err
 	}
@@ -70,6 +75,7 @@ func diff(cmd *cobra.Command, args []string) error {
 	return p.Print(cmd)
 }
 
+// openNamedBuild opens the current build of dir, or the one with an ID, or else the one at a path.
 func openNamedBuild(dir, name string) (*shard.Build, error) {
 	ids, err := outdir.Dir(dir).Builds()
 	switch {

@@ -13,8 +13,6 @@ import (
 	"github.com/phrasemill/phrasemill/internal/progress"
 )
 
-func init() { commands = append(commands, evalCommand) }
-
 // maxBootstrap is far more samples than two decimals need.
 const maxBootstrap = 1_000_000
 

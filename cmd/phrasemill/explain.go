@@ -12,8 +12,6 @@ import (
 	"github.com/phrasemill/phrasemill/shard"
 )
 
-func init() { commands = append(commands, explainCommand) }
-
 func explainCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "explain DIR ID",
@@ -99,7 +97,8 @@ func (p *page) keywordScores(methods []inspect.MethodScores) {
 		if words == nil {
 			words = []string{"none: the target has no content word that the source lacks"}
 		}
-		if p.field(m.Method, strings.Join(words, ", ")); m.Note != "" {
+		p.field(m.Method, strings.Join(words, ", "))
+		if m.Note != "" {
 			p.field("", m.Note)
 		}
 	}

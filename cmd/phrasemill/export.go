@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"io"
+	"os"
 	"os/signal"
 	"path/filepath"
 	"slices"
@@ -13,13 +15,14 @@ import (
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/builds/export"
+	"github.com/phrasemill/phrasemill/internal/builds/outdir"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/shard"
 )
-
-func init() { commands = append(commands, exportCommand) }
 
 type exportFlags struct {
 	split, format, conditions, output string
@@ -54,22 +57,29 @@ With -o, --json prints a summary.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
 	}
 	cmd.Flags().StringVar(&flags.split, "split", shard.Train, "train, dev or test")
-	cmd.Flags().StringVar(&flags.format, "format", "", "jsonl, tsv or parquet (default: by the extension of -o, else jsonl)")
-	cmd.Flags().StringVar(&flags.conditions, "conditions", "", "add a model's input and output, with this `LIST` of conditions")
-	cmd.Flags().StringVar(&flags.tokenizer, "tokenizer", "", "add token ids, by the tokenizer of this Hugging Face `NAME` or folder")
-	cmd.Flags().StringVar(&flags.saveTokenizer, "save-tokenizer", "", "write the tokenizer with the reserved tokens to `FOLDER`")
+	cmd.Flags().StringVar(&flags.format, "format", "",
+		"jsonl, tsv or parquet (default: by the extension of -o, else jsonl)")
+	cmd.Flags().StringVar(&flags.conditions, "conditions", "",
+		"add a model's input and output, with this `LIST` of conditions")
+	cmd.Flags().StringVar(&flags.tokenizer, "tokenizer", "",
+		"add token ids, by the tokenizer of this Hugging Face `NAME` or folder")
+	cmd.Flags().StringVar(&flags.saveTokenizer, "save-tokenizer", "",
+		"write the tokenizer with the reserved tokens to `FOLDER`")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to `FILE` instead of standard output")
 	return cmd
 }
 
+// options checks the flags, and returns what they ask of the package export.
 func (f exportFlags) options(cmd *cobra.Command) (export.Options, error) {
 	opts := export.Options{Format: f.format}
 	if opts.Format == "" {
-		switch extension := strings.TrimPrefix(strings.ToLower(filepath.Ext(f.output)), "."); extension {
+		extension := strings.TrimPrefix(strings.ToLower(filepath.Ext(f.output)), ".")
+		switch extension {
 		case export.TSV, export.Parquet:
 			opts.Format = extension
 		case "csv", "xlsx", "gz", "zst", "arrow":
-			return opts, fault.Inputf("export writes no .%s files: end the name in .jsonl, .tsv or .parquet, or give --format", extension)
+			return opts, fault.Inputf("export writes no .%s files: end the name in .jsonl, .tsv or .parquet, "+
+				"or give --format", extension)
 		default:
 			opts.Format = export.JSONL
 		}
@@ -121,7 +131,8 @@ func (f exportFlags) run(cmd *cobra.Command, dir string) error {
 	defer func() { _ = build.Close() }()
 	log := progress.New(cmd.ErrOrStderr())
 	if f.tokenizer != "" {
-		if opts.Vocabulary, err = f.vocabulary(cmd.Context(), build, *opts.Conditions, log); err != nil {
+		opts.Vocabulary, err = f.vocabulary(cmd.Context(), build, *opts.Conditions, log)
+		if err != nil {
 			return err
 		}
 	}
@@ -132,17 +143,19 @@ func (f exportFlags) run(cmd *cobra.Command, dir string) error {
 		summary, err = export.Write(cmd.Context(), w, build.Rows(f.split), opts)
 		return err
 	})
-	if err != nil && !errors.Is(err, syscall.EPIPE) {
+	pipeClosed := errors.Is(err, syscall.EPIPE)
+	if err != nil && !pipeClosed {
 		return err
 	}
 	if f.split != shard.Train && summary.FromReference > 0 {
 		log.Printf("warning: on the %s split, %s", f.split, opts.Conditions.Warning())
 	}
-	if err != nil {
+	if pipeClosed {
 		return nil
 	}
 	if summary.NoExemplar > 0 {
-		log.Printf("%d of %d rows have no exemplar, and %s in its place", summary.NoExemplar, summary.Rows, conditions.None)
+		log.Printf("%d of %d rows have no exemplar, and %s in its place",
+			summary.NoExemplar, summary.Rows, conditions.None)
 	}
 	if summary.Unknown > 0 {
 		log.Printf("%d of %d rows have symbols that the tokenizer lacks, and its unknown token in their place: %q",
@@ -162,4 +175,43 @@ func (f exportFlags) run(cmd *cobra.Command, dir string) error {
 		Output string `json:"output"`
 		export.Summary
 	}{build.Manifest.ID, f.split, opts.Format, f.output, summary})
+}
+
+// vocabulary returns the tokenizer with the reserved tokens, and saves it if asked to. They come from
+// the training rows whatever the split, so that all splits have the same ids.
+func (f exportFlags) vocabulary(
+	ctx context.Context, build *shard.Build, set conditions.Set, log *progress.Log,
+) (*vocabulary.Vocabulary, error) {
+	v, err := modeldir.Tokenizer(ctx, f.tokenizer, log)
+	if err != nil {
+		return nil, err
+	}
+	reserved, err := vocabulary.Reserved(set, build.Rows(shard.Train))
+	if err != nil {
+		return nil, err
+	}
+	v, _, err = v.Extend(reserved)
+	if err != nil || f.saveTokenizer == "" {
+		return v, err
+	}
+	return v, saveTokenizer(v, f.saveTokenizer)
+}
+
+func saveTokenizer(v *vocabulary.Vocabulary, dir string) error {
+	if _, err := os.Stat(filepath.Join(dir, "config.json")); err == nil {
+		return fault.Inputf("--save-tokenizer %s holds a model, whose own tokenizer would be lost: "+
+			"choose another folder", dir)
+	}
+	if err := outdir.Outside(dir); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return fault.Inputf("--save-tokenizer: %w", err)
+	}
+	for name, data := range v.Files() {
+		if err := writeFile(filepath.Join(dir, name), data); err != nil {
+			return err
+		}
+	}
+	return nil
 }

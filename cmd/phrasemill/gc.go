@@ -8,8 +8,6 @@ import (
 	"github.com/phrasemill/phrasemill/pipeline"
 )
 
-func init() { commands = append(commands, gcCommand) }
-
 func gcCommand() *cobra.Command {
 	var config pipeline.PruneConfig
 	cmd := &cobra.Command{
@@ -35,14 +33,18 @@ func gc(cmd *cobra.Command, dir string, config pipeline.PruneConfig) error {
 		return cli.PrintJSON(cmd.OutOrStdout(), pruned)
 	}
 	var p page
-	verb := map[bool]string{false: "Removed", true: "Would remove"}[config.DryRun]
+	verb := "Removed"
+	if config.DryRun {
+		verb = "Would remove"
+	}
 	for _, id := range pruned.Removed {
 		p.Linef("%s build %s.", verb, id)
 	}
 	for _, id := range pruned.InUse {
 		p.Linef("Spared build %s, which a reader has open.", id)
 	}
-	p.Linef("%s %s and %s, %s in all. Kept %s.", verb, cli.Plural(len(pruned.Removed), "build"), cli.Plural(pruned.CacheFiles, "cache file"),
+	p.Linef("%s %s and %s, %s in all. Kept %s.", verb,
+		cli.Plural(len(pruned.Removed), "build"), cli.Plural(pruned.CacheFiles, "cache file"),
 		humanize.IBytes(uint64(pruned.Bytes)), cli.Plural(len(pruned.Kept)+len(pruned.InUse), "build"))
 	return p.Print(cmd)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"runtime"
@@ -18,10 +19,8 @@ import (
 	"github.com/phrasemill/phrasemill/internal/progress"
 )
 
-func init() { commands = append(commands, generateCommand) }
-
 type generateFlags struct {
-	request generate.Request // the defaults of each line
+	request generate.Request // It holds the defaults of each line.
 	options generate.Options
 	index   string
 	split   splitFlags
@@ -51,17 +50,21 @@ With --build it reads a split of a build, and prints one line for each row, for 
 		Args: cobra.RangeArgs(1, 2),
 		RunE: f.run,
 	}
-	flags, r := cmd.Flags(), &f.request
+	flags := cmd.Flags()
+	r := &f.request
 	flags.SortFlags = false
 	flags.StringVar(&r.Exemplar, "exemplar", "", "a `SENTENCE` whose shape the paraphrase should take")
-	flags.StringVar(&f.index, "index", "", "choose exemplars of different shapes from the index in `DIR` where none is given")
+	flags.StringVar(&f.index, "index", "",
+		"choose exemplars of different shapes from the index in `DIR` where none is given")
 	flags.StringSliceVar(&r.Keywords, "keywords", nil, "`LIST` of words that the paraphrase should use")
 	flags.BoolVar(&r.ForceKeywords, "force-keywords", false, "make each keyword appear, with any model")
 	flags.StringVar(&f.options.Predictor, "predictor", "", "a `MODEL` that proposes keywords where none are given")
 	flags.IntVarP(&r.N, "number", "n", 1, "give up to `N` paraphrases")
 	flags.IntVar(&r.Beam, "beam", generate.DefaultBeam, "`WIDTH` of the search; 1 is greedy")
-	r.LengthPenalty = flags.Float64("length-penalty", generate.DefaultLengthPenalty, "`POWER` of the length that divides a score; more favours longer outputs; 0 with forced keywords")
-	flags.IntVar(&r.MaxTokens, "max-tokens", 0, "the most `TOKENS` of a paraphrase (default: twice the input's, and 16 more)")
+	r.LengthPenalty = flags.Float64("length-penalty", generate.DefaultLengthPenalty,
+		"`POWER` of the length that divides a score; more favours longer outputs; 0 with forced keywords")
+	flags.IntVar(&r.MaxTokens, "max-tokens", 0,
+		"the most `TOKENS` of a paraphrase (default: twice the input's, and 16 more)")
 	flags.BoolVar(&r.Sample, "sample", false, "draw paraphrases at random; the next three flags imply it")
 	flags.Float64Var(&r.Temperature, "temperature", 0, "`T` divides the logits before a draw (default 1)")
 	flags.IntVar(&r.TopK, "top-k", 0, "draw from the `K` likeliest tokens (default: all)")
@@ -69,19 +72,24 @@ With --build it reads a split of a build, and prints one line for each row, for 
 	flags.Uint64Var(&r.Seed, "seed", 0, "seed of the draws")
 	flags.BoolVar(&r.Attention, "attention", false, "with --json, add a KEPN model's attention on the synonyms")
 	flags.BoolVar(&f.options.Int8, "int8", false, "compute in 8 bits: faster, and some outputs change")
-	flags.BoolVar(&f.options.Verbatim, "verbatim", false, "do not fit text to a model of a lower-cased or tokenised corpus")
+	flags.BoolVar(&f.options.Verbatim, "verbatim", false,
+		"do not fit text to a model of a lower-cased or tokenised corpus")
 	flags.IntVar(&f.options.Workers, "workers", 0, "cores to use (default: all)")
 	f.split.add(cmd)
-	f.parser, f.runtime = cli.AddParserFlags(cmd), cli.RuntimeFlags(cmd)
+	f.parser = cli.AddParserFlags(cmd)
+	f.runtime = cli.RuntimeFlags(cmd)
 	return cmd
 }
 
+// check refuses flags that do not go together, and notes in the request which ones were given.
 func (f *generateFlags) check(cmd *cobra.Command, args []string) error {
-	switch given := cmd.Flags().Changed; {
+	given := cmd.Flags().Changed
+	switch {
 	case f.request.N < 1 || f.request.Beam < 1:
 		return fault.Inputf("-n and --beam must be at least 1")
 	case given("temperature") && f.request.Temperature == 0, given("top-p") && f.request.TopP == 0:
-		return fault.Inputf("--temperature and --top-p must be over 0; for the likeliest token at each step, use --beam 1")
+		return fault.Inputf("--temperature and --top-p must be over 0; for the likeliest token at each step, " +
+			"use --beam 1")
 	case f.request.ForceKeywords && len(args) == 2 && len(f.request.Keywords) == 0 && f.options.Predictor == "":
 		return fault.Inputf("--force-keywords needs --keywords or --predictor")
 	case f.request.Attention && !cli.WantsJSON(cmd):
@@ -89,7 +97,7 @@ func (f *generateFlags) check(cmd *cobra.Command, args []string) error {
 	case given("keywords") && f.request.Keywords == nil:
 		f.request.Keywords = []string{}
 	}
-	if !cmd.Flags().Changed("length-penalty") {
+	if !given("length-penalty") {
 		f.request.LengthPenalty = nil
 	}
 	if err := f.split.check(cmd, args, f); err != nil {
@@ -103,12 +111,13 @@ func (f *generateFlags) check(cmd *cobra.Command, args []string) error {
 
 func (f *generateFlags) open(cmd *cobra.Command, args []string) (*generate.Model, error) {
 	opts := f.options
-	opts.Device, opts.Library, opts.Log = f.runtime.Device, f.runtime.Library, cmd.ErrOrStderr()
+	opts.Device = f.runtime.Device
+	opts.Library = f.runtime.Library
+	opts.Log = cmd.ErrOrStderr()
 	if len(args) == 2 {
-		// The products of one sentence are too small to gain from more threads than these.
-		if opts.Workers, opts.Threads = 1, opts.Workers; opts.Threads == 0 {
-			opts.Threads = min(runtime.GOMAXPROCS(0), 8)
-		}
+		// The matrix products of one sentence are too small to gain from more than 8 threads.
+		opts.Threads = cmp.Or(opts.Workers, min(runtime.GOMAXPROCS(0), 8))
+		opts.Workers = 1
 	}
 	return generate.Open(cmd.Context(), args[0], opts)
 }
@@ -117,11 +126,13 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err := f.check(cmd, args); err != nil {
 		return err
 	}
-	if f.options.Parser, err = f.parser.OpenIfNamed(cmd.Context()); err != nil {
+	f.options.Parser, err = f.parser.OpenIfNamed(cmd.Context())
+	if err != nil {
 		return err
 	}
 	if f.index != "" {
-		if f.request.Index, err = index.Open(f.index, index.Options{Parser: f.options.Parser}); err != nil {
+		f.request.Index, err = index.Open(f.index, index.Options{Parser: f.options.Parser})
+		if err != nil {
 			return err
 		}
 		defer func() { _ = f.request.Index.Close() }()
@@ -134,34 +145,38 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	defer func() { _ = model.Close() }()
-	if err := f.suit(model); err != nil {
+	if err := f.checkAgainst(model); err != nil {
 		return err
 	}
 	notes := &generationNotes{log: progress.New(cmd.ErrOrStderr())}
-	defer notes.sum()
+	defer notes.warn()
 	switch {
 	case f.split.build != "":
 		return f.split.run(cmd, model, f.request, notes)
 	case len(args) == 2:
 		return f.answerSentence(cmd, model, args[1], notes)
 	}
-	return answerLines(cmd, cmd.InOrStdin(), "standard input", func(ctx context.Context, lines []string) ([]reply, error) {
-		return f.answer(ctx, model, lines, notes)
-	})
+	answer := func(ctx context.Context, lines []string) ([]reply, error) { return f.answer(ctx, model, lines, notes) }
+	return answerLines(cmd, cmd.InOrStdin(), "standard input", answer)
 }
 
-// suit refuses flags that would make every line unusable.
-func (f *generateFlags) suit(model *generate.Model) error {
-	probe, takesExemplar := f.request, model.Info().Syntax != ""
-	if probe.Source = "any"; takesExemplar && f.index == "" {
-		probe.Exemplar = "any"
-	} else if !takesExemplar && f.index != "" {
+// checkAgainst refuses flags that would make every line unusable with this model.
+func (f *generateFlags) checkAgainst(model *generate.Model) error {
+	takesExemplar := model.Info().Syntax != ""
+	if !takesExemplar && f.index != "" {
 		return fault.Inputf("the model was not trained for an exemplar, so it has no use for --index")
+	}
+	probe := f.request
+	probe.Source = "any"
+	if takesExemplar && f.index == "" {
+		probe.Exemplar = "any"
 	}
 	return model.Check(probe)
 }
 
-func (f *generateFlags) answerSentence(cmd *cobra.Command, model *generate.Model, sentence string, notes *generationNotes) error {
+func (f *generateFlags) answerSentence(
+	cmd *cobra.Command, model *generate.Model, sentence string, notes *generationNotes,
+) error {
 	request := f.request
 	request.Source = sentence
 	results, err := model.Generate(cmd.Context(), []generate.Request{request})
@@ -178,10 +193,13 @@ func (f *generateFlags) answerSentence(cmd *cobra.Command, model *generate.Model
 // objectStart tells a JSON object, even a broken one, from a sentence such as "{1, 2} is a set".
 var objectStart = regexp.MustCompile(`^\{\s*("|'\w+'\s*:|\w+\s*:\s*"|\}$)`)
 
-func (f *generateFlags) answer(ctx context.Context, model *generate.Model, lines []string, notes *generationNotes) ([]reply, error) {
+// answer replies to lines of standard input, each a sentence or a JSON request.
+func (f *generateFlags) answer(
+	ctx context.Context, model *generate.Model, lines []string, notes *generationNotes,
+) ([]reply, error) {
 	replies := make([]reply, len(lines))
 	var requests []generate.Request
-	var places []int
+	var lineOf []int // It holds the index in lines of each request.
 	for i, line := range lines {
 		request := f.request
 		if objectStart.MatchString(line) {
@@ -190,12 +208,13 @@ func (f *generateFlags) answer(ctx context.Context, model *generate.Model, lines
 			request.Source = line
 		}
 		if replies[i].err == nil {
-			requests, places = append(requests, request), append(places, i)
+			requests = append(requests, request)
+			lineOf = append(lineOf, i)
 		}
 	}
 	results, err := model.Generate(ctx, requests)
 	for k, result := range results {
-		replies[places[k]] = notes.reply(result, "\t")
+		replies[lineOf[k]] = notes.reply(result, "\t")
 	}
 	return replies, err
 }
@@ -204,15 +223,19 @@ func (f *generateFlags) answer(ctx context.Context, model *generate.Model, lines
 type generationNotes struct {
 	log *progress.Log
 
-	mu                         sync.Mutex
-	symbols                    []string // the first few that are unknown
-	unknown, inputs, truncated int
+	mu        sync.Mutex
+	unknown   int      // the symbols that the model's vocabulary lacks
+	symbols   []string // the first few of those
+	inputs    int      // the inputs that had any
+	truncated int      // the paraphrases that were cut off
 }
 
-func (n *generationNotes) reply(result generate.Result, between string) reply {
+// reply counts a result, and returns it as a reply whose text has the separator between paraphrases.
+func (n *generationNotes) reply(result generate.Result, separator string) reply {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.unknown, n.inputs = n.unknown+len(result.Unknown), n.inputs+min(len(result.Unknown), 1)
+	n.unknown += len(result.Unknown)
+	n.inputs += min(len(result.Unknown), 1)
 	for _, symbol := range result.Unknown {
 		if len(n.symbols) < maxWarnings && !slices.Contains(n.symbols, symbol) {
 			n.symbols = append(n.symbols, symbol)
@@ -220,18 +243,22 @@ func (n *generationNotes) reply(result generate.Result, between string) reply {
 	}
 	texts := make([]string, len(result.Paraphrases))
 	for i, p := range result.Paraphrases {
-		if texts[i] = p.Text; p.Truncated {
+		texts[i] = p.Text
+		if p.Truncated {
 			n.truncated++
 		}
 	}
-	return reply{text: strings.Join(texts, between), json: result, err: result.Err}
+	return reply{text: strings.Join(texts, separator), json: result, err: result.Err}
 }
 
-func (n *generationNotes) sum() {
+// warn logs the counts, once all inputs are done.
+func (n *generationNotes) warn() {
 	if n.unknown > 0 {
-		n.log.Printf("warning: symbols that the model's vocabulary lacks and that it could not read: %d in %d of the inputs, such as %.20q", n.unknown, n.inputs, n.symbols)
+		n.log.Printf("warning: symbols that the model's vocabulary lacks and that it could not read: "+
+			"%d in %d of the inputs, such as %.20q", n.unknown, n.inputs, n.symbols)
 	}
 	if n.truncated > 0 {
-		n.log.Printf("warning: paraphrases that were cut off at the limit on tokens: %d; --max-tokens sets it", n.truncated)
+		n.log.Printf("warning: paraphrases that were cut off at the limit on tokens: %d; --max-tokens sets it",
+			n.truncated)
 	}
 }

@@ -7,14 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +25,7 @@ import (
 	"github.com/phrasemill/phrasemill/shard"
 )
 
-// splitFlags are those of generate over a build.
+// splitFlags are the flags with which generate paraphrases a split of a build.
 type splitFlags struct {
 	build, split, evalFiles string
 	bestOf                  int
@@ -38,12 +35,15 @@ func (s *splitFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.build, "build", "", "paraphrase the rows of the build in `DIR`, under their own conditions")
 	flags.StringVar(&s.split, "split", shard.Test, "the split of that build: train, dev or test")
-	flags.StringVar(&s.evalFiles, "eval-files", "", "write the rows' sources, references, exemplars, keywords, synonyms and labels to `DIR`, for eval")
-	flags.IntVar(&s.bestOf, "best-of", 0, "try the predictor's first `K` groups of keywords, and keep the output nearest to the reference")
+	flags.StringVar(&s.evalFiles, "eval-files", "",
+		"write the rows' sources, references, exemplars, keywords, synonyms and labels to `DIR`, for eval")
+	flags.IntVar(&s.bestOf, "best-of", 0,
+		"try the predictor's first `K` groups of keywords, and keep the output nearest to the reference")
 }
 
 func (s *splitFlags) check(cmd *cobra.Command, args []string, f *generateFlags) error {
-	switch given := cmd.Flags().Changed; {
+	given := cmd.Flags().Changed
+	switch {
 	case s.build == "" && slices.ContainsFunc([]string{"build", "split", "eval-files", "best-of"}, given):
 		return fault.Inputf("--split, --eval-files and --best-of need --build DIR")
 	case s.build == "":
@@ -51,9 +51,11 @@ func (s *splitFlags) check(cmd *cobra.Command, args []string, f *generateFlags) 
 	case len(args) == 2:
 		return fault.Inputf("give a sentence or --build, not both")
 	case given("best-of") && (f.options.Predictor == "" || given("keywords") || f.request.N > 1):
-		return fault.Inputf("--best-of chooses one output among a predictor's groups: it needs --predictor, and takes no --keywords or -n")
+		return fault.Inputf("--best-of chooses one output among a predictor's groups: it needs --predictor, " +
+			"and takes no --keywords or -n")
 	case s.evalFiles != "" && f.request.N > 1 && !cli.WantsJSON(cmd):
-		return fault.Inputf("eval would score a line's paraphrases as one sentence: with --eval-files, leave out -n or give --json")
+		return fault.Inputf("eval would score a line's paraphrases as one sentence: with --eval-files, " +
+			"leave out -n or give --json")
 	case given("best-of") && (s.bestOf < 1 || s.bestOf > generate.MaxBeam):
 		return fault.Inputf("--best-of must be from 1 to %d", generate.MaxBeam)
 	}
@@ -83,18 +85,23 @@ type splitRun struct {
 
 	rows, unusable int
 	warned         bool
-	files          map[string]*strings.Builder // for eval, by name
+	files          map[string][]byte // the content of each file of --eval-files, by name
 }
 
-func (s *splitFlags) run(cmd *cobra.Command, model *generate.Model, settings generate.Request, notes *generationNotes) error {
+func (s *splitFlags) run(
+	cmd *cobra.Command, model *generate.Model, settings generate.Request, notes *generationNotes,
+) error {
 	build, err := openSplit(s.build, s.split)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = build.Close() }()
-	r := &splitRun{splitFlags: s, model: model, settings: settings, notes: notes, out: bufio.NewWriter(cmd.OutOrStdout()), asJSON: cli.WantsJSON(cmd)}
+	r := &splitRun{splitFlags: s, model: model, settings: settings, notes: notes, files: map[string][]byte{}}
+	r.out = bufio.NewWriter(cmd.OutOrStdout())
+	r.asJSON = cli.WantsJSON(cmd)
 	info := model.Info()
-	if lang := string(language.SettingsOf(build.Manifest).Language); info.Language != "" && info.Language != lang {
+	lang := string(language.SettingsOf(build.Manifest).Language)
+	if info.Language != "" && info.Language != lang {
 		notes.log.Printf("warning: the model's language is %s, and the build's is %s", info.Language, lang)
 	}
 	if !info.Predictor && settings.Keywords == nil {
@@ -104,39 +111,25 @@ func (s *splitFlags) run(cmd *cobra.Command, model *generate.Model, settings gen
 		r.fromRows.Syntax = info.Syntax
 	}
 	if s.evalFiles != "" {
-		if r.files, err = map[string]*strings.Builder{}, os.MkdirAll(s.evalFiles, 0o777); err != nil {
+		if err := os.MkdirAll(s.evalFiles, 0o777); err != nil {
 			return fault.Inputf("--eval-files: %w", err)
 		}
 	}
 	if s.bestOf > 1 {
-		notes.log.Printf("warning: each output is the best of %d by its BLEU against the reference, so scores made with them use the reference", s.bestOf)
+		notes.log.Printf("warning: each output is the best of %d by its BLEU against the reference, "+
+			"so scores made with them use the reference", s.bestOf)
 	}
-	// A reader that has seen enough, such as head, is no failure.
-	signal.Ignore(syscall.SIGPIPE)
-	if err := r.all(cmd.Context(), build); errors.Is(err, syscall.EPIPE) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if r.unusable > 0 {
-		notes.log.Printf("warning: %d of %d rows were unusable, and have no paraphrase", r.unusable, r.rows)
-	}
-	for name, content := range r.files {
-		err = errors.Join(err, writeOutput(nil, filepath.Join(s.evalFiles, name), func(w io.Writer) error {
-			_, err := io.WriteString(w, content.String())
-			return err
-		}))
-	}
-	return err
+	return untilPipeCloses(func() error { return r.all(cmd.Context(), build) })
 }
 
+// all paraphrases each row of the split, and then writes the files for eval.
 func (r *splitRun) all(ctx context.Context, build *shard.Build) error {
 	var total int64
 	for _, s := range build.Shards(r.split) {
 		total += s.Rows
 	}
 	task := r.notes.log.Start("generating", "rows", total)
-	// Enough for several batches of like lengths on each core.
+	// This many rows give each core several batches of like lengths.
 	size := 256 * runtime.GOMAXPROCS(0)
 	var requests []generate.Request
 	for row, err := range build.Rows(r.split) {
@@ -152,8 +145,10 @@ func (r *splitRun) all(ctx context.Context, build *shard.Build) error {
 		}
 		request := r.settings
 		// The labels for eval come with the attention.
-		request.Row, request.Attention = &row, request.Attention || (r.files != nil && r.model.Info().Synonyms)
-		if requests = append(requests, request); len(requests) == size || int64(r.rows+len(requests)) == total {
+		request.Attention = request.Attention || (r.evalFiles != "" && r.model.Info().Synonyms)
+		request.Row = &row
+		requests = append(requests, request)
+		if len(requests) == size || int64(r.rows+len(requests)) == total {
 			if err := r.answer(ctx, requests); err != nil {
 				return err
 			}
@@ -162,7 +157,14 @@ func (r *splitRun) all(ctx context.Context, build *shard.Build) error {
 		}
 	}
 	task.Done()
-	return nil
+	if r.unusable > 0 {
+		r.notes.log.Printf("warning: %d of %d rows were unusable, and have no paraphrase", r.unusable, r.rows)
+	}
+	var err error
+	for name, content := range r.files {
+		err = errors.Join(err, writeFile(filepath.Join(r.evalFiles, name), content))
+	}
+	return err
 }
 
 func (r *splitRun) answer(ctx context.Context, requests []generate.Request) error {
@@ -172,18 +174,25 @@ func (r *splitRun) answer(ctx context.Context, requests []generate.Request) erro
 	}
 	for i, result := range results {
 		row := requests[i].Row
-		if r.rows++; result.Err != nil {
-			if r.unusable++; r.unusable <= maxWarnings {
-				r.notes.log.Printf("warning: %s row %d: %v", r.split, r.rows, result.Err)
+		r.rows++
+		if result.Err != nil {
+			r.unusable++
+			if r.unusable <= maxWarnings {
+				r.notes.log.Printf("warning: %s row %d: %s", r.split, r.rows, cli.Message(result.Err))
 			}
 		} else if r.bestOf > 1 {
-			if result.Paraphrases, err = nearest(ctx, result.Paraphrases, row.Target); err != nil {
+			result.Paraphrases, err = nearest(ctx, result.Paraphrases, row.Target)
+			if err != nil {
 				return err
 			}
 		}
-		r.record(row, result)
-		for k := 0; k < len(result.Paraphrases) && !r.settings.Attention; k++ {
-			result.Paraphrases[k].Attention = nil
+		if r.evalFiles != "" {
+			r.record(row, result)
+		}
+		if !r.settings.Attention {
+			for k := range result.Paraphrases {
+				result.Paraphrases[k].Attention = nil
+			}
 		}
 		reply := r.notes.reply(result, "\t")
 		reply.json = struct {
@@ -199,48 +208,44 @@ func (r *splitRun) answer(ctx context.Context, requests []generate.Request) erro
 }
 
 // nearest returns the paraphrase with the highest sentence BLEU, and of equals the first.
-func nearest(ctx context.Context, paraphrases []generate.Paraphrase, reference string) ([]generate.Paraphrase, error) {
+func nearest(ctx context.Context, outputs []generate.Paraphrase, reference string) ([]generate.Paraphrase, error) {
 	bleu, err := metrics.Named("bleu")
 	if err != nil {
 		return nil, err
 	}
-	rows := make([]metrics.Row, len(paraphrases))
-	for i, p := range paraphrases {
+	rows := make([]metrics.Row, len(outputs))
+	for i, p := range outputs {
 		rows[i] = metrics.Row{Output: p.Text, Reference: reference}
 	}
 	scores, err := metrics.Score(ctx, rows, bleu, metrics.Config{})
+	if err != nil {
+		return nil, err
+	}
 	best := 0
-	for i := 0; i < len(rows) && err == nil; i++ {
+	for i := range rows {
 		if scores.Row(i)[0] > scores.Row(best)[0] {
 			best = i
 		}
 	}
-	return paraphrases[best:][:1], err
+	return outputs[best : best+1], nil
 }
 
 // record adds a line to each file for eval. The exemplar is the row's if the model read none, so that
 // such a model can be compared with one that did.
 func (r *splitRun) record(row *shard.Row, result generate.Result) {
-	if r.files == nil {
-		return
-	}
 	var first generate.Paraphrase
 	if result.Err == nil {
 		first = result.Paraphrases[0]
 	}
-	synonyms, _ := json.Marshal(append([]string{}, row.Synonyms...)) // strings always have a JSON form
-	lines := map[string]string{
-		"source.txt": row.Source, "reference.txt": row.Target,
-		"exemplar.txt": cmp.Or(first.Exemplar, row.Exemplar), "keywords.txt": strings.Join(first.Keywords, ","),
-		"synonyms.txt": string(synonyms),
-	}
+	add := func(name, line string) { r.files[name] = fmt.Appendln(r.files[name], line) }
+	add("source.txt", row.Source)
+	add("reference.txt", row.Target)
+	add("exemplar.txt", cmp.Or(first.Exemplar, row.Exemplar))
+	add("keywords.txt", strings.Join(first.Keywords, ","))
+	synonyms, _ := json.Marshal(append([]string{}, row.Synonyms...)) // Strings always have a JSON form.
+	add("synonyms.txt", string(synonyms))
 	if r.model.Info().Synonyms {
-		lines["reference-labels.txt"], lines["labels.txt"] = formatLabels(row.SynonymLabels), formatLabels(cmp.Or(first.Attention, &generate.Attention{}).Labels)
-	}
-	for name, line := range lines {
-		if r.files[name] == nil {
-			r.files[name] = &strings.Builder{}
-		}
-		fmt.Fprintln(r.files[name], line)
+		add("reference-labels.txt", formatLabels(row.SynonymLabels))
+		add("labels.txt", formatLabels(cmp.Or(first.Attention, &generate.Attention{}).Labels))
 	}
 }

@@ -15,8 +15,6 @@ import (
 	"github.com/phrasemill/phrasemill/shard"
 )
 
-func init() { commands = append(commands, importCommand) }
-
 type importFlags struct {
 	output, conditions, build string
 }
@@ -46,7 +44,8 @@ from. With it the model knows its parser, and whether its text was in lower case
 
 func (f importFlags) run(cmd *cobra.Command, checkpoint string) error {
 	if !namesFile(f.output) || f.conditions == "" {
-		return fault.Inputf("import needs -o MODEL, and --conditions with the list that the checkpoint was trained with, or none")
+		return fault.Inputf("import needs -o MODEL, and --conditions with the list that the checkpoint was trained " +
+			"with, or none")
 	}
 	set, err := conditions.Parse(f.conditions)
 	if err != nil {
@@ -57,10 +56,12 @@ func (f importFlags) run(cmd *cobra.Command, checkpoint string) error {
 	}
 	recipe := modeldir.Recipe{Task: modeldir.Paraphrase, Conditions: set.String()}
 	// A model folder that was changed on purpose still has its task, language and style.
-	if own, _ := modeldir.ReadRecipe(checkpoint); own != nil && own.Conditions == recipe.Conditions {
+	own, _ := modeldir.ReadRecipe(checkpoint)
+	if own != nil && own.Conditions == recipe.Conditions {
 		recipe = *own
 	}
-	recipe.Base, recipe.Training = checkpoint, nil
+	recipe.Base = checkpoint
+	recipe.Training = nil
 	var rows iter.Seq2[shard.Row, error]
 	if f.build != "" {
 		build, err := openSplit(f.build, shard.Train)
@@ -83,11 +84,14 @@ func (f importFlags) run(cmd *cobra.Command, checkpoint string) error {
 		return err
 	}
 	if model.Architecture.Synonyms && recipe.MaxSynonyms == 0 {
-		return fault.Inputf("%s is a KEPN model, which can be imported only with its recipe.json and --conditions none", checkpoint)
+		return fault.Inputf("%s is a KEPN model, which can be imported only with its recipe.json and --conditions none",
+			checkpoint)
 	}
 	if lacking := model.Lacks(needed); len(lacking) > 0 {
-		return fault.Inputf("%s cannot have been trained with the conditions %s: its tokenizer or its embeddings lack the reserved tokens %.200s\n"+
-			"Check --conditions. To fine-tune, export with --tokenizer and --save-tokenizer, resize the model's embeddings to that tokenizer, and save the two together",
+		return fault.Inputf("%s cannot have been trained with the conditions %s: "+
+			"its tokenizer or its embeddings lack the reserved tokens %.200s\n"+
+			"Check --conditions. To fine-tune, export with --tokenizer and --save-tokenizer, "+
+			"resize the model's embeddings to that tokenizer, and save the two together",
 			checkpoint, set, strings.Join(lacking, " "))
 	}
 	model.Recipe = recipe

@@ -7,8 +7,6 @@ import (
 	"github.com/phrasemill/phrasemill/pipeline"
 )
 
-func init() { commands = append(commands, indexCommand) }
-
 func indexCommand() *cobra.Command {
 	config := pipeline.DefaultConfig()
 	cmd := &cobra.Command{
@@ -31,12 +29,16 @@ nothing is published.`,
 	flags.SortFlags = false
 	cli.AddRunFlags(flags, &config)
 	flags.BoolVar(&config.Paragraphs, "paragraphs", false, "the files are running text, to be split into sentences")
-	flags.Float64Var(&config.Rule.MaxOverlap, "max-overlap", config.Rule.MaxOverlap, "the default of that flag for queries")
+	flags.Float64Var(&config.Rule.MaxOverlap, "max-overlap", config.Rule.MaxOverlap,
+		"the default of that flag for queries")
 	cli.AddGateFlags(flags, &config)
 	parser := cli.AddParserFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		config.Train, config.Stdin, config.Log = args, cmd.InOrStdin(), cmd.ErrOrStderr()
-		if config.Parser, err = parser.OpenIfNamed(cmd.Context()); err != nil {
+		config.Train = args
+		config.Stdin = cmd.InOrStdin()
+		config.Log = cmd.ErrOrStderr()
+		config.Parser, err = parser.OpenIfNamed(cmd.Context())
+		if err != nil {
 			return err
 		}
 		return cli.Publish(cmd, config, pipeline.Index)

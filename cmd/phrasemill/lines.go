@@ -3,19 +3,17 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os/signal"
 	"runtime"
 	"strings"
-	"sync/atomic"
-	"syscall"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -24,8 +22,10 @@ import (
 
 const (
 	maxLineBytes = 1 << 20
-	batchLines   = 64
-	maxWarnings  = 10
+	// batchLines is the most lines that one goroutine answers at a time.
+	batchLines = 64
+	// maxWarnings is how many unusable lines get a warning of their own. The rest are only counted.
+	maxWarnings = 10
 )
 
 // reply is the answer to one line of input.
@@ -39,9 +39,11 @@ type reply struct {
 // UTF-8, trimmed and not empty. An error ends the command.
 type answerer func(ctx context.Context, lines []string) ([]reply, error)
 
+// lineBatch is some consecutive lines of the input, and their replies.
 type lineBatch struct {
 	lines   []string
-	replies []reply // with err already set for the lines that could not be read
+	replies []reply // A line that could not be read has its err set from the start.
+	readErr error   // It is set if reading failed after these lines.
 	done    chan error
 }
 
@@ -49,56 +51,38 @@ type lineBatch struct {
 // one, or with --json an object with "error". Lines are answered in parallel batches, but no answer
 // waits for input that has not come. Messages call the input by name.
 func answerLines(cmd *cobra.Command, in io.Reader, name string, answer answerer) error {
-	// A reader that has seen enough, such as head, is no failure.
-	signal.Ignore(syscall.SIGPIPE)
 	ctx, cancel := context.WithCancel(cmd.Context())
-	var workers errgroup.Group
-	defer func() {
-		cancel()
-		// The caller may close what answer uses once this returns.
-		_ = workers.Wait()
-	}()
+	// The caller may close what answer uses once this returns, so the workers must have ended by then.
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	defer cancel()
 
 	// The reader may block for ever, so nothing waits for it.
 	read := make(chan *lineBatch)
-	var readErr atomic.Pointer[error]
-	go func() {
-		defer close(read)
-		if err := readBatches(ctx, in, read); err != nil {
-			readErr.Store(&err)
-		}
-	}()
+	go readBatches(ctx, in, read)
 
 	started := make(chan *lineBatch, 2*runtime.GOMAXPROCS(0))
-	workers.Go(func() error {
+	workers.Go(func() {
 		defer close(started)
 		for {
 			select {
 			case <-ctx.Done():
-				return nil
-			case b, ok := <-read:
-				if !ok || !send(ctx, started, b) {
-					return nil
+				return
+			case batch, ok := <-read:
+				if !ok || !send(ctx, started, batch) {
+					return
 				}
-				workers.Go(func() error { b.done <- b.fill(ctx, answer); return nil })
+				workers.Go(func() { batch.done <- batch.fill(ctx, answer) })
 			}
 		}
 	})
-
-	if err := writeBatches(cmd, name, started); errors.Is(err, syscall.EPIPE) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if err := readErr.Load(); err != nil {
-		return fault.Inputf("reading %s: %w", name, *err)
-	}
-	return ctx.Err()
+	return untilPipeCloses(func() error { return cmp.Or(writeBatches(cmd, name, started), ctx.Err()) })
 }
 
-func send(ctx context.Context, to chan<- *lineBatch, b *lineBatch) bool {
+// send reports whether the batch was taken before the context ended.
+func send(ctx context.Context, to chan<- *lineBatch, batch *lineBatch) bool {
 	select {
-	case to <- b:
+	case to <- batch:
 		return true
 	case <-ctx.Done():
 		return false
@@ -106,54 +90,63 @@ func send(ctx context.Context, to chan<- *lineBatch, b *lineBatch) bool {
 }
 
 // readBatches ends a batch when it is full, or when the next line has not wholly arrived.
-func readBatches(ctx context.Context, in io.Reader, batches chan<- *lineBatch) error {
+func readBatches(ctx context.Context, in io.Reader, batches chan<- *lineBatch) {
+	defer close(batches)
 	// The buffer has room for the longest line and its CR LF.
 	r := bufio.NewReaderSize(in, maxLineBytes+2)
-	b := &lineBatch{done: make(chan error, 1)}
+	batch := &lineBatch{done: make(chan error, 1)}
 	for first := true; ; first = false {
 		raw, err := r.ReadSlice('\n')
-		long := len(bytes.TrimRight(raw, "\r\n")) > maxLineBytes
+		tooLong := len(bytes.TrimRight(raw, "\r\n")) > maxLineBytes
 		for errors.Is(err, bufio.ErrBufferFull) {
-			long = true
+			tooLong = true
 			_, err = r.ReadSlice('\n')
 		}
 		switch {
 		case err != nil && !errors.Is(err, io.EOF):
-			return err
-		case long:
-			b.add("", fmt.Errorf("the line is longer than the limit of %d bytes", maxLineBytes))
+			batch.readErr = err
+		case tooLong:
+			batch.add("", fmt.Errorf("the line is longer than the limit of %d bytes", maxLineBytes))
 		case len(raw) > 0:
-			b.add(usableLine(raw, first))
+			batch.add(usableLine(raw, first))
 		}
-		if waiting, _ := r.Peek(r.Buffered()); len(b.lines) == batchLines || bytes.IndexByte(waiting, '\n') < 0 {
-			if !send(ctx, batches, b) || err != nil {
-				return nil
-			}
-			b = &lineBatch{done: make(chan error, 1)}
+		waiting, _ := r.Peek(r.Buffered())
+		if len(batch.lines) < batchLines && bytes.ContainsRune(waiting, '\n') {
+			continue
 		}
+		if !send(ctx, batches, batch) || err != nil {
+			return
+		}
+		batch = &lineBatch{done: make(chan error, 1)}
 	}
 }
 
+// isText reports whether a line is UTF-8 text, and not binary data or UTF-16.
+func isText(line string) bool { return utf8.ValidString(line) && !strings.ContainsRune(line, 0) }
+
 var errEmptyLine = errors.New("the line is empty")
 
+// usableLine returns a line without the white space around it, or else why it cannot be answered.
 func usableLine(raw []byte, first bool) (string, error) {
 	if first {
 		raw = bytes.TrimPrefix(raw, []byte("\uFEFF"))
 	}
-	switch line := strings.TrimSpace(string(raw)); {
-	case line == "":
+	line := strings.TrimSpace(string(raw))
+	if line == "" {
 		return "", errEmptyLine
-	case !utf8.ValidString(line) || strings.ContainsRune(line, 0):
-		return "", errors.New("the line is not UTF-8 text")
-	default:
-		return line, nil
 	}
+	if !isText(line) {
+		return "", errors.New("the line is not UTF-8 text")
+	}
+	return line, nil
 }
 
 func (b *lineBatch) add(line string, err error) {
-	b.lines, b.replies = append(b.lines, line), append(b.replies, reply{err: err})
+	b.lines = append(b.lines, line)
+	b.replies = append(b.replies, reply{err: err})
 }
 
+// fill gives each usable line its reply.
 func (b *lineBatch) fill(ctx context.Context, answer answerer) error {
 	var usable []string
 	for i, line := range b.lines {
@@ -170,24 +163,29 @@ func (b *lineBatch) fill(ctx context.Context, answer answerer) error {
 	}
 	for i := range b.replies {
 		if b.replies[i].err == nil {
-			b.replies[i], replies = replies[0], replies[1:]
+			b.replies[i] = replies[0]
+			replies = replies[1:]
 		}
 	}
 	return nil
 }
 
+// writeBatches prints the replies of each batch as soon as it and those before it are done.
 func writeBatches(cmd *cobra.Command, name string, batches <-chan *lineBatch) error {
-	out, log, asJSON := bufio.NewWriter(cmd.OutOrStdout()), progress.New(cmd.ErrOrStderr()), cli.WantsJSON(cmd)
-	number, unusable := 0, 0
-	for b := range batches {
-		if err := <-b.done; err != nil {
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	log := progress.New(cmd.ErrOrStderr())
+	asJSON := cli.WantsJSON(cmd)
+	var number, unusable int
+	for batch := range batches {
+		if err := <-batch.done; err != nil {
 			return err
 		}
-		for _, r := range b.replies {
+		for _, r := range batch.replies {
 			number++
 			if r.err != nil && !errors.Is(r.err, errEmptyLine) {
-				if unusable++; unusable <= maxWarnings {
-					log.Printf("warning: %s, line %d: %v", name, number, r.err)
+				unusable++
+				if unusable <= maxWarnings {
+					log.Printf("warning: %s, line %d: %s", name, number, cli.Message(r.err))
 				}
 			}
 			if err := r.write(out, asJSON); err != nil {
@@ -196,6 +194,9 @@ func writeBatches(cmd *cobra.Command, name string, batches <-chan *lineBatch) er
 		}
 		if err := out.Flush(); err != nil {
 			return err
+		}
+		if batch.readErr != nil {
+			return fault.Inputf("reading %s: %w", name, batch.readErr)
 		}
 	}
 	if unusable > maxWarnings {
@@ -207,7 +208,7 @@ func writeBatches(cmd *cobra.Command, name string, batches <-chan *lineBatch) er
 func (r reply) write(w io.Writer, asJSON bool) error {
 	switch {
 	case r.err != nil && asJSON:
-		return cli.PrintJSON(w, map[string]string{"error": r.err.Error()})
+		return cli.PrintJSON(w, map[string]string{"error": cli.Message(r.err)})
 	case r.err != nil:
 		r.text = ""
 	case asJSON:

@@ -8,10 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
+	"github.com/phrasemill/phrasemill/pipeline"
 )
-
-// commands holds a constructor for each command. A command's file adds its own in init.
-var commands []func() *cobra.Command
 
 func main() {
 	os.Exit(cli.Run(rootCommand()))
@@ -19,9 +17,16 @@ func main() {
 
 func rootCommand() *cobra.Command {
 	root := cli.Root("phrasemill", "Prepare paraphrase corpora for controllable generation")
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(
+		// These make builds.
+		cli.PrepareCommand(cli.Preparer{Prepare: pipeline.Prepare, Plan: pipeline.Plan}), indexCommand(),
+		// These read and look after builds.
+		queryCommand(), exportCommand(), reportCommand(), verifyCommand(), explainCommand(), diffCommand(), gcCommand(),
+		// These make, use and score paraphrase models.
+		trainCommand(), importCommand(), generateCommand(), serveCommand(), evalCommand(),
+		// These use and make parsers.
+		parseCommand(), parserCommand(),
+	)
 	return root
 }
 

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/term"
@@ -18,6 +20,23 @@ import (
 func namesFile(path string) bool { return path != "" && path != "-" }
 
 func stdoutIsTerminal() bool { return term.IsTerminal(int(os.Stdout.Fd())) }
+
+// untilPipeCloses runs write. It is no failure if a reader that has seen enough, such as head, closes the pipe.
+func untilPipeCloses(write func() error) error {
+	signal.Ignore(syscall.SIGPIPE)
+	if err := write(); !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	return nil
+}
+
+// writeFile writes data as writeOutput does.
+func writeFile(path string, data []byte) error {
+	return writeOutput(io.Discard, path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
 
 // writeOutput passes write the file that -o names, or stdout if path is empty or "-". A regular file
 // appears whole or not at all.
@@ -68,14 +87,17 @@ func isStdout(info os.FileInfo) bool {
 func outputTarget(path string) (string, error) {
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
+		// The file does not exist yet, but its folder must.
 		dir, name := filepath.Split(path)
-		if dir, err = filepath.EvalSymlinks(dir + "."); err != nil {
+		dir, err = filepath.EvalSymlinks(dir + ".")
+		if err != nil {
 			return "", fault.Inputf("cannot write %s: %w", path, err)
 		}
 		target = filepath.Join(dir, name)
 	}
 	if build := outdir.BuildAround(filepath.Dir(target)); build != "" {
-		return "", fault.Inputf("-o %s is inside the build %s, and a build never changes: name a file elsewhere", path, build)
+		return "", fault.Inputf("-o %s is inside the build %s, and a build never changes: name a file elsewhere",
+			path, build)
 	}
 	return target, nil
 }

@@ -19,8 +19,7 @@ import (
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
-func init() { commands = append(commands, parseCommand) }
-
+// views gives the text of each value of --view.
 var views = map[string]func(syntax.Sentence) string{
 	"tree":      func(s syntax.Sentence) string { return s.Tree.String() },
 	"pos":       func(s syntax.Sentence) string { return syntax.POS(s.Tokens) },
@@ -36,15 +35,17 @@ type parseFlags struct {
 	tokenized  bool
 }
 
+const parseHelp = `Read one sentence a line from FILE or standard input, and write exactly one line for each, in order.
+An empty line, or one of over %d tokens, gets an empty line. --json prints the tokens and all views.
+
+Chinese gets words and tags, and trees only with --parser corenlp. Without trees the default view is pos.`
+
 func parseCommand() *cobra.Command {
 	var flags parseFlags
 	cmd := &cobra.Command{
 		Use:   "parse [FILE]",
 		Short: "Print the constituency tree of each line, or a view of it",
-		Long: fmt.Sprintf(`Read one sentence a line from FILE or standard input, and write exactly one line for each, in order.
-An empty line, or one of over %d tokens, gets an empty line. --json prints the tokens and all views.
-
-Chinese gets words and tags, and trees only with --parser corenlp. Without trees the default view is pos.`, parse.MaxTokens),
+		Long:  fmt.Sprintf(parseHelp, parse.MaxTokens),
 		Example: `  echo 'She reads a book.' | phrasemill parse
   phrasemill parse sentences.txt --view truncated
   phrasemill parse tokenised.txt --tokenized --json`,
@@ -65,7 +66,8 @@ func (f *parseFlags) run(cmd *cobra.Command, args []string) error {
 	if err := language.Language(f.lang).Check(); err != nil {
 		return err
 	}
-	in, name := cmd.InOrStdin(), "standard input"
+	in := cmd.InOrStdin()
+	name := "standard input"
 	if len(args) == 1 && args[0] != "-" {
 		file, err := os.Open(args[0])
 		if err != nil {
@@ -95,7 +97,8 @@ func (f *parseFlags) run(cmd *cobra.Command, args []string) error {
 	})
 }
 
-// guessByFirstLine reads no further, since the next line may wait for the answer to this one.
+// guessByFirstLine returns the language of the first line, and a reader that starts at that line again. It reads no
+// further, since the next line may wait for the answer to this one.
 func guessByFirstLine(in io.Reader) (language.Language, io.Reader) {
 	r := bufio.NewReader(in)
 	line, err := r.ReadSlice('\n')
@@ -111,32 +114,37 @@ func (f *parseFlags) chooseView(analyser *language.Analyser) error {
 	case analyser.HasTrees():
 		f.view = cmp.Or(f.view, "tree")
 	case f.view == "tree" || f.view == "lct" || f.view == "truncated":
-		return fault.Inputf("the text is Chinese, which has trees only with --parser corenlp: choose the view pos, template or tokens")
+		return fault.Inputf("the text is Chinese, which has trees only with --parser corenlp: choose the view pos, " +
+			"template or tokens")
 	default:
 		f.view = cmp.Or(f.view, "pos")
 	}
 	return nil
 }
 
-func (f *parseFlags) answer(ctx context.Context, analyser *language.Analyser, lines []string, asJSON bool) ([]reply, error) {
+func (f *parseFlags) answer(
+	ctx context.Context, analyser *language.Analyser, lines []string, asJSON bool,
+) ([]reply, error) {
 	replies := make([]reply, len(lines))
 	tokenize := analyser.Tokenize
 	if f.tokenized {
 		tokenize = syntax.Fields
 	}
 	var sentences []syntax.Sentence
-	var places []int
+	var lineOf []int // It holds the index in lines of each sentence.
 	for i, line := range lines {
 		text := syntax.Clean(line)
 		tokens := tokenize(text)
-		if replies[i].err = parse.CheckLength(len(tokens)); replies[i].err == nil {
-			sentences, places = append(sentences, syntax.Sentence{Text: text, Tokens: tokens}), append(places, i)
+		replies[i].err = parse.CheckLength(len(tokens))
+		if replies[i].err == nil {
+			sentences = append(sentences, syntax.Sentence{Text: text, Tokens: tokens})
+			lineOf = append(lineOf, i)
 		}
 	}
 	if err := analyser.Complete(ctx, sentences); err != nil {
 		return nil, err
 	}
-	for k, i := range places {
+	for k, i := range lineOf {
 		if asJSON {
 			replies[i].json = language.ViewsOf(sentences[k])
 		} else {

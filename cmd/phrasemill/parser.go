@@ -6,8 +6,6 @@ import (
 	"github.com/phrasemill/phrasemill/internal/fault"
 )
 
-func init() { commands = append(commands, parserCommand) }
-
 func parserCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "parser",

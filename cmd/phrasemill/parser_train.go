@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -38,7 +37,8 @@ MODEL is replaced after each epoch. Use it with --parser-model.`,
 	}
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write the model to `FILE`")
 	cmd.Flags().StringArrayVar(&flags.dev, "dev", nil, "score each epoch on this `TREEBANK`, in lower case")
-	cmd.Flags().StringVar(&flags.vectors, "vectors", "", "`FILE` of word vectors in GloVe's text format, with 96 numbers a word")
+	cmd.Flags().StringVar(&flags.vectors, "vectors", "",
+		"`FILE` of word vectors in GloVe's text format, with 96 numbers a word")
 	cmd.Flags().IntVar(&flags.training.Epochs, "epochs", 12, "passes over the trees")
 	cmd.Flags().Uint64Var(&flags.training.Seed, "seed", 1, "seed of the first weights and of the order")
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
@@ -49,7 +49,8 @@ func (f *parserTrainFlags) run(cmd *cobra.Command, paths []string) error {
 	if f.training.Epochs < 1 {
 		return fault.Inputf("--epochs is %d; it must be 1 or more", f.training.Epochs)
 	}
-	if info, err := os.Stat(f.output); f.output == "" || f.output == "-" || (err == nil && !info.Mode().IsRegular()) {
+	info, err := os.Stat(f.output)
+	if !namesFile(f.output) || (err == nil && !info.Mode().IsRegular()) {
 		return fault.Inputf("-o %s: name a file, which each epoch replaces", f.output)
 	}
 	// A wrong path must not cost an epoch.
@@ -57,13 +58,15 @@ func (f *parserTrainFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	log := progress.New(cmd.ErrOrStderr())
-	var dev treebank.Gold
-	err := f.readVectors()
-	if err == nil && len(f.dev) > 0 {
-		dev, err = treebank.ReadGold(f.dev...)
-	}
-	if err != nil {
+	if err := f.readVectors(); err != nil {
 		return err
+	}
+	var dev treebank.Gold
+	if len(f.dev) > 0 {
+		dev, err = treebank.ReadGold(f.dev...)
+		if err != nil {
+			return err
+		}
 	}
 	bank, err := readTrainingTrees(log, paths)
 	if err != nil {
@@ -72,8 +75,7 @@ func (f *parserTrainFlags) run(cmd *cobra.Command, paths []string) error {
 	task := log.Start("train", "trees", int64(f.training.Epochs)*int64(bank.Len()))
 	f.training.Progress = task.Add
 	f.training.Epoch = func(epoch int, loss float64, file []byte) error {
-		err := writeOutput(nil, f.output, func(w io.Writer) error { _, err := w.Write(file); return err })
-		if err != nil {
+		if err := writeFile(f.output, file); err != nil {
 			return err
 		}
 		return f.reportEpoch(cmd, log, dev, epoch, loss)
@@ -100,19 +102,18 @@ func (f *parserTrainFlags) readVectors() error {
 
 func readTrainingTrees(log *progress.Log, paths []string) (*spanparser.Treebank, error) {
 	var bank spanparser.Treebank
-	skipped, first := 0, ""
+	var skipped []string // It holds the file and line of each tree that is left out.
 	for entry, err := range treebank.Read(paths...) {
 		if err != nil {
 			return nil, err
 		}
 		if !treebank.Tidy(entry.Tree) || len(entry.Tree.Leaves()) > parse.MaxTokens || !bank.Add(entry.Tree) {
-			if skipped++; skipped == 1 {
-				first = entry.Place
-			}
+			skipped = append(skipped, entry.Place)
 		}
 	}
-	if skipped > 0 {
-		log.Printf("left out %d trees with an empty phrase, only markup or over %d words; the first is at %s", skipped, parse.MaxTokens, first)
+	if len(skipped) > 0 {
+		log.Printf("left out %d trees with an empty phrase, only markup or over %d words; the first is at %s",
+			len(skipped), parse.MaxTokens, skipped[0])
 	}
 	if bank.Len() == 0 {
 		return nil, fault.Inputf("there are no trees to train on")
@@ -120,7 +121,9 @@ func readTrainingTrees(log *progress.Log, paths []string) (*spanparser.Treebank,
 	return &bank, nil
 }
 
-func (f *parserTrainFlags) reportEpoch(cmd *cobra.Command, log *progress.Log, dev treebank.Gold, epoch int, loss float64) error {
+func (f *parserTrainFlags) reportEpoch(
+	cmd *cobra.Command, log *progress.Log, dev treebank.Gold, epoch int, loss float64,
+) error {
 	report := struct {
 		Epoch int           `json:"epoch"`
 		Loss  float64       `json:"loss"`
@@ -136,7 +139,8 @@ func (f *parserTrainFlags) reportEpoch(cmd *cobra.Command, log *progress.Log, de
 		if err != nil {
 			return err
 		}
-		report.Dev, note = scoresOf(score), "; "+score.String()
+		report.Dev = scoresOf(score)
+		note = "; " + score.String()
 	}
 	log.Printf("epoch %d of %d: loss %.4f%s", epoch, f.training.Epochs, loss, note)
 	if cli.WantsJSON(cmd) {

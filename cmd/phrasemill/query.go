@@ -17,8 +17,6 @@ import (
 	"github.com/phrasemill/phrasemill/sse"
 )
 
-func init() { commands = append(commands, queryCommand) }
-
 type queryFlags struct {
 	parser                  *cli.ParserFlags
 	k, perKey               int
@@ -60,9 +58,11 @@ the sentences, with tabs between. An unusable line gets an empty one.
 	}
 	cmd.Flags().IntVarP(&flags.k, "keys", "k", index.DefaultK, "give sentences from the `N` nearest keys")
 	cmd.Flags().IntVar(&flags.perKey, "per-key", 1, "give up to `N` sentences from each key")
-	cmd.Flags().StringVar(&flags.by, "by", sse.Truncated.String(), "the kind of key: truncated or pos; Chinese without trees goes by pos")
+	cmd.Flags().StringVar(&flags.by, "by", sse.Truncated.String(),
+		"the kind of key: truncated or pos; Chinese without trees goes by pos")
 	cmd.Flags().BoolVar(&flags.tree, "tree", false, "queries are bracketed trees, with or without words")
-	cmd.Flags().Float64Var(&flags.maxOverlap, "max-overlap", 0, "the greatest overlap of words with the query, from 0 to 1 (default: the build's)")
+	cmd.Flags().Float64Var(&flags.maxOverlap, "max-overlap", 0,
+		"the greatest overlap of words with the query, from 0 to 1 (default: the build's)")
 	cmd.Flags().StringVar(&flags.match, "match", "", "`WORDS` and \"quoted phrases\" that each sentence must have")
 	cmd.Flags().BoolVar(&flags.shapes, "shapes", false, "give the shapes that paraphrases of similar sentences took")
 	cmd.Flags().BoolVar(&flags.templates, "templates", false, "list the commonest templates")
@@ -102,77 +102,82 @@ func (f *queryFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	x, err := index.Open(args[0], index.Options{Parser: parser})
+	exemplars, err := index.Open(args[0], index.Options{Parser: parser})
 	if err != nil {
 		return err
 	}
-	defer func() { _ = x.Close() }()
+	defer func() { _ = exemplars.Close() }()
 	switch {
 	case f.templates:
 		q := index.TemplateQuery{Masked: !cmd.Flags().Changed("by"), By: settings.By, K: f.k, Match: f.match}
-		templates, err := x.Templates(cmd.Context(), q)
+		templates, err := exemplars.Templates(cmd.Context(), q)
 		if err != nil {
 			return err
 		}
 		return listTemplates(templates).print(cmd)
-	case f.shapes && x.Info().Pairs == 0:
+	case f.shapes && exemplars.Info().Pairs == 0:
 		return index.ErrNoPairs
 	case !f.tree:
-		if err := warnOfOtherParser(cmd, x, parser, "name its parser, give trees with --tree"); err != nil {
+		if err := warnOfOtherParser(cmd, exemplars, parser, "name its parser, give trees with --tree"); err != nil {
 			return err
 		}
 	}
 	if len(args) == 1 {
-		return f.answerEachLine(cmd, x, settings)
+		return f.answerEachLine(cmd, exemplars, settings)
 	}
-	answer, err := f.ask(cmd.Context(), x, settings, args[1])
+	answer, err := f.ask(cmd.Context(), exemplars, settings, args[1])
 	if err != nil {
 		return err
 	}
 	return answer.print(cmd)
 }
 
-func (f *queryFlags) ask(ctx context.Context, x *index.Index, q index.Query, text string) (listing, error) {
+// ask puts one sentence or tree to the index.
+func (f *queryFlags) ask(ctx context.Context, exemplars *index.Index, q index.Query, text string) (listing, error) {
 	if f.tree {
 		q.Tree = text
 	} else {
 		q.Sentence = text
 	}
 	if f.shapes {
-		answer, err := x.Shapes(ctx, q)
+		answer, err := exemplars.Shapes(ctx, q)
 		return listShapes(answer), err
 	}
-	answer, err := x.Query(ctx, q)
+	answer, err := exemplars.Query(ctx, q)
 	return listExemplars(answer), err
 }
 
-func (f *queryFlags) answerEachLine(cmd *cobra.Command, x *index.Index, settings index.Query) error {
+func (f *queryFlags) answerEachLine(cmd *cobra.Command, exemplars *index.Index, settings index.Query) error {
 	onTerminal := stdoutIsTerminal()
 	typed := onTerminal && term.IsTerminal(int(os.Stdin.Fd()))
-	return answerLines(cmd, cmd.InOrStdin(), "standard input", func(ctx context.Context, lines []string) ([]reply, error) {
+	answerBatch := func(ctx context.Context, lines []string) ([]reply, error) {
 		replies := make([]reply, len(lines))
 		for i, line := range lines {
-			answer, err := f.ask(ctx, x, settings, line)
+			answer, err := f.ask(ctx, exemplars, settings, line)
 			if err != nil && !errors.Is(err, index.ErrQuery) {
 				return nil, err
 			}
-			// Someone who types the lines does not count those of the answers.
-			if replies[i] = (reply{text: answer.line(onTerminal), json: answer.json, err: err}); typed {
+			replies[i] = reply{text: answer.line(onTerminal), json: answer.json, err: err}
+			// Someone who types the queries gets the fuller answer, though it takes several lines.
+			if typed {
 				replies[i].text = answer.readable(terminalMarks())
 			}
 		}
 		return replies, nil
-	})
+	}
+	return answerLines(cmd, cmd.InOrStdin(), "standard input", answerBatch)
 }
 
-func warnOfOtherParser(cmd *cobra.Command, x *index.Index, parser parse.Parser, advice string) error {
-	analyser, err := language.Language(x.Language()).Analyser(parser)
+// warnOfOtherParser warns if queries will be parsed by another parser than the index was made with.
+func warnOfOtherParser(cmd *cobra.Command, exemplars *index.Index, parser parse.Parser, advice string) error {
+	analyser, err := language.Language(exemplars.Language()).Analyser(parser)
 	if err != nil {
 		return err
 	}
-	if builtWith := x.Info().Parser; analyser.Fingerprint() != builtWith {
-		progress.New(cmd.ErrOrStderr()).Printf("warning: the index has trees from %s, and sentences are parsed by %s, "+
-			"so their keys may differ; %s, or prepare the corpus again", builtWith, analyser.Fingerprint(), advice)
+	if builtWith := exemplars.Info().Parser; analyser.Fingerprint() != builtWith {
+		progress.New(cmd.ErrOrStderr()).Printf("warning: the index has trees from %s, "+
+			"and sentences are parsed by %s, so their keys may differ; %s, or prepare the corpus again",
+			builtWith, analyser.Fingerprint(), advice)
 	}
 	return analyser.CheckParser(cmd.Context())
 }

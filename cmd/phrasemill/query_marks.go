@@ -15,7 +15,7 @@ func (m mark) around(text string) string { return m.open + text + m.close }
 type keyMarks struct{ added, removed mark }
 
 var (
-	// Green and underlined, and red and struck through, so that neither depends on colour alone.
+	// Added tokens are green and underlined, and removed ones red and struck through, so colour is not the only sign.
 	colourMarks = keyMarks{mark{"\x1b[32;4m", "\x1b[0m"}, mark{"\x1b[31;9m", "\x1b[0m"}}
 	plainMarks  = keyMarks{mark{"{+", "+}"}, mark{"[-", "-]"}}
 )
@@ -30,7 +30,8 @@ func terminalMarks() keyMarks {
 // difference returns the key to, with the fewest edits that make it from the key from. A token that
 // replaces another shows as that one removed and itself added.
 func (m keyMarks) difference(from, to string) string {
-	a, b := splitKey(from), splitKey(to)
+	a := splitKey(from)
+	b := splitKey(to)
 	edits := editsToEnd(a, b)
 	var line, removed, added []string
 	flush := func() {
@@ -46,17 +47,26 @@ func (m keyMarks) difference(from, to string) string {
 		switch {
 		case i < len(a) && j < len(b) && a[i] == b[j]:
 			flush()
-			line, i, j = append(line, inert(b[j])), i+1, j+1
+			line = append(line, inert(b[j]))
+			i++
+			j++
 		case i < len(a) && edits[i][j] == edits[i+1][j]+1:
-			removed, i = append(removed, a[i]), i+1
+			removed = append(removed, a[i])
+			i++
 		case j < len(b) && edits[i][j] == edits[i][j+1]+1:
-			added, j = append(added, b[j]), j+1
+			added = append(added, b[j])
+			j++
 		default:
-			removed, added, i, j = append(removed, a[i]), append(added, b[j]), i+1, j+1
+			removed = append(removed, a[i])
+			added = append(added, b[j])
+			i++
+			j++
 		}
 	}
 	flush()
-	return strings.NewReplacer(" "+m.added.open+")", m.added.open+")", " "+m.removed.open+")", m.removed.open+")").Replace(joinKey(line))
+	// No space comes before a closing bracket, even one that is marked.
+	text := strings.ReplaceAll(joinKey(line), " "+m.added.open+")", m.added.open+")")
+	return strings.ReplaceAll(text, " "+m.removed.open+")", m.removed.open+")")
 }
 
 func splitKey(key string) []string { return strings.Fields(strings.ReplaceAll(key, ")", " )")) }

@@ -15,11 +15,12 @@ type listing struct {
 	json    any
 	key     string // the query's; empty for templates
 	heading string // what the figures are
-	rows    []listed
+	rows    []listingRow
 }
 
-type listed struct {
-	figure, readable string // for programs and for people
+// listingRow is one exemplar, shape or template, with its distance, share or count.
+type listingRow struct {
+	figure, readable string // the same figure, for programs and for people
 	sentence, key    string
 }
 
@@ -27,24 +28,28 @@ func listExemplars(answer index.Answer) listing {
 	l := listing{json: answer, key: answer.Key, heading: "The nearest exemplars, with their distances:"}
 	for _, r := range answer.Results {
 		distance := fmt.Sprintf("%.3f", r.Distance)
-		l.rows = append(l.rows, listed{distance, distance, r.Sentence, r.Key})
+		l.rows = append(l.rows, listingRow{distance, distance, r.Sentence, r.Key})
 	}
 	return l
 }
 
 func listShapes(answer index.ShapeAnswer) listing {
 	l := listing{json: answer, key: answer.Key}
-	l.heading = fmt.Sprintf("The likeliest shapes, from %s of similar sentences, each with an exemplar:", cli.Plural(answer.Pairs, "paraphrase"))
+	l.heading = fmt.Sprintf("The likeliest shapes, from %s of similar sentences, each with an exemplar:",
+		cli.Plural(answer.Pairs, "paraphrase"))
 	for _, s := range answer.Shapes {
-		l.rows = append(l.rows, listed{fmt.Sprintf("%.3f", s.Share), fmt.Sprintf("%.1f%%", 100*s.Share), s.Sentence, s.Key})
+		percent := fmt.Sprintf("%.1f%%", 100*s.Share)
+		l.rows = append(l.rows, listingRow{fmt.Sprintf("%.3f", s.Share), percent, s.Sentence, s.Key})
 	}
 	return l
 }
 
 func listTemplates(templates []index.Template) listing {
-	l := listing{json: map[string]any{"templates": templates}, heading: "The commonest templates, each with one of its sentences:"}
+	l := listing{json: map[string]any{"templates": templates}}
+	l.heading = "The commonest templates, each with one of its sentences:"
 	for _, t := range templates {
-		l.rows = append(l.rows, listed{fmt.Sprint(t.Count), fmt.Sprintf("%d (%.1f%%)", t.Count, 100*t.Share), t.Sentence, t.Key})
+		withShare := fmt.Sprintf("%d (%.1f%%)", t.Count, 100*t.Share)
+		l.rows = append(l.rows, listingRow{fmt.Sprint(t.Count), withShare, t.Sentence, t.Key})
 	}
 	return l
 }
@@ -52,7 +57,8 @@ func listTemplates(templates []index.Template) listing {
 const nothingFound = "no sentence of the index is eligible"
 
 func (l listing) print(cmd *cobra.Command) (err error) {
-	switch out := cmd.OutOrStdout(); {
+	out := cmd.OutOrStdout()
+	switch {
 	case cli.WantsJSON(cmd):
 		err = cli.PrintJSON(out, l.json)
 	case len(l.rows) == 0:
@@ -73,7 +79,8 @@ func (l listing) print(cmd *cobra.Command) (err error) {
 func (l listing) line(onTerminal bool) string {
 	sentences := make([]string, len(l.rows))
 	for i, r := range l.rows {
-		if sentences[i] = r.sentence; onTerminal {
+		sentences[i] = r.sentence
+		if onTerminal {
 			sentences[i] = inert(r.sentence)
 		}
 	}
@@ -87,7 +94,8 @@ func (l listing) readable(m keyMarks) string {
 	}
 	var b strings.Builder
 	if l.key != "" {
-		fmt.Fprintf(&b, "Key: %s\nOther keys have %s and %s against it.\n\n", inert(l.key), m.added.around("added"), m.removed.around("removed"))
+		fmt.Fprintf(&b, "Key: %s\nOther keys have %s and %s against it.\n\n",
+			inert(l.key), m.added.around("added"), m.removed.around("removed"))
 	}
 	width := 0
 	for _, r := range l.rows {
@@ -95,9 +103,11 @@ func (l listing) readable(m keyMarks) string {
 	}
 	fmt.Fprintf(&b, "%s\n\n", l.heading)
 	for _, r := range l.rows {
-		first, second := inert(r.sentence), "the same key"
+		first := inert(r.sentence)
+		second := "the same key"
 		if l.key == "" {
-			first, second = inert(r.key), first
+			first = inert(r.key)
+			second = inert(r.sentence)
 		} else if r.key != l.key {
 			second = m.difference(l.key, r.key)
 		}
@@ -106,7 +116,7 @@ func (l listing) readable(m keyMarks) string {
 	return b.String()
 }
 
-// inert returns text as a page would show it.
+// inert returns text with its control characters escaped, so that a terminal does not obey them.
 func inert(text string) string {
 	var p page
 	p.Linef("%s", text)

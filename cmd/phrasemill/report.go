@@ -13,8 +13,6 @@ import (
 	"github.com/phrasemill/phrasemill/shard"
 )
 
-func init() { commands = append(commands, reportCommand) }
-
 type reportFlags struct {
 	split, output string
 }
@@ -57,7 +55,8 @@ func (f reportFlags) run(cmd *cobra.Command, dir string) error {
 	var figures *report.Figures
 	// Measuring comes after the file is opened, so that a wrong -o is refused at once.
 	err = writeOutput(cmd.OutOrStdout(), f.output, func(w io.Writer) (err error) {
-		if figures, err = report.Measure(cmd.Context(), build, config); err != nil || (cli.WantsJSON(cmd) && !namesFile(f.output)) {
+		figures, err = report.Measure(cmd.Context(), build, config)
+		if err != nil || (cli.WantsJSON(cmd) && !namesFile(f.output)) {
 			return err
 		}
 		return figures.WriteHTML(w)

@@ -21,23 +21,16 @@ import (
 	"github.com/phrasemill/phrasemill/internal/server"
 )
 
-func init() { commands = append(commands, serveCommand) }
-
 type serveFlags struct {
-	config                          server.Config
-	addr, model, tokenFile, logging string
-	level                           slog.Level
-	options                         generate.Options
-	parser                          *cli.ParserFlags
-	runtime                         *ort.Options
+	config                           server.Config
+	addr, model, tokenFile, logLevel string
+	level                            slog.Level
+	options                          generate.Options
+	parser                           *cli.ParserFlags
+	runtime                          *ort.Options
 }
 
-func serveCommand() *cobra.Command {
-	var f serveFlags
-	cmd := &cobra.Command{
-		Use:   "serve [DIR]",
-		Short: "Serve an index and a model over HTTP, with a page to explore them",
-		Long: fmt.Sprintf(`Answer POST /v1/exemplars, /v1/parse and /v1/paraphrases, from the index in DIR, a model, or both.
+const serveHelp = `Answer POST /v1/exemplars, /v1/parse and /v1/paraphrases, from the index in DIR, a model, or both.
 The page is at /, and /openapi.json describes the routes. Once it listens it prints its address.
 Logs go to standard error as JSON lines.
 
@@ -46,36 +39,52 @@ It switches to each build that is published in DIR, unless that is damaged. It w
 An address other than loopback needs a bearer token, from --token-file or $%s, or --no-auth.
 At SIGINT or SIGTERM it finishes the requests under way, and exits.
 
-A body has at most %d bytes and a batch %d requests, and k is at most %d.`, server.TokenVariable, server.MaxBodyBytes, server.MaxBatch, server.MaxResults),
+A body has at most %d bytes and a batch %d requests, and k is at most %d.`
+
+func serveCommand() *cobra.Command {
+	var f serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve [DIR]",
+		Short: "Serve an index and a model over HTTP, with a page to explore them",
+		Long:  fmt.Sprintf(serveHelp, server.TokenVariable, server.MaxBodyBytes, server.MaxBatch, server.MaxResults),
 		Example: `  phrasemill serve out
   phrasemill serve out --model model --addr 127.0.0.1:0
   phrasemill serve out --addr :8080 --token-file /run/secrets/phrasemill`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: f.run,
 	}
-	flags, c := cmd.Flags(), &f.config
+	flags := cmd.Flags()
+	c := &f.config
 	flags.StringVar(&f.addr, "addr", "127.0.0.1:8080", "listen on `HOST:PORT`; port 0 takes a free one")
-	flags.StringVar(&f.tokenFile, "token-file", "", "a `FILE` with the bearer token that clients must send (default $"+server.TokenVariable+")")
+	flags.StringVar(&f.tokenFile, "token-file", "",
+		"a `FILE` with the bearer token that clients must send (default $"+server.TokenVariable+")")
 	flags.BoolVar(&c.Access.NoAuth, "no-auth", false, "allow an address other than loopback without a token")
-	flags.StringSliceVar(&c.Access.Hosts, "allow-host", nil, "more `NAMES` that a loopback server without a token answers to, as behind a proxy")
+	flags.StringSliceVar(&c.Access.Hosts, "allow-host", nil,
+		"more `NAMES` that a loopback server without a token answers to, as behind a proxy")
 	flags.StringVar(&f.model, "model", "", "the folder of a `MODEL` for /v1/paraphrases")
-	flags.StringVar(&f.options.Predictor, "predictor", "", "the folder of a keyword predictor `MODEL`, for requests without keywords")
+	flags.StringVar(&f.options.Predictor, "predictor", "",
+		"the folder of a keyword predictor `MODEL`, for requests without keywords")
 	flags.BoolVar(&f.options.Int8, "int8", false, "run the model in 8 bits, which is faster and changes some outputs")
-	flags.BoolVar(&f.options.Verbatim, "verbatim", false, "do not fit text to the case and tokenisation of the model's corpus")
+	flags.BoolVar(&f.options.Verbatim, "verbatim", false,
+		"do not fit text to the case and tokenisation of the model's corpus")
 	flags.IntVar(&c.Workers, "workers", 0, "run `N` queries at once, and the model on N cores (default: all cores)")
-	flags.IntVar(&c.ModelBatch, "batch-size", server.DefaultModelBatch, "put up to `N` waiting sentences in one call of the model")
-	flags.IntVar(&c.Queue, "queue", server.DefaultQueue, "let `N` requests wait for the index, and N for the model, before answering 429")
+	flags.IntVar(&c.ModelBatch, "batch-size", server.DefaultModelBatch,
+		"put up to `N` waiting sentences in one call of the model")
+	flags.IntVar(&c.Queue, "queue", server.DefaultQueue,
+		"let `N` requests wait for the index, and N for the model, before answering 429")
 	flags.DurationVar(&c.Timeout, "timeout", server.DefaultTimeout, "limit on a request's waiting and work")
-	flags.DurationVar(&c.ClientTimeout, "client-timeout", server.DefaultClientTimeout, "limit on a client's sending a request, and on its taking the answer")
+	flags.DurationVar(&c.ClientTimeout, "client-timeout", server.DefaultClientTimeout,
+		"limit on a client's sending a request, and on its taking the answer")
 	flags.DurationVar(&c.Drain, "drain", server.DefaultDrain, "limit on finishing the requests under way at shutdown")
 	flags.DurationVar(&c.Poll, "poll", server.DefaultPoll, "how often to look for a new build")
-	flags.StringVar(&f.logging, "log-level", "info", "the least `level` to log: debug, info, warn or error")
-	f.parser, f.runtime = cli.AddParserFlags(cmd), cli.RuntimeFlags(cmd)
+	flags.StringVar(&f.logLevel, "log-level", "info", "the least `level` to log: debug, info, warn or error")
+	f.parser = cli.AddParserFlags(cmd)
+	f.runtime = cli.RuntimeFlags(cmd)
 	return cmd
 }
 
-// settle checks the flags, and fills in the token.
-func (f *serveFlags) settle(cmd *cobra.Command) error {
+// resolve checks the flags, and fills in the token.
+func (f *serveFlags) resolve(cmd *cobra.Command) error {
 	c := &f.config
 	switch {
 	case min(c.Timeout, c.ClientTimeout, c.Drain, c.Poll) <= 0:
@@ -84,8 +93,8 @@ func (f *serveFlags) settle(cmd *cobra.Command) error {
 		return fault.Inputf("--batch-size, --queue and --workers must be at least 1")
 	case f.model == "" && (f.options.Predictor != "" || f.options.Int8 || f.options.Verbatim):
 		return fault.Inputf("--predictor, --int8 and --verbatim need --model")
-	case f.level.UnmarshalText([]byte(f.logging)) != nil:
-		return fault.Inputf("--log-level is %q; it takes debug, info, warn or error", f.logging)
+	case f.level.UnmarshalText([]byte(f.logLevel)) != nil:
+		return fault.Inputf("--log-level is %q; it takes debug, info, warn or error", f.logLevel)
 	}
 	// A secret that came out empty must not leave the server open.
 	token, given := os.LookupEnv(server.TokenVariable)
@@ -94,17 +103,20 @@ func (f *serveFlags) settle(cmd *cobra.Command) error {
 		if err != nil {
 			return fault.Inputf("--token-file: %w", err)
 		}
-		token, given = strings.TrimPrefix(string(text), "\uFEFF"), true
+		token = strings.TrimPrefix(string(text), "\uFEFF")
+		given = true
 	}
-	if c.Access.Token = strings.TrimSpace(token); given && c.Access.Token == "" && !c.Access.NoAuth {
+	c.Access.Token = strings.TrimSpace(token)
+	if given && c.Access.Token == "" && !c.Access.NoAuth {
 		return fault.Inputf("the token in %s is empty", cmp.Or(f.tokenFile, "$"+server.TokenVariable))
 	}
 	return f.runtime.Check()
 }
 
 func (f *serveFlags) run(cmd *cobra.Command, args []string) (err error) {
-	ctx, c := cmd.Context(), &f.config
-	if err := f.settle(cmd); err != nil {
+	ctx := cmd.Context()
+	c := &f.config
+	if err := f.resolve(cmd); err != nil {
 		return err
 	}
 	address, err := c.Access.Address(f.addr)
@@ -113,17 +125,22 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	log, flush := server.NewLog(cmd.ErrOrStderr(), f.level)
 	defer flush()
-	if c.Log, c.Version = log, release.Version(); len(args) == 1 {
+	c.Log = log
+	c.Version = release.Version()
+	if len(args) == 1 {
 		c.Dir = args[0]
 	}
-	if c.Parser, err = f.parser.Open(ctx); err != nil {
+	c.Parser, err = f.parser.Open(ctx)
+	if err != nil {
 		return err
 	}
 	if f.model != "" {
-		o := f.options
-		o.Parser, o.Workers, o.Device, o.Library = c.Parser, c.Workers, f.runtime.Device, f.runtime.Library
-		o.Log = slog.NewLogLogger(c.Log.Handler(), slog.LevelWarn).Writer()
-		model, err := generate.Open(ctx, f.model, o)
+		f.options.Parser = c.Parser
+		f.options.Workers = c.Workers
+		f.options.Device = f.runtime.Device
+		f.options.Library = f.runtime.Library
+		f.options.Log = slog.NewLogLogger(c.Log.Handler(), slog.LevelWarn).Writer()
+		model, err := generate.Open(ctx, f.model, f.options)
 		if err != nil {
 			return err
 		}

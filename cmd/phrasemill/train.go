@@ -12,8 +12,6 @@ import (
 	"github.com/phrasemill/phrasemill/train"
 )
 
-func init() { commands = append(commands, trainCommand) }
-
 func trainCommand() *cobra.Command {
 	c := train.DefaultConfig()
 	cmd := &cobra.Command{
@@ -37,27 +35,34 @@ If the build has development rows, the model gets the weights that did best on t
 	}
 	runtime := cli.RuntimeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if cmd.Flags().Changed("steps") && c.Steps == 0 {
+		// To train.Config a zero asks for the default, so a zero that was typed is refused or translated here.
+		given := cmd.Flags().Changed
+		switch {
+		case given("steps") && c.Steps == 0:
 			return fault.Inputf("--steps must be 1 or more")
-		}
-		if cmd.Flags().Changed("conditions") && c.Conditions == "" {
+		case given("conditions") && c.Conditions == "":
 			return fault.Inputf("--conditions is empty: give a list, or none")
-		}
-		if cmd.Flags().Changed("alpha") && c.KEPN.Alpha == 0 {
+		case given("alpha") && c.KEPN.Alpha == 0:
 			return fault.Inputf("--alpha must be above 0 and below 1")
-		}
-		if cmd.Flags().Changed("labelling-steps") && c.KEPN.LabellingSteps == 0 {
+		case given("labelling-steps") && c.KEPN.LabellingSteps == 0:
 			c.KEPN.LabellingSteps = -1
 		}
-		c.Build, c.Device, c.Library, c.Log = args[0], runtime.Device, runtime.Library, cmd.ErrOrStderr()
+		c.Build = args[0]
+		c.Device = runtime.Device
+		c.Library = runtime.Library
+		c.Log = cmd.ErrOrStderr()
 		return runTrain(cmd, c)
 	}
 	f := cmd.Flags()
 	f.StringVarP(&c.Output, "output", "o", "", "write the model to this `folder`")
-	f.StringVar(&c.Model, "model", c.Model, "start from this Hugging Face `name` or folder, or from nothing with transformer or kepn")
-	f.StringVar(&c.Conditions, "conditions", c.Conditions, "the `LIST` of conditions in the model's input (default: exemplar, or none for KEPN)")
-	f.Float64Var(&c.DropConditions, "drop-conditions", 0, "leave out each condition with this `chance`, so that requests may too")
-	f.BoolVar(&c.PredictKeywords, "predict-keywords", false, "train a model that gives the keywords of --conditions from the source")
+	f.StringVar(&c.Model, "model", c.Model,
+		"start from this Hugging Face `name` or folder, or from nothing with transformer or kepn")
+	f.StringVar(&c.Conditions, "conditions", c.Conditions,
+		"the `LIST` of conditions in the model's input (default: exemplar, or none for KEPN)")
+	f.Float64Var(&c.DropConditions, "drop-conditions", 0,
+		"leave out each condition with this `chance`, so that requests may too")
+	f.BoolVar(&c.PredictKeywords, "predict-keywords", false,
+		"train a model that gives the keywords of --conditions from the source")
 	f.IntVar(&c.MaxTokens, "max-tokens", c.MaxTokens, "leave out rows whose input or output has more subword tokens")
 	f.Uint64Var(&c.Seed, "seed", c.Seed, "seed of the order of rows, of dropout and of new weights")
 	f.IntVar(&c.Steps, "steps", 0, "the number of updates in all (default: by --epochs)")
@@ -68,7 +73,8 @@ If the build has development rows, the model gets the weights that did best on t
 	f.IntVar(&c.Warmup, "warmup", c.Warmup, "`steps` up to the peak rate; -1 for a twentieth of all, and 1000 at most")
 	f.Float64Var(&c.WeightDecay, "weight-decay", c.WeightDecay, "AdamW's decay of matrices")
 	f.Float64Var(&c.Clip, "clip", c.Clip, "the greatest `norm` of the gradient; 0 for no limit")
-	f.Float64Var(&c.LabelSmoothing, "label-smoothing", c.LabelSmoothing, "the `share` of a label's probability that is spread over all tokens")
+	f.Float64Var(&c.LabelSmoothing, "label-smoothing", c.LabelSmoothing,
+		"the `share` of a label's probability that is spread over all tokens")
 	f.Float64Var(&c.Dropout, "dropout", c.Dropout, "the `rate` in all layers; -1 for the model's own")
 	f.IntVar(&c.EvalEvery, "eval-every", c.EvalEvery, "`steps` between evaluations on the development rows")
 	f.IntVar(&c.DevRows, "dev-rows", c.DevRows, "measure the loss on this many development rows; 0 for no evaluation")
@@ -83,15 +89,18 @@ If the build has development rows, the model gets the weights that did best on t
 	k := &c.KEPN
 	f.StringVar(&k.Preset, "preset", "", "KEPN: small, or paper for the paper's sizes and settings (default small)")
 	f.IntVar(&k.Words, "words", 0, "KEPN: the size of the vocabulary (default: the preset's)")
-	f.IntVar(&k.MaxWords, "max-words", 0, "KEPN: cut training sentences to this many words (default: no cut; with paper, 15 or for Chinese 30)")
+	f.IntVar(&k.MaxWords, "max-words", 0,
+		"KEPN: cut training sentences to this many words (default: no cut; with paper, 15 or for Chinese 30)")
 	f.StringVar(&k.Vectors, "vectors", "", "KEPN: start from the word vectors in this `FILE` of GloVe's format")
-	f.IntVar(&k.LabellingSteps, "labelling-steps", 0, "KEPN: `steps` of labelling alone, among --steps (default: a twentieth)")
+	f.IntVar(&k.LabellingSteps, "labelling-steps", 0,
+		"KEPN: `steps` of labelling alone, among --steps (default: a twentieth)")
 	f.Float64Var(&k.Alpha, "alpha", 0, "KEPN: the generation loss's `share` of the joint loss (default 0.9)")
 	f.BoolVar(&k.NoPositions, "no-positions", false, "KEPN: leave out the attention over the synonyms' positions")
 	f.BoolVar(&k.NoLabelling, "no-labelling", false, "KEPN: leave out the labelling task")
-	f.BoolVar(&k.NoSynonyms, "no-synonyms", false, "KEPN: leave out all use of synonyms, for a plain Transformer on the same words")
+	f.BoolVar(&k.NoSynonyms, "no-synonyms", false,
+		"KEPN: leave out all use of synonyms, for a plain Transformer on the same words")
 	cmd.MarkFlagsMutuallyExclusive("steps", "epochs")
-	_ = cmd.MarkFlagRequired("output") // fails only for a flag that does not exist
+	_ = cmd.MarkFlagRequired("output") // It fails only for a flag that does not exist.
 	return cmd
 }
 
@@ -116,7 +125,8 @@ func runTrain(cmd *cobra.Command, c train.Config) error {
 		log.Printf("stopped at the time limit; the same command goes on from step %d", summary.Steps)
 	}
 	line := fmt.Sprintf("Trained for %s on %s. %s has the weights of step %d%s.",
-		cli.Plural(summary.Steps, "step"), cli.Plural(summary.Pairs, "pair"), c.Output, summary.Kept.Step, devScores(summary.Kept))
+		cli.Plural(summary.Steps, "step"), cli.Plural(summary.Pairs, "pair"),
+		c.Output, summary.Kept.Step, devScores(summary.Kept))
 	if cli.WantsJSON(cmd) {
 		log.Printf("%s", line)
 		return nil

@@ -11,8 +11,6 @@ import (
 	"github.com/phrasemill/phrasemill/shard"
 )
 
-func init() { commands = append(commands, verifyCommand) }
-
 func verifyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "verify DIR",
@@ -39,18 +37,21 @@ func verify(cmd *cobra.Command, dir string) error {
 	if len(problems) > 0 {
 		var list strings.Builder
 		for _, problem := range problems {
-			list.WriteString("\n  " + problem.Error())
+			list.WriteString("\n  " + cli.Message(problem))
 		}
 		return fmt.Errorf("build %s is not whole:%s", m.ID, list.String())
 	}
-	rows, files := m.Counts.Kept+m.DevCounts.Kept+m.TestCounts.Kept, len(m.Shards)+len(m.Files)
+	rows := m.Counts.Kept + m.DevCounts.Kept + m.TestCounts.Kept
+	files := len(m.Shards) + len(m.Files)
 	if m.IndexOnly {
 		rows = 0
 	}
 	if cli.WantsJSON(cmd) {
-		return cli.PrintJSON(cmd.OutOrStdout(), map[string]any{"build": m.ID, "ok": true, "files": files, "rows": rows, "index": m.Index})
+		summary := map[string]any{"build": m.ID, "ok": true, "files": files, "rows": rows, "index": m.Index}
+		return cli.PrintJSON(cmd.OutOrStdout(), summary)
 	}
 	var p page
-	p.Linef("Build %s is whole: %s, %s, and %s in the index.", m.ID, cli.Plural(files, "file"), cli.Plural(rows, "row"), cli.Plural(m.Index.Sentences, "sentence"))
+	p.Linef("Build %s is whole: %s, %s, and %s in the index.",
+		m.ID, cli.Plural(files, "file"), cli.Plural(rows, "row"), cli.Plural(m.Index.Sentences, "sentence"))
 	return p.Print(cmd)
 }
