@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,7 +19,7 @@ const maxBootstrap = 1_000_000
 
 type evalFlags struct {
 	files                    evalFiles
-	names                    []string
+	metricNames              []string
 	profile, lang, thesaurus string
 	config                   metrics.Config
 	bert                     metrics.BERTConfig
@@ -32,10 +33,7 @@ type evalFlags struct {
 
 func evalCommand() *cobra.Command {
 	var f evalFlags
-	var names []string
-	for _, m := range metrics.All {
-		names = append(names, m.Name)
-	}
+	names := metrics.Names(metrics.All)
 	cmd := &cobra.Command{
 		Use:   "eval --hyp FILE --ref FILE",
 		Short: "Score paraphrases against references",
@@ -58,7 +56,7 @@ standard profile has the defaults of sacrebleu and rouge-score.`,
 	f.files.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&f.names, "metrics", nil, "`LIST` of metrics, or all")
+	flags.StringSliceVar(&f.metricNames, "metrics", nil, "`LIST` of metrics, or all")
 	flags.StringVar(&f.profile, "profile", "paper", "paper or standard")
 	flags.StringVar(&f.lang, "lang", "", "en or zh (default: by the letters of the references)")
 	flags.BoolVar(&f.perRow, "per-row", false, "add the scores of each row")
@@ -67,14 +65,18 @@ standard profile has the defaults of sacrebleu and rouge-score.`,
 	flags.IntVar(&f.samples, "bootstrap", 1000, "`SAMPLES` for the 95% confidence intervals; 0 for no intervals")
 	flags.Uint64Var(&f.seed, "seed", 1, "seed of the bootstrap")
 	flags.IntVar(&f.config.TreeDepth, "tree-depth", 0, "compare only the top `LEVELS` of trees, with ROOT as the first")
-	flags.StringVar(&f.thesaurus, "thesaurus", "", "`FILE` in which to look up the sources' synonyms (default: WordNet; none for Chinese)")
-	flags.StringSliceVar(&f.config.Unknown, "unknown-tokens", []string{"<unk>", "[UNK]"}, "`LIST` of spellings of the unknown word")
+	flags.StringVar(&f.thesaurus, "thesaurus", "",
+		"`FILE` in which to look up the sources' synonyms (default: WordNet; none for Chinese)")
+	flags.StringSliceVar(&f.config.Unknown, "unknown-tokens", []string{"<unk>", "[UNK]"},
+		"`LIST` of spellings of the unknown word")
 	flags.StringVar(&f.bert.Model, "bertscore-model", "",
 		"folder or Hugging Face `NAME` (default FacebookAI/roberta-large; for Chinese google-bert/bert-base-chinese)")
 	flags.IntVar(&f.bert.Layer, "bertscore-layer", 0, "`LAYER` of the model (default: the bert-score package's)")
-	flags.BoolVar(&f.bert.PrefixSpace, "bertscore-prefix-space", false, "put a space before each text, as bert-score does on transformers 4")
+	flags.BoolVar(&f.bert.PrefixSpace, "bertscore-prefix-space", false,
+		"put a space before each text, as bert-score does on transformers 4")
 	flags.IntVar(&f.config.Workers, "workers", 0, "cores to use (default: all)")
-	f.parser, f.runtime = cli.AddParserFlags(cmd), cli.RuntimeFlags(cmd)
+	f.parser = cli.AddParserFlags(cmd)
+	f.runtime = cli.RuntimeFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("synonyms", "thesaurus")
 	return cmd
 }
@@ -101,23 +103,27 @@ func (f *evalFlags) run(cmd *cobra.Command) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	ctx, log := cmd.Context(), progress.New(cmd.ErrOrStderr())
+	ctx := cmd.Context()
+	log := progress.New(cmd.ErrOrStderr())
 	rows, err := f.files.read(cmd.InOrStdin())
 	if err != nil {
 		return err
 	}
-	script := scriptOf(rows)
-	f.config.Standard, f.config.Log = f.profile == "standard", log
-	f.config.Chinese = f.lang == "zh" || (f.lang == "" && script == "Han")
-	chosen, err := f.choose(f.lang == "en" || (f.lang == "" && script == "Latin"))
+	lang := cmp.Or(f.lang, languageOf(rows))
+	f.config.Standard = f.profile == "standard"
+	f.config.Chinese = lang == "zh"
+	f.config.Log = log
+	chosen, err := f.chooseMetrics(lang == "en")
 	if err != nil {
 		return err
 	}
 	needs := metrics.Needs(chosen)
 	if needs&metrics.Model != 0 {
-		f.bert.Chinese, f.bert.Runtime = f.config.Chinese, *f.runtime
+		f.bert.Chinese = f.config.Chinese
+		f.bert.Runtime = *f.runtime
 		f.bert.Runtime.Log = log
-		if f.config.BERT, err = metrics.OpenBERT(ctx, f.bert); err != nil {
+		f.config.BERT, err = metrics.OpenBERT(ctx, f.bert)
+		if err != nil {
 			return err
 		}
 		defer func() { _ = f.config.BERT.Close() }()
@@ -139,42 +145,15 @@ func (f *evalFlags) run(cmd *cobra.Command) error {
 	return summary.print(cmd)
 }
 
-// choose returns the metrics to give. Trees and synonyms can be made for English text, and for Chinese
-// with a parser and a thesaurus of the user's.
-func (f *evalFlags) choose(english bool) ([]*metrics.Metric, error) {
-	files := &f.files
-	trees, synonyms := english, english
-	forTrees, forSynonyms := "English text (--lang en)", "English text (--lang en)"
-	if f.config.Chinese {
-		trees, synonyms = f.parser.Named(), f.thesaurus != ""
-		forTrees, forSynonyms = "a Chinese parser (--parser corenlp)", "a Chinese thesaurus (--thesaurus FILE)"
-	}
-	inputs := []struct {
-		need metrics.Need
-		have bool
-		flag string
-	}{
-		{metrics.Source, files.source != "", "--src FILE"},
-		{metrics.Exemplar, files.exemplar != "", "--exemplar FILE"},
-		{metrics.ExemplarTree, files.exemplar != "" || files.exemplarTrees != "", "--exemplar FILE or --exemplar-trees FILE"},
-		{metrics.Labels, files.outputLabels != "", "--hyp-labels FILE and --ref-labels FILE"},
-		{metrics.Keywords, files.keywords != "", "--keywords FILE"},
-		{metrics.OutputTree, trees || files.outputTrees != "", forTrees + " or --hyp-trees FILE"},
-		{metrics.ReferenceTree, trees || files.referenceTrees != "", forTrees + " or --ref-trees FILE"},
-		{metrics.ExemplarTree, trees || files.exemplarTrees != "", forTrees + " or --exemplar-trees FILE"},
-		{metrics.Synonyms, synonyms || files.synonyms != "", forSynonyms + " or --synonyms FILE"},
-	}
-	lacks := func(m *metrics.Metric) string {
-		for _, input := range inputs {
-			if m.Needs&input.need != 0 && !input.have {
-				return input.flag
-			}
-		}
-		return ""
-	}
+// chooseMetrics returns the metrics that --metrics names, or else those that the files allow.
+func (f *evalFlags) chooseMetrics(english bool) ([]*metrics.Metric, error) {
 	var names []string
-	for _, name := range f.names {
-		if name = strings.TrimSpace(name); name != "all" {
+	all := false
+	for _, name := range f.metricNames {
+		name = strings.TrimSpace(name)
+		if name == "all" {
+			all = true
+		} else {
 			names = append(names, name)
 		}
 	}
@@ -182,16 +161,53 @@ func (f *evalFlags) choose(english bool) ([]*metrics.Metric, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, forKEPN := len(names) < len(f.names), files.synonyms != "" || f.thesaurus != ""
+	// These metrics are not among the defaults, unless one of their own flags is given.
+	forKEPN := f.files.synonyms != "" || f.thesaurus != ""
 	optional := map[string]bool{"bertscore": f.bert == metrics.BERTConfig{}, "synonyms": !forKEPN, "unknown": !forKEPN}
 	var chosen []*metrics.Metric
 	for _, m := range metrics.All {
-		switch flag := lacks(m); {
-		case slices.Contains(named, m) && flag != "":
-			return nil, fault.Inputf("the metric %s needs %s", m.Name, flag)
-		case slices.Contains(named, m), flag == "" && (all || (len(f.names) == 0 && !optional[m.Name])):
+		missing := f.missingInput(m, english)
+		if missing != "" && slices.Contains(named, m) {
+			return nil, fault.Inputf("the metric %s needs %s", m.Name, missing)
+		}
+		byDefault := len(f.metricNames) == 0 && !optional[m.Name]
+		if missing == "" && (all || byDefault || slices.Contains(named, m)) {
 			chosen = append(chosen, m)
 		}
 	}
 	return chosen, nil
+}
+
+// missingInput says which flag a metric needs and lacks, or returns "". Trees and synonyms can be made for English
+// text, and for Chinese with a parser and a thesaurus of the user's.
+func (f *evalFlags) missingInput(m *metrics.Metric, english bool) string {
+	files := &f.files
+	canParse, canLookUp := english, english
+	toParse, toLookUp := "English text (--lang en)", "English text (--lang en)"
+	if f.config.Chinese {
+		canParse = f.parser.Named()
+		canLookUp = f.thesaurus != ""
+		toParse, toLookUp = "a Chinese parser (--parser corenlp)", "a Chinese thesaurus (--thesaurus FILE)"
+	}
+	for _, input := range []struct {
+		need   metrics.Need
+		have   bool
+		advice string
+	}{
+		{metrics.Source, files.source != "", "--src FILE"},
+		{metrics.Exemplar, files.exemplar != "", "--exemplar FILE"},
+		{metrics.ExemplarTree, cmp.Or(files.exemplar, files.exemplarTrees) != "",
+			"--exemplar FILE or --exemplar-trees FILE"},
+		{metrics.Labels, files.outputLabels != "", "--hyp-labels FILE and --ref-labels FILE"},
+		{metrics.Keywords, files.keywords != "", "--keywords FILE"},
+		{metrics.OutputTree, canParse || files.outputTrees != "", toParse + " or --hyp-trees FILE"},
+		{metrics.ReferenceTree, canParse || files.referenceTrees != "", toParse + " or --ref-trees FILE"},
+		{metrics.ExemplarTree, canParse || files.exemplarTrees != "", toParse + " or --exemplar-trees FILE"},
+		{metrics.Synonyms, canLookUp || files.synonyms != "", toLookUp + " or --synonyms FILE"},
+	} {
+		if m.Needs&input.need != 0 && !input.have {
+			return input.advice
+		}
+	}
+	return ""
 }

@@ -21,19 +21,17 @@ import (
 // analyse gives the rows the trees and synonyms that are needed and that no file brought.
 func (f *evalFlags) analyse(ctx context.Context, rows []metrics.Row, needs metrics.Need) error {
 	var jobs []parseJob
-	var given []string
-	for _, column := range f.files.treeColumns() {
-		if needs&column.need == 0 {
-			continue
-		}
-		if column.file != "" {
-			given = append(given, column.role)
-			f.warnIfCut(rows, column)
-			continue
-		}
-		for i := range rows {
-			text, place := column.fields(&rows[i])
-			jobs = append(jobs, parseJob{text, func(s syntax.Sentence) { *place = s.Tree }})
+	var givenRoles []string
+	for _, column := range f.files.treeColumns(rows) {
+		switch {
+		case needs&column.need == 0:
+		case column.file != "":
+			givenRoles = append(givenRoles, column.role)
+			f.warnIfCut(column)
+		default:
+			for _, slot := range column.slots {
+				jobs = append(jobs, parseJob{slot.text, func(s syntax.Sentence) { *slot.tree = s.Tree }})
+			}
 		}
 	}
 	treeJobs := len(jobs)
@@ -65,10 +63,10 @@ func (f *evalFlags) analyse(ctx context.Context, rows []metrics.Row, needs metri
 		return err
 	}
 	analyser, err := lang.Analyser(parser)
-	if err == nil {
-		err = analyser.CheckParser(ctx)
-	}
 	if err != nil {
+		return err
+	}
+	if err := analyser.CheckParser(ctx); err != nil {
 		return err
 	}
 	if len(jobs) > treeJobs {
@@ -78,32 +76,35 @@ func (f *evalFlags) analyse(ctx context.Context, rows []metrics.Row, needs metri
 		if !analyser.HasTrees() {
 			return fault.Inputf("the text is Chinese, and --parser-model is the English parser")
 		}
-		f.config.Trees = strings.Join(append([]string{analyser.Fingerprint()}, given...), ",given-")
+		f.config.Trees = strings.Join(append([]string{analyser.Fingerprint()}, givenRoles...), ",given-")
 	}
 	return f.parseAll(ctx, analyser, jobs)
 }
 
-func (f *evalFlags) openThesaurus(lang language.Language) (given synonyms.Thesaurus, err error) {
-	if f.thesaurus != "" {
-		if given, err = synonyms.Open(f.thesaurus); err != nil {
-			return nil, err
-		}
+func (f *evalFlags) openThesaurus(lang language.Language) (synonyms.Thesaurus, error) {
+	if f.thesaurus == "" {
+		return lang.Thesaurus(nil)
+	}
+	given, err := synonyms.Open(f.thesaurus)
+	if err != nil {
+		return nil, err
 	}
 	return lang.Thesaurus(given)
 }
 
-// warnIfCut notes trees that end in phrases. Against whole trees they give a distance that is too high.
-func (f *evalFlags) warnIfCut(rows []metrics.Row, column treeColumn) {
-	var isCut func(t *syntax.Tree) bool
-	isCut = func(t *syntax.Tree) bool {
-		return (len(t.Children) == 0 && t.POS() == "") || slices.ContainsFunc(t.Children, isCut)
+// warnIfCut warns of trees that end in phrases. Against whole trees they give a distance that is too high.
+func (f *evalFlags) warnIfCut(column treeColumn) {
+	isCut := func(slot treeSlot) bool {
+		return *slot.tree != nil && slices.ContainsFunc((*slot.tree).Children, endsInPhrase)
 	}
-	for i := 0; i < len(rows) && f.config.TreeDepth == 0; i++ {
-		if _, tree := column.fields(&rows[i]); *tree != nil && slices.ContainsFunc((*tree).Children, isCut) {
-			f.config.Log.Printf("warning: the trees of %s end above their tags; if they are cut to some levels, give --tree-depth", column.file)
-			return
-		}
+	if f.config.TreeDepth == 0 && slices.ContainsFunc(column.slots, isCut) {
+		f.config.Log.Printf("warning: the trees of %s end above their tags; if they are cut to some levels, "+
+			"give --tree-depth", column.file)
 	}
+}
+
+func endsInPhrase(t *syntax.Tree) bool {
+	return (len(t.Children) == 0 && t.POS() == "") || slices.ContainsFunc(t.Children, endsInPhrase)
 }
 
 // parseJob is a text, and what to do with its tokens and tree. An empty text is passed over.
@@ -112,6 +113,7 @@ type parseJob struct {
 	use  func(syntax.Sentence)
 }
 
+// parseAll does the jobs in parallel batches.
 func (f *evalFlags) parseAll(ctx context.Context, analyser *language.Analyser, jobs []parseJob) error {
 	task := f.config.Log.Start("parsing", "sentences", int64(len(jobs)))
 	group, ctx := errgroup.WithContext(ctx)
@@ -124,7 +126,8 @@ func (f *evalFlags) parseAll(ctx context.Context, analyser *language.Analyser, j
 			text := syntax.Clean(job.text)
 			tokens := analyser.Tokenize(text)
 			if len(tokens) > parse.MaxTokens {
-				tokens, long = tokens[:parse.MaxTokens], long+1
+				tokens = tokens[:parse.MaxTokens]
+				long++
 			}
 			if len(tokens) > 0 {
 				sentences = append(sentences, syntax.Sentence{Text: text, Tokens: tokens})
@@ -132,18 +135,21 @@ func (f *evalFlags) parseAll(ctx context.Context, analyser *language.Analyser, j
 			}
 		}
 		group.Go(func() error {
-			err := analyser.Complete(ctx, sentences)
-			for i := 0; i < len(sentences) && err == nil; i++ {
-				uses[i](sentences[i])
+			if err := analyser.Complete(ctx, sentences); err != nil {
+				return err
+			}
+			for i, sentence := range sentences {
+				uses[i](sentence)
 			}
 			task.Add(len(batch))
-			return err
+			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if task.Done(); long > 0 {
+	task.Done()
+	if long > 0 {
 		f.config.Log.Printf("warning: only the first %d tokens of %d longer lines were parsed", parse.MaxTokens, long)
 	}
 	return nil

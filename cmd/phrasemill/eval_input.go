@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -13,7 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	encoding "golang.org/x/text/encoding/unicode"
+	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -46,7 +47,8 @@ func (p *onePath) Type() string   { return "string" }
 func (p *onePath) Set(path string) error {
 	if *p != "" {
 		return errors.New("it takes one file")
-	} else if path == "" {
+	}
+	if path == "" {
 		return errors.New("the name is empty")
 	}
 	*p = onePath(path)
@@ -64,124 +66,146 @@ func (f *evalFiles) addFlags(cmd *cobra.Command) {
 	flags.Var(&f.exemplarTrees, "exemplar-trees", "`FILE` of the exemplars' trees or templates")
 	flags.Var(&f.keywords, "keywords", "`FILE` of each row's requested keywords, between commas or as a JSON list")
 	flags.Var(&f.synonyms, "synonyms", "`FILE` of each row's listed synonyms, in the same form")
-	flags.Var(&f.outputLabels, "hyp-labels", "`FILE` of KEPN's labels: on each line a 0 or 1 for each word of the source")
+	flags.Var(&f.outputLabels, "hyp-labels",
+		"`FILE` of KEPN's labels: on each line a 0 or 1 for each word of the source")
 	flags.Var(&f.referenceLabels, "ref-labels", "`FILE` of the true labels, in the same form")
 	cmd.MarkFlagsRequiredTogether("hyp-labels", "ref-labels")
-	// Each row needs both texts, whatever the metrics, so that empty lines can be told.
-	_ = errors.Join(cmd.MarkFlagRequired("hyp"), cmd.MarkFlagRequired("ref")) // both flags exist
+	// Each row needs both texts, whatever the metrics, so that empty lines can be counted.
+	cobra.CheckErr(errors.Join(cmd.MarkFlagRequired("hyp"), cmd.MarkFlagRequired("ref")))
 }
 
-// rowReader fills rows from files, and keeps the first error.
-type rowReader struct {
-	stdin io.Reader // nil once it has been read
-	rows  []metrics.Row
-	first string // the file that gave the number of rows
-	err   error
+// lineFile is a file with a line for each row, and how to put that line in its row.
+type lineFile struct {
+	path onePath
+	set  func(row *metrics.Row, line string) error
 }
 
+// read returns the rows that the files make together.
 func (f *evalFiles) read(stdin io.Reader) ([]metrics.Row, error) {
 	r := rowReader{stdin: stdin}
-	r.texts(f.output, func(row *metrics.Row, text string) { row.Output = text })
-	r.texts(f.reference, func(row *metrics.Row, text string) { row.Reference = text })
-	r.texts(f.source, func(row *metrics.Row, text string) { row.Source = text })
-	r.texts(f.exemplar, func(row *metrics.Row, text string) { row.Exemplar = text })
-	r.lists(f.keywords, func(row *metrics.Row, list []string) { row.Keywords = list })
-	r.lists(f.synonyms, func(row *metrics.Row, list []string) { row.Synonyms = list })
-	r.lines(f.referenceLabels, func(row *metrics.Row, line string) (err error) {
-		row.ReferenceLabels, err = parseLabels(line)
-		return err
-	})
-	r.lines(f.outputLabels, func(row *metrics.Row, line string) (err error) {
-		switch row.OutputLabels, err = parseLabels(line); {
-		case line == "":
-			// A row with no output marks no word.
-			row.OutputLabels = make([]bool, len(row.ReferenceLabels))
-		case err == nil && len(row.OutputLabels) != len(row.ReferenceLabels):
-			err = fault.Inputf("the line has %d labels, and that of %s has %d", len(row.OutputLabels), f.referenceLabels, len(row.ReferenceLabels))
+	for _, file := range []lineFile{
+		{f.output, func(row *metrics.Row, line string) error { return setText(&row.Output, line) }},
+		{f.reference, func(row *metrics.Row, line string) error { return setText(&row.Reference, line) }},
+		{f.source, func(row *metrics.Row, line string) error { return setText(&row.Source, line) }},
+		{f.exemplar, func(row *metrics.Row, line string) error { return setText(&row.Exemplar, line) }},
+		{f.keywords, func(row *metrics.Row, line string) error { return setList(&row.Keywords, line) }},
+		{f.synonyms, func(row *metrics.Row, line string) error { return setList(&row.Synonyms, line) }},
+		{f.referenceLabels, func(row *metrics.Row, line string) error { return setLabels(&row.ReferenceLabels, line) }},
+		{f.outputLabels, f.setOutputLabels},
+	} {
+		if err := r.readLines(file); err != nil {
+			return nil, err
 		}
-		return err
-	})
-	for _, column := range f.treeColumns() {
-		r.trees(column)
 	}
-	return r.rows, r.err
+	for _, column := range f.treeColumns(r.rows) {
+		if err := r.readTrees(column); err != nil {
+			return nil, err
+		}
+	}
+	return r.rows, nil
 }
 
-// content returns a file as UTF-8, with its name for messages. It is not ok if there is no file
-// or something has failed.
-func (r *rowReader) content(path onePath) (data []byte, name string, ok bool) {
-	var err error
-	switch name = string(path); {
-	case r.err != nil || path == "":
-		return nil, "", false
+// rowReader fills rows from files.
+type rowReader struct {
+	stdin io.Reader // It is nil once it has been read.
+	rows  []metrics.Row
+	first string // the file that gave the number of rows
+}
+
+// content returns a file as UTF-8, with its name for messages.
+func (r *rowReader) content(path onePath) (data []byte, name string, err error) {
+	name = string(path)
+	switch {
 	case path != "-":
 		data, err = os.ReadFile(name)
 	case r.stdin == nil:
 		err = errors.New("only one file can be standard input")
 	default:
+		name = "standard input"
 		data, err = io.ReadAll(r.stdin)
-		name, r.stdin = "standard input", nil
-	}
-	if err == nil {
-		data, _, err = transform.Bytes(encoding.BOMOverride(transform.Nop), data)
+		r.stdin = nil
 	}
 	if err != nil {
-		r.err = fault.Inputf("%w", err)
+		return nil, name, err
 	}
-	return data, name, err == nil
+	data, _, err = transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
+	return data, name, err
 }
 
-// lines passes use each line of a file. Only a line feed ends a line.
-func (r *rowReader) lines(path onePath, use func(row *metrics.Row, line string) error) {
-	data, name, ok := r.content(path)
-	if !ok {
-		return
+// readLines puts each line of a file in its row, if the file was given. Only a line feed ends a line.
+func (r *rowReader) readLines(file lineFile) error {
+	if file.path == "" {
+		return nil
+	}
+	data, name, err := r.content(file.path)
+	if err != nil {
+		return fault.Inputf("%w", err)
 	}
 	lines := slices.Collect(strings.Lines(string(data)))
-	if i := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) || strings.ContainsRune(line, 0) }); i >= 0 {
-		r.err = fault.Inputf("%s:%d: the line is not UTF-8 text; unpack the file, or save it as UTF-8", name, i+1)
-		return
+	for i, line := range lines {
+		if !isText(line) {
+			return fault.Inputf("%s:%d: the line is not UTF-8 text; unpack the file, or save it as UTF-8", name, i+1)
+		}
 	}
 	if r.rows == nil {
-		r.rows, r.first = make([]metrics.Row, len(lines)), name
+		r.rows = make([]metrics.Row, len(lines))
+		r.first = name
 	}
 	if len(r.rows) == 0 {
-		r.err = fault.Inputf("%s is empty: there is nothing to score", name)
-	} else if len(lines) != len(r.rows) {
-		r.err = fault.Inputf("the files are not aligned: %s has %d lines, and %s has %d", r.first, len(r.rows), name, len(lines))
+		return fault.Inputf("%s is empty: there is nothing to score", name)
 	}
-	for i := 0; i < len(lines) && r.err == nil; i++ {
-		if err := use(&r.rows[i], strings.TrimSpace(lines[i])); err != nil {
-			r.err = fault.Inputf("%s:%d: %w", name, i+1, err)
+	if len(lines) != len(r.rows) {
+		return fault.Inputf("the files are not aligned: %s has %d lines, and %s has %d",
+			r.first, len(r.rows), name, len(lines))
+	}
+	for i, line := range lines {
+		if err := file.set(&r.rows[i], strings.TrimSpace(line)); err != nil {
+			return fault.Inputf("%s:%d: %w", name, i+1, err)
 		}
 	}
+	return nil
 }
 
-func (r *rowReader) texts(path onePath, set func(*metrics.Row, string)) {
-	r.lines(path, func(row *metrics.Row, line string) error {
-		if len(line) > maxScoredBytes {
-			return fault.Inputf("the line has %d bytes, over the limit of %d: eval takes one sentence a line", len(line), maxScoredBytes)
-		}
-		set(row, line)
-		return nil
-	})
+func setText(text *string, line string) error {
+	if len(line) > maxScoredBytes {
+		return fmt.Errorf("the line has %d bytes, over the limit of %d: eval takes one sentence a line",
+			len(line), maxScoredBytes)
+	}
+	*text = line
+	return nil
 }
 
-func (r *rowReader) lists(path onePath, set func(*metrics.Row, []string)) {
-	r.lines(path, func(row *metrics.Row, line string) error {
-		var list []string
-		if line == "null" {
-			return errors.New("the list is null, as in a build whose method was not run; write [] for an empty one")
-		} else if !strings.HasPrefix(line, "[") || line == conditions.None {
-			list = strings.FieldsFunc(line, func(r rune) bool { return r == ',' || r == '\t' || r == '，' })
-		} else if err := json.Unmarshal([]byte(line), &list); err != nil {
-			return fault.Inputf("the line is not a JSON list of strings: %w", err)
-		}
-		set(row, slices.DeleteFunc(list, func(item string) bool { return strings.TrimSpace(item) == "" || item == conditions.None }))
-		return nil
-	})
+// setList reads a JSON list, or else words between commas or tabs.
+func setList(list *[]string, line string) error {
+	if line == "null" {
+		return errors.New("the list is null, as in a build whose method was not run; write [] for an empty one")
+	}
+	var items []string
+	if !strings.HasPrefix(line, "[") || line == conditions.None {
+		items = strings.FieldsFunc(line, func(r rune) bool { return r == ',' || r == '\t' || r == '，' })
+	} else if err := json.Unmarshal([]byte(line), &items); err != nil {
+		return fmt.Errorf("the line is not a JSON list of strings: %w", err)
+	}
+	isBlank := func(item string) bool { return strings.TrimSpace(item) == "" || item == conditions.None }
+	*list = slices.DeleteFunc(items, isBlank)
+	return nil
 }
 
+// setOutputLabels needs the row's reference labels to be set already.
+func (f *evalFiles) setOutputLabels(row *metrics.Row, line string) error {
+	want := len(row.ReferenceLabels)
+	if line == "" {
+		// A row with no output marks no word.
+		line = strings.Repeat("0 ", want)
+	}
+	err := setLabels(&row.OutputLabels, line)
+	if got := len(row.OutputLabels); err == nil && got != want {
+		return fmt.Errorf("the line has %d labels, and that of %s has %d", got, f.referenceLabels, want)
+	}
+	return err
+}
+
+// formatLabels writes labels as setLabels reads them.
 func formatLabels(labels []bool) string {
 	fields := slices.Repeat([]string{"0"}, len(labels))
 	for i, label := range labels {
@@ -192,66 +216,83 @@ func formatLabels(labels []bool) string {
 	return strings.Join(fields, " ")
 }
 
-func parseLabels(line string) (labels []bool, err error) {
+func setLabels(labels *[]bool, line string) error {
 	for field := range strings.FieldsSeq(line) {
 		if field != "0" && field != "1" {
-			return nil, fault.Inputf("the label %.20q is neither 0 nor 1", field)
+			return fmt.Errorf("the label %.20q is neither 0 nor 1", field)
 		}
-		labels = append(labels, field == "1")
+		*labels = append(*labels, field == "1")
 	}
-	return labels, nil
+	return nil
 }
 
-// treeColumn is a text of each row with its tree, which is read from a file or else parsed.
+// treeSlot is a text of a row, and the place for its tree.
+type treeSlot struct {
+	text string
+	tree **syntax.Tree
+}
+
+// treeColumn is the outputs, references or exemplars of all rows. Their trees are read from a file, or else parsed.
 type treeColumn struct {
-	need   metrics.Need
-	role   string
-	file   onePath
-	fields func(*metrics.Row) (string, **syntax.Tree)
+	need  metrics.Need
+	role  string // as the signature names it
+	file  onePath
+	slots []treeSlot
 }
 
-func (f *evalFiles) treeColumns() []treeColumn {
+func (f *evalFiles) treeColumns(rows []metrics.Row) []treeColumn {
+	var outputs, references, exemplars []treeSlot
+	for i := range rows {
+		row := &rows[i]
+		outputs = append(outputs, treeSlot{row.Output, &row.OutputTree})
+		references = append(references, treeSlot{row.Reference, &row.ReferenceTree})
+		exemplars = append(exemplars, treeSlot{row.Exemplar, &row.ExemplarTree})
+	}
 	return []treeColumn{
-		{metrics.OutputTree, "hyp", f.outputTrees, func(r *metrics.Row) (string, **syntax.Tree) { return r.Output, &r.OutputTree }},
-		{metrics.ReferenceTree, "ref", f.referenceTrees, func(r *metrics.Row) (string, **syntax.Tree) { return r.Reference, &r.ReferenceTree }},
-		{metrics.ExemplarTree, "exemplar", f.exemplarTrees, func(r *metrics.Row) (string, **syntax.Tree) { return r.Exemplar, &r.ExemplarTree }},
+		{metrics.OutputTree, "hyp", f.outputTrees, outputs},
+		{metrics.ReferenceTree, "ref", f.referenceTrees, references},
+		{metrics.ExemplarTree, "exemplar", f.exemplarTrees, exemplars},
 	}
 }
 
-// trees takes a tree for each row, or one for each row with text, as parsers write them.
-func (r *rowReader) trees(column treeColumn) {
-	data, name, ok := r.content(column.file)
-	if !ok {
-		return
+// readTrees fills a column from its file, if that was given. The file has a tree for each slot, or, as parsers write
+// them, for each slot with text.
+func (r *rowReader) readTrees(column treeColumn) error {
+	if column.file == "" {
+		return nil
+	}
+	data, name, err := r.content(column.file)
+	if err != nil {
+		return fault.Inputf("%w", err)
 	}
 	var trees []*syntax.Tree
 	for entry, err := range treefile.Read(name, bytes.NewReader(data)) {
-		if nodes := strings.Count(entry.Text, "("); nodes > maxScoredNodes {
-			err = fault.Inputf("%s:%d: the tree has %d nodes, over the limit of %d", name, entry.Line, nodes, maxScoredNodes)
+		if err != nil {
+			return err
 		}
-		if r.err = err; err != nil {
-			return
+		if nodes := strings.Count(entry.Text, "("); nodes > maxScoredNodes {
+			return fault.Inputf("%s:%d: the tree has %d nodes, over the limit of %d",
+				name, entry.Line, nodes, maxScoredNodes)
 		}
 		trees = append(trees, entry.Tree.Normalize())
 	}
-	var places []**syntax.Tree
-	for i := range r.rows {
-		if text, place := column.fields(&r.rows[i]); text != "" || len(trees) == len(r.rows) {
-			places = append(places, place)
-		}
+	slots := column.slots
+	if len(trees) != len(slots) {
+		slots = slices.DeleteFunc(slots, func(slot treeSlot) bool { return slot.text == "" })
 	}
-	if len(trees) != len(places) || (len(trees) == 0 && column.need == metrics.ExemplarTree) {
-		r.err = fault.Inputf("the files are not aligned: %s has %d lines, and %s has %d trees", r.first, len(r.rows), name, len(trees))
-		return
+	if len(trees) != len(slots) || (len(trees) == 0 && column.need == metrics.ExemplarTree) {
+		return fault.Inputf("the files are not aligned: %s has %d lines, and %s has %d trees",
+			r.first, len(r.rows), name, len(trees))
 	}
-	for i, place := range places {
-		*place = trees[i]
+	for i, slot := range slots {
+		*slot.tree = trees[i]
 	}
+	return nil
 }
 
-// scriptOf returns "Latin", "Han" or "other", whichever most of the references are written in. A
-// Chinese character counts as three letters, so that names in Latin letters do not outweigh it.
-func scriptOf(rows []metrics.Row) string {
+// languageOf returns "en" if most letters of the references are Latin, "zh" if most are Chinese, and else "other".
+// A Chinese character counts as three letters, so that names in Latin letters do not outweigh it.
+func languageOf(rows []metrics.Row) string {
 	var latin, han, other int
 	for i := range rows {
 		for _, r := range cmp.Or(rows[i].Reference, rows[i].Output) {
@@ -268,9 +309,9 @@ func scriptOf(rows []metrics.Row) string {
 	}
 	switch max(latin, han, other) {
 	case latin:
-		return "Latin"
+		return "en"
 	case han:
-		return "Han"
+		return "zh"
 	}
 	return "other"
 }

@@ -1,17 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
-	"os/signal"
 	"slices"
-	"strconv"
 	"strings"
-	"syscall"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -23,19 +19,22 @@ import (
 // evalSummary is all that eval prints.
 type evalSummary struct {
 	chosen                              []*metrics.Metric
-	corpus, low, high                   metrics.Scores // the last two are nil without a bootstrap
+	corpus, low, high                   metrics.Scores // The intervals' ends are nil without a bootstrap.
 	rows, emptyOutputs, emptyReferences int
 	byLength                            []lengthGroup
 	perRow                              []metrics.Scores
 	signature                           string
 }
 
+// lengthGroup is the rows whose sources have a length in some range.
 type lengthGroup struct {
 	shortest, longest, rows int
 	scores                  metrics.Scores
 }
 
-func (f *evalFlags) summarise(ctx context.Context, rows []metrics.Row, chosen []*metrics.Metric, result *metrics.Result) (*evalSummary, error) {
+func (f *evalFlags) summarise(
+	ctx context.Context, rows []metrics.Row, chosen []*metrics.Metric, result *metrics.Result,
+) (*evalSummary, error) {
 	s := &evalSummary{chosen: chosen, corpus: result.Corpus(), rows: len(rows), signature: result.Signature()}
 	for i := range rows {
 		if rows[i].Output == "" {
@@ -62,34 +61,29 @@ func (f *evalFlags) summarise(ctx context.Context, rows []metrics.Row, chosen []
 
 // groupByLength makes the ranges 1-5, 6-10 and so on that have rows. Empty sources have their own.
 func (f *evalFlags) groupByLength(rows []metrics.Row, result *metrics.Result) (groups []lengthGroup) {
-	ends, counts := make([]int, len(rows)), map[int]int{}
+	ends := make([]int, len(rows)) // It holds the end of each row's range.
+	counts := map[int]int{}
 	for i := range rows {
 		if length := f.config.Length(rows[i].Source); length > 0 {
 			ends[i] = ((length-1)/f.lengthStep + 1) * f.lengthStep
 		}
 		counts[ends[i]]++
 	}
-	for end, count := range counts {
+	for _, end := range slices.Sorted(maps.Keys(counts)) {
 		scores := result.Group(func(row int) bool { return ends[row] == end })
-		groups = append(groups, lengthGroup{max(0, end-f.lengthStep+1), end, count, scores})
+		groups = append(groups, lengthGroup{max(0, end-f.lengthStep+1), end, counts[end], scores})
 	}
-	slices.SortFunc(groups, func(a, b lengthGroup) int { return a.longest - b.longest })
 	return groups
 }
 
 func (s *evalSummary) print(cmd *cobra.Command) error {
-	var out bytes.Buffer
-	if !cli.WantsJSON(cmd) {
-		s.writeTables(&out)
-	} else if err := cli.PrintJSON(&out, s.object()); err != nil {
+	return untilPipeCloses(func() error {
+		if cli.WantsJSON(cmd) {
+			return cli.PrintJSON(cmd.OutOrStdout(), s.object())
+		}
+		_, err := io.WriteString(cmd.OutOrStdout(), s.tables())
 		return err
-	}
-	// A reader that has seen enough, such as head, is no failure.
-	signal.Ignore(syscall.SIGPIPE)
-	if _, err := out.WriteTo(cmd.OutOrStdout()); !errors.Is(err, syscall.EPIPE) {
-		return err
-	}
-	return nil
+	})
 }
 
 // rounded drops the digits in which processors may differ, and gives nil for no score.
@@ -97,19 +91,22 @@ func rounded(score float64) any {
 	if math.IsNaN(score) {
 		return nil
 	}
-	return math.Round(score*1e6)/1e6 + 0 // adding makes -0 plain
+	return math.Round(score*1e6)/1e6 + 0 // Adding turns -0 into 0.
 }
 
-func (s *evalSummary) named(scores metrics.Scores, object map[string]any) map[string]any {
+// withScores adds each score to a JSON object, under its metric's name.
+func (s *evalSummary) withScores(scores metrics.Scores, object map[string]any) map[string]any {
 	for i, m := range s.chosen {
 		object[m.Name] = rounded(scores[i])
 	}
 	return object
 }
 
+// object returns the summary as --json prints it.
 func (s *evalSummary) object() map[string]any {
-	object := s.named(s.corpus, map[string]any{
-		"rows": s.rows, "empty_outputs": s.emptyOutputs, "empty_references": s.emptyReferences, "signature": s.signature,
+	object := s.withScores(s.corpus, map[string]any{
+		"rows": s.rows, "empty_outputs": s.emptyOutputs, "empty_references": s.emptyReferences,
+		"signature": s.signature,
 	})
 	if s.low != nil {
 		intervals := map[string]any{}
@@ -120,69 +117,71 @@ func (s *evalSummary) object() map[string]any {
 	}
 	var groups, rows []any
 	for _, g := range s.byLength {
-		groups = append(groups, s.named(g.scores, map[string]any{"min_length": g.shortest, "max_length": g.longest, "rows": g.rows}))
+		group := map[string]any{"min_length": g.shortest, "max_length": g.longest, "rows": g.rows}
+		groups = append(groups, s.withScores(g.scores, group))
 		object["by_length"] = groups
 	}
 	for i, scores := range s.perRow {
-		rows = append(rows, s.named(scores, map[string]any{"line": i + 1}))
+		rows = append(rows, s.withScores(scores, map[string]any{"line": i + 1}))
 		object["per_row"] = rows
 	}
 	return object
 }
 
-func scoreCell(score float64) string {
-	if math.IsNaN(score) {
-		return "-"
+// scoreCells formats scores for a table, with "-" where there is none.
+func scoreCells(scores ...float64) string {
+	var cells string
+	for _, score := range scores {
+		if math.IsNaN(score) {
+			cells += "-\t"
+		} else {
+			cells += fmt.Sprintf("%.2f\t", score)
+		}
 	}
-	return strconv.FormatFloat(score, 'f', 2, 64)
+	return cells
 }
 
-// writeTables ends with the scores of the corpus, so that they stay in sight after a long table.
-func (s *evalSummary) writeTables(out *bytes.Buffer) {
-	// Writes to a buffer cannot fail.
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	line := func(cells ...string) { _, _ = io.WriteString(table, strings.Join(cells, "\t")+"\t\n") }
-	end := func() { _ = table.Flush(); out.WriteByte('\n') }
-	scoreLine := func(scores metrics.Scores, cells ...string) {
-		for _, score := range scores {
-			cells = append(cells, scoreCell(score))
-		}
-		line(cells...)
-	}
-	var names []string
-	width := len("Metric")
-	for _, m := range s.chosen {
-		names, width = append(names, m.Name), max(width, len(m.Title))
-	}
+// tables returns the summary for people. The corpus's scores come last, so that they stay in sight after a long table.
+func (s *evalSummary) tables() string {
+	// A tab ends each cell, and an empty line ends a table.
+	var text strings.Builder
+	names := strings.Join(metrics.Names(s.chosen), "\t")
 	if s.perRow != nil {
-		line(append([]string{"line"}, names...)...)
+		fmt.Fprintf(&text, "line\t%s\t\n", names)
 		for i, scores := range s.perRow {
-			scoreLine(scores, strconv.Itoa(i+1))
+			fmt.Fprintf(&text, "%d\t%s\n", i+1, scoreCells(scores...))
 		}
-		end()
+		text.WriteString("\n")
 	}
 	if s.byLength != nil {
-		line(append([]string{"length", "rows"}, names...)...)
+		fmt.Fprintf(&text, "length\trows\t%s\t\n", names)
 		for _, g := range s.byLength {
-			scoreLine(g.scores, fmt.Sprintf("%d-%d", g.shortest, g.longest), strconv.Itoa(g.rows))
+			fmt.Fprintf(&text, "%d-%d\t%d\t%s\n", g.shortest, g.longest, g.rows, scoreCells(g.scores...))
 		}
-		end()
+		text.WriteString("\n")
 	}
-	metricLine := func(title, score, interval string) {
-		if s.low == nil {
-			line(fmt.Sprintf("%-*s", width, title), score)
-		} else {
-			line(fmt.Sprintf("%-*s", width, title), score, interval)
-		}
+	// Cells are aligned to the right, so the titles are padded to keep them on the left.
+	width := len("Metric")
+	for _, m := range s.chosen {
+		width = max(width, len(m.Title))
 	}
-	metricLine("Metric", "Score", "95% interval")
+	fmt.Fprintf(&text, "%-*s\tScore\t", width, "Metric")
+	if s.low != nil {
+		text.WriteString("95% interval\t")
+	}
 	for i, m := range s.chosen {
-		interval := "-"
-		if s.low != nil && !math.IsNaN(s.low[i]) {
-			interval = fmt.Sprintf("%6.2f to %6.2f", s.low[i], s.high[i])
+		fmt.Fprintf(&text, "\n%-*s\t%s", width, m.Title, scoreCells(s.corpus[i]))
+		if s.low != nil && math.IsNaN(s.low[i]) {
+			text.WriteString("-\t")
+		} else if s.low != nil {
+			fmt.Fprintf(&text, "%6.2f to %6.2f\t", s.low[i], s.high[i])
 		}
-		metricLine(m.Title, scoreCell(s.corpus[i]), interval)
 	}
-	end()
-	fmt.Fprintf(out, "Rows: %d. Empty outputs: %d. Empty references: %d.\nSignature: %s\n", s.rows, s.emptyOutputs, s.emptyReferences, s.signature)
+	var out strings.Builder
+	aligner := tabwriter.NewWriter(&out, 0, 0, 2, ' ', tabwriter.AlignRight)
+	// Writes to a strings.Builder cannot fail.
+	_, _ = fmt.Fprintln(aligner, text.String())
+	_ = aligner.Flush()
+	return fmt.Sprintf("%s\nRows: %d. Empty outputs: %d. Empty references: %d.\nSignature: %s\n",
+		out.String(), s.rows, s.emptyOutputs, s.emptyReferences, s.signature)
 }

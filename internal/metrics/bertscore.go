@@ -28,8 +28,8 @@ var tunedLayers = map[string]int{
 
 // BERTConfig chooses the model of BERTScore.
 type BERTConfig struct {
-	Model string // a folder or a Hugging Face name; if empty, the bert-score package's for the language
-	Layer int    // from 1; if 0, the package's for the model
+	Model string // a folder or a Hugging Face name; the default is the bert-score package's for the language
+	Layer int    // counted from 1; the default is the package's for the model
 	// PrefixSpace puts a space before each text, so that RoBERTa spells its first word as any other.
 	// The package asks for that, and gets it from transformers 4 but not from transformers 5.
 	PrefixSpace bool
@@ -56,7 +56,8 @@ func OpenBERT(ctx context.Context, config BERTConfig) (*BERTScorer, error) {
 		}
 	}
 	if config.Layer == 0 {
-		return nil, fault.Inputf("no layer is known to be the best for BERTScore with %s: give --bertscore-layer", config.Model)
+		return nil, fault.Inputf("no layer is known to be the best for BERTScore with %s: give --bertscore-layer",
+			config.Model)
 	}
 	model, err := encoder.Open(ctx, encoder.Config{Model: config.Model, Layers: config.Layer, Runtime: config.Runtime})
 	if err != nil {
@@ -71,67 +72,80 @@ func (b *BERTScorer) Close() error { return b.model.Close() }
 // Cut returns how many of the texts so far were too long for the model, and lost their ends.
 func (b *BERTScorer) Cut() int { return int(b.cut.Load()) }
 
-func (b *BERTScorer) score(ctx context.Context, rows []scoredRow) error {
+// score sets the bertScore of each row. The model reads the texts of all the rows in one call.
+func (b *BERTScorer) score(ctx context.Context, rows []*scoredRow) error {
 	var sequences [][]int64
-	for i := range rows {
-		for _, text := range []string{rows[i].Output, rows[i].Reference} {
-			if text = strings.TrimSpace(text); text != "" && b.config.PrefixSpace {
-				text = " " + text
-			}
-			ids, cut := b.model.Tokenize(text)
-			if sequences = append(sequences, ids); cut {
-				b.cut.Add(1)
-			}
-		}
+	for _, row := range rows {
+		sequences = append(sequences, b.tokenize(row.Output), b.tokenize(row.Reference))
 	}
 	states, err := b.model.States(ctx, sequences)
 	if err != nil {
 		return err
 	}
-	for i := range rows {
-		rows[i].bertScore = b.match(sequences[2*i:], states[2*i:])
+	texts := make([]embeddedText, len(sequences))
+	for i, ids := range sequences {
+		texts[i] = embeddedText{ids, slices.Collect(slices.Chunk(states[i], b.model.Width()))}
+		for _, vector := range texts[i].vectors {
+			encoder.Normalize(vector)
+		}
+	}
+	for i, row := range rows {
+		row.bertScore = b.match(texts[2*i], texts[2*i+1])
 	}
 	return nil
 }
 
-// match pairs each token of two texts with the most similar one of the other. The opening and
-// closing tokens may be chosen, but choose none.
-func (b *BERTScorer) match(ids [][]int64, states [][]float32) float64 {
-	var vectors [2][][]float32
-	var best [2][]float64
-	for s := range vectors {
-		for vector := range slices.Chunk(states[s], b.model.Width()) {
-			encoder.Normalize(vector)
-			vectors[s], best[s] = append(vectors[s], vector), append(best[s], math.Inf(-1))
-		}
+func (b *BERTScorer) tokenize(text string) []int64 {
+	text = strings.TrimSpace(text)
+	if text != "" && b.config.PrefixSpace {
+		text = " " + text
 	}
-	for i, x := range vectors[0] {
-		for j, y := range vectors[1] {
-			similarity := encoder.Dot(x, y)
-			best[0][i], best[1][j] = max(best[0][i], similarity), max(best[1][j], similarity)
-		}
+	ids, cut := b.model.Tokenize(text)
+	if cut {
+		b.cut.Add(1)
 	}
-	var means [2]float64
-	for s := range means {
-		sum, count := 0.0, 0.0
-		for i, similarity := range best[s] {
-			if !b.model.Frames(ids[s][i]) {
-				sum, count = sum+similarity, count+1
-			}
-		}
-		means[s] = sum / count
-	}
-	score := 200 * means[0] * means[1] / (means[0] + means[1])
-	if math.IsNaN(score - score) {
-		return 0 // a text without tokens
+	return ids
+}
+
+// embeddedText is a text's tokens, each with a vector of length 1.
+type embeddedText struct {
+	ids     []int64
+	vectors [][]float32
+}
+
+// match returns the F1 of two texts. It is 0 if either has no tokens.
+func (b *BERTScorer) match(output, reference embeddedText) float64 {
+	precision := b.meanSimilarity(output, reference)
+	recall := b.meanSimilarity(reference, output)
+	score := 200 * precision * recall / (precision + recall)
+	if math.IsNaN(score) || math.IsInf(score, 0) {
+		return 0
 	}
 	return score
+}
+
+// meanSimilarity pairs each token of a text with the most similar token of another. The opening and closing tokens
+// may be chosen, but choose none.
+func (b *BERTScorer) meanSimilarity(text, other embeddedText) float64 {
+	var sum, count float64
+	for i, vector := range text.vectors {
+		if b.model.Frames(text.ids[i]) {
+			continue
+		}
+		best := math.Inf(-1)
+		for _, candidate := range other.vectors {
+			best = max(best, encoder.Dot(vector, candidate))
+		}
+		sum += best
+		count++
+	}
+	return sum / count
 }
 
 func rowBERTScore(row *scoredRow) float64 { return row.bertScore }
 
 func signBERTScore(c *Config) string {
 	b := c.BERT
-	return fmt.Sprintf("bertscore:%s,sha256-%.12s,layer-%d,%s,no-idf,unscaled",
-		b.config.Model, b.model.Fingerprint(), b.config.Layer, either(b.config.PrefixSpace, "prefix-space", "no-prefix-space"))
+	return fmt.Sprintf("bertscore:%s,sha256-%.12s,layer-%d,%sprefix-space,no-idf,unscaled",
+		b.config.Model, b.model.Fingerprint(), b.config.Layer, either(b.config.PrefixSpace, "", "no-"))
 }

@@ -13,17 +13,17 @@ const (
 const iBLEUWeight = 0.7
 
 type bleuStyle struct {
-	smooth         bool // the k-th order without a match counts as 1/2^k of one (Chen and Cherry, 2014)
-	effectiveOrder bool // orders that the output is too short for are left out
+	smooth         bool // The k-th order without a match counts as 1/2^k of one (Chen and Cherry, 2014).
+	effectiveOrder bool // Orders that the output is too short for are left out.
 }
 
-func bleuMetric(name, title string, needs Need, against side) *Metric {
-	count := func(row *scoredRow, counts []float64) { countBLEU(row, against, counts) }
-	return &Metric{name, title, needs, bleuWidth, count, bleu, signBLEU}
-}
+func countReferenceBLEU(row *scoredRow, counts []float64) { countBLEU(row, counts, row.Reference) }
+func countSourceBLEU(row *scoredRow, counts []float64)    { countBLEU(row, counts, row.Source) }
+func countExemplarBLEU(row *scoredRow, counts []float64)  { countBLEU(row, counts, row.Exemplar) }
 
-func countBLEU(row *scoredRow, against side, counts []float64) {
-	tokens, other := row.bleuTokens(output), row.bleuTokens(against)
+func countBLEU(row *scoredRow, counts []float64, against string) {
+	tokens := row.bleuTokens(row.Output)
+	other := row.bleuTokens(against)
 	counts[0] = float64(len(other))
 	for n := 1; n <= bleuOrders; n++ {
 		counts[n] = float64(max(0, len(tokens)-n+1))
@@ -35,7 +35,8 @@ func bleu(sums []float64, style bleuStyle) float64 {
 	if sums[bleuOrders+1] == 0 {
 		return 0
 	}
-	logs, orders, credit := 0.0, 0.0, 1.0
+	var logPrecisions, orders float64
+	credit := 1.0
 	for n := 1; n <= bleuOrders; n++ {
 		total, matches := sums[n], sums[bleuOrders+n]
 		if total == 0 && style.effectiveOrder {
@@ -48,16 +49,16 @@ func bleu(sums []float64, style bleuStyle) float64 {
 			credit /= 2
 			matches = credit
 		}
-		logs += math.Log(matches / total)
+		logPrecisions += math.Log(matches / total)
 		orders++
 	}
 	brevity := min(0, 1-sums[0]/sums[1])
-	return 100 * math.Exp(brevity+logs/orders)
+	return 100 * math.Exp(brevity+logPrecisions/orders)
 }
 
 func countIBLEU(row *scoredRow, counts []float64) {
-	countBLEU(row, reference, counts)
-	countBLEU(row, source, counts[bleuWidth:])
+	countReferenceBLEU(row, counts)
+	countSourceBLEU(row, counts[bleuWidth:])
 }
 
 func iBLEU(sums []float64, style bleuStyle) float64 {
@@ -65,5 +66,8 @@ func iBLEU(sums []float64, style bleuStyle) float64 {
 }
 
 func signBLEU(c *Config) string {
-	return "bleu:" + either(c.Standard, "cased,"+either(c.Chinese, "zh", "13a")+",smooth-exp", "lower,white-space,unsmoothed")
+	if !c.Standard {
+		return "bleu:lower,white-space,unsmoothed"
+	}
+	return "bleu:cased," + either(c.Chinese, "zh", "13a") + ",smooth-exp"
 }

@@ -31,7 +31,8 @@ func (r *Result) Intervals(ctx context.Context, samples int, seed uint64) (low, 
 	})
 	for m := range r.metrics {
 		scores := values[m*samples:][:samples]
-		low, high = append(low, quantile(scores, 0.025)), append(high, quantile(scores, 0.975))
+		low = append(low, quantile(scores, 0.025))
+		high = append(high, quantile(scores, 0.975))
 	}
 	return low, high, err
 }
@@ -44,6 +45,7 @@ func quantile(values []float64, q float64) float64 {
 	}
 	slices.Sort(values)
 	whole, part := math.Modf(q * float64(len(values)-1))
-	below, above := values[int(whole)], values[min(int(whole)+1, len(values)-1)]
+	below := values[int(whole)]
+	above := values[min(int(whole)+1, len(values)-1)]
 	return below + part*(above-below)
 }

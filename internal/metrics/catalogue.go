@@ -12,7 +12,7 @@ import (
 // Need is a set of things that a metric reads, beyond outputs and references.
 type Need uint
 
-// The fields of Row that metrics need, and Config.BERT.
+// Model stands for Config.BERT, and each of the others for a field of Row.
 const (
 	Source Need = 1 << iota
 	Exemplar
@@ -31,17 +31,18 @@ type Metric struct {
 	Title string // in tables
 	Needs Need
 
+	// count writes width numbers for a row, and formula makes a score of their sums over any rows.
 	width   int
 	count   func(row *scoredRow, counts []float64)
 	formula func(sums []float64, style bleuStyle) float64
-	sign    func(*Config) string // its part of the signature
+	sign    func(*Config) string // It gives the metric's part of the signature, and may be nil.
 }
 
 // All lists the metrics in the order in which they are printed.
 var All = []*Metric{
-	bleuMetric("bleu", "BLEU", 0, reference),
-	bleuMetric("bleu_source", "BLEU against the source", Source, source),
-	bleuMetric("bleu_exemplar", "BLEU against the exemplar", Exemplar, exemplar),
+	{"bleu", "BLEU", 0, bleuWidth, countReferenceBLEU, bleu, signBLEU},
+	{"bleu_source", "BLEU against the source", Source, bleuWidth, countSourceBLEU, bleu, signBLEU},
+	{"bleu_exemplar", "BLEU against the exemplar", Exemplar, bleuWidth, countExemplarBLEU, bleu, signBLEU},
 	{"ibleu", "iBLEU", Source, 2 * bleuWidth, countIBLEU, iBLEU, signBLEU},
 	mean("rouge1", "ROUGE-1", 0, rougeN(1), signROUGE),
 	mean("rouge2", "ROUGE-2", 0, rougeN(2), signROUGE),
@@ -50,7 +51,8 @@ var All = []*Metric{
 	mean("bertscore", "BERTScore", Model, rowBERTScore, signBERTScore),
 	mean("ted", "TED", OutputTree|ReferenceTree, tedToReference, signTrees),
 	mean("ted_exemplar", "TED to the exemplar", OutputTree|ExemplarTree, tedToExemplar, signTrees),
-	mean("template_distance", "Distance to the exemplar's template", OutputTree|ExemplarTree, templateDistance, signTrees),
+	mean("template_distance", "Distance to the exemplar's template",
+		OutputTree|ExemplarTree, templateDistance, signTrees),
 	share("keywords", "Keywords used, %", Keywords, countKeywords, nil),
 	novel(1), novel(2), novel(3), novel(4),
 	mean("synonyms", "Synonyms used", Source|Synonyms, synonymsUsed, signSynonyms),
@@ -67,39 +69,43 @@ func ratio(sums []float64, _ bleuStyle) float64 {
 
 // mean returns the metric that averages a value over rows.
 func mean(name, title string, needs Need, value func(*scoredRow) float64, sign func(*Config) string) *Metric {
-	count := func(row *scoredRow, counts []float64) { counts[0], counts[1] = value(row), 1 }
+	count := func(row *scoredRow, counts []float64) { copy(counts, []float64{value(row), 1}) }
 	return &Metric{name, title, needs, 2, count, ratio, sign}
 }
 
-// share returns the metric that gives, in per cent, how many of all wanted things were found.
-func share(name, title string, needs Need, tally func(*scoredRow) (found, wanted int), sign func(*Config) string) *Metric {
+// share returns the metric that gives, in per cent, how many of all wanted things were found. tally returns
+// how many things a row has found, and how many it wanted.
+func share(name, title string, needs Need, tally func(*scoredRow) (int, int), sign func(*Config) string) *Metric {
 	count := func(row *scoredRow, counts []float64) {
 		found, wanted := tally(row)
-		counts[0], counts[1] = 100*float64(found), float64(wanted)
+		copy(counts, []float64{100 * float64(found), float64(wanted)})
 	}
 	return &Metric{name, title, needs, 2, count, ratio, sign}
+}
+
+// Names returns the names of the metrics.
+func Names(metrics []*Metric) (names []string) {
+	for _, m := range metrics {
+		names = append(names, m.Name)
+	}
+	return names
 }
 
 // Named returns the metrics with the given names, in any letter case, in the order of All. The
 // names "rouge" and "novel" stand for their families.
 func Named(names ...string) ([]*Metric, error) {
-	var known []string
-	for _, m := range All {
-		known = append(known, m.Name)
-	}
-	chosen := map[*Metric]bool{}
 	for _, name := range names {
-		found := false
-		for _, m := range All {
-			if strings.EqualFold(name, m.Name) || strings.EqualFold(name, strings.TrimRight(m.Name, "1234L")) {
-				chosen[m], found = true, true
-			}
-		}
-		if !found {
-			return nil, fault.Inputf("unknown metric %q: choose from %s", name, strings.Join(known, ", "))
+		if !slices.ContainsFunc(All, func(m *Metric) bool { return m.answersTo(name) }) {
+			return nil, fault.Inputf("unknown metric %q: choose from %s", name, strings.Join(Names(All), ", "))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(All), func(m *Metric) bool { return !chosen[m] }), nil
+	unnamed := func(m *Metric) bool { return !slices.ContainsFunc(names, m.answersTo) }
+	return slices.DeleteFunc(slices.Clone(All), unnamed), nil
+}
+
+func (m *Metric) answersTo(name string) bool {
+	family := strings.TrimRight(m.Name, "1234L")
+	return strings.EqualFold(name, m.Name) || strings.EqualFold(name, family)
 }
 
 // Needs returns what any of the metrics needs.

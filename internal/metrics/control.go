@@ -36,7 +36,8 @@ func prefixLength(words []string, forms [][]string) (longest int) {
 	return longest
 }
 
-func holds(words []string, forms [][]string) bool {
+// containsAny reports whether one of the forms stands anywhere in words.
+func containsAny(words []string, forms [][]string) bool {
 	for i := range words {
 		if prefixLength(words[i:], forms) > 0 {
 			return true
@@ -45,14 +46,19 @@ func holds(words []string, forms [][]string) bool {
 	return false
 }
 
+// countKeywords returns how many of the requested keywords the output has, and how many were requested.
 func countKeywords(row *scoredRow) (found, wanted int) {
 	words := row.config.words(row.Output)
 	for _, keyword := range row.Keywords {
-		if holds(words, formsOf(keyword, row.config.words)) {
+		if containsAny(words, formsOf(keyword, row.config.words)) {
 			found++
 		}
 	}
 	return found, len(row.Keywords)
+}
+
+func chineseWords(text string) []string {
+	return syntax.Words(chinese.Tokenize(strings.ToLower(syntax.Clean(text))))
 }
 
 // synonymsUsed is the N_s of Lin et al. (2020). A phrase counts as one word.
@@ -60,20 +66,21 @@ func synonymsUsed(row *scoredRow) (used float64) {
 	cut := row.config.words
 	if row.config.Chinese {
 		// By character, a synonym would count inside any longer word.
-		cut = func(text string) []string { return syntax.Words(chinese.Tokenize(strings.ToLower(syntax.Clean(text)))) }
+		cut = chineseWords
 	}
 	sourceWords := cut(row.Source)
 	var listed [][]string
 	for _, synonym := range row.Synonyms {
-		if forms := formsOf(synonym, cut); !holds(sourceWords, forms) {
+		if forms := formsOf(synonym, cut); !containsAny(sourceWords, forms) {
 			listed = append(listed, forms...)
 		}
 	}
 	for words := cut(row.Output); len(words) > 0; {
 		length := prefixLength(words, listed)
-		if words = words[max(length, 1):]; length > 0 {
+		if length > 0 {
 			used++
 		}
+		words = words[max(length, 1):]
 	}
 	return used
 }
@@ -85,12 +92,12 @@ func signSynonyms(c *Config) string { return "synonyms:" + c.Thesaurus }
 func unknownWords(row *scoredRow) (count float64) {
 	text := row.Output
 	for _, token := range row.config.Unknown {
-		if strings.ContainsFunc(token, func(r rune) bool { return !inWord(r) }) {
+		if strings.ContainsFunc(token, separatesWords) {
 			count += float64(strings.Count(text, token))
 			text = strings.ReplaceAll(text, token, " ")
 		}
 	}
-	for word := range strings.FieldsFuncSeq(row.config.spaceChinese(text), func(r rune) bool { return !inWord(r) }) {
+	for word := range strings.FieldsFuncSeq(row.config.spaceChinese(text), separatesWords) {
 		if slices.Contains(row.config.Unknown, word) {
 			count++
 		}
@@ -103,10 +110,11 @@ func signUnknown(c *Config) string { return "unknown:" + strings.Join(c.Unknown,
 // countLabels gives the two terms of F1: twice the words that both sides mark, and the marks of both.
 func countLabels(row *scoredRow) (found, wanted int) {
 	for i, given := range row.OutputLabels {
-		switch truth := row.ReferenceLabels[i]; {
-		case given && truth:
-			found, wanted = found+2, wanted+2
-		case given || truth:
+		truth := row.ReferenceLabels[i]
+		if given && truth {
+			found += 2
+			wanted += 2
+		} else if given || truth {
 			wanted++
 		}
 	}
@@ -114,22 +122,20 @@ func countLabels(row *scoredRow) (found, wanted int) {
 }
 
 // templateDistance is the distance by which exemplars are chosen, between truncated LCTs.
-func templateDistance(row *scoredRow) (distance float64) {
-	template := nearest.NewSet([]string{row.config.cut(row.ExemplarTree).Truncated()})
-	template.Search(row.config.cut(row.OutputTree).Truncated(), nearest.Farthest, func(_ int, d nearest.Distance) nearest.Distance {
-		distance = 100 * float64(d.Edits) / float64(d.Length)
-		return d
-	})
-	return distance
+func templateDistance(row *scoredRow) float64 {
+	d := nearest.Between(row.config.cut(row.OutputTree).Truncated(), row.config.cut(row.ExemplarTree).Truncated())
+	return 100 * float64(d.Edits) / float64(d.Length)
 }
 
 // novel returns the recall of the reference's distinct n-grams that the source lacks (Dou et al., 2021).
 func novel(n int) *Metric {
 	tally := func(row *scoredRow) (found, wanted int) {
-		inSource, inOutput := ngrams(row.bleuTokens(source), n), ngrams(row.bleuTokens(output), n)
-		for gram := range ngrams(row.bleuTokens(reference), n) {
+		inSource := ngrams(row.bleuTokens(row.Source), n)
+		inOutput := ngrams(row.bleuTokens(row.Output), n)
+		for gram := range ngrams(row.bleuTokens(row.Reference), n) {
 			if inSource[gram] == 0 {
-				found, wanted = found+min(inOutput[gram], 1), wanted+1
+				found += min(inOutput[gram], 1)
+				wanted++
 			}
 		}
 		return found, wanted

@@ -61,7 +61,8 @@ func synsetsOf(word string) (synsets []uint32) {
 		}
 	}
 	add(word)
-	own, regular := len(synsets), len(word) > 2 && !strings.HasSuffix(word, "ss")
+	own := len(synsets)
+	regular := len(word) > 2 && !strings.HasSuffix(word, "ss")
 	for _, class := range []syntax.Class{syntax.Noun, syntax.Verb, syntax.Adjective, syntax.Adverb} {
 		for _, base := range table.Exceptions(word, class) {
 			add(base)
@@ -76,12 +77,15 @@ func synsetsOf(word string) (synsets []uint32) {
 	return synsets
 }
 
+// matches reports whether two words match at a stage. Equal words match at the exact stage alone.
 func (w *meteorWord) matches(other *meteorWord, s stage) bool {
 	switch {
-	case s == exactStage || w.text == other.text:
-		return s == exactStage && w.text == other.text
+	case w.text == other.text:
+		return s == exactStage
 	case s == stemStage:
 		return w.stem == other.stem
+	case s == exactStage:
+		return false
 	}
 	return slices.ContainsFunc(w.synsets, func(synset uint32) bool { return slices.Contains(other.synsets, synset) })
 }
@@ -94,7 +98,8 @@ func (w *meteorWord) weight() float64 {
 }
 
 func rowMETEOR(row *scoredRow) float64 {
-	given, wanted := row.config.meteorWords(row.Output), row.config.meteorWords(row.Reference)
+	given := row.config.meteorWords(row.Output)
+	wanted := row.config.meteorWords(row.Reference)
 	if len(given) > 0 && slices.EqualFunc(given, wanted, func(a, b meteorWord) bool { return a.text == b.text }) {
 		return 100
 	}
@@ -107,7 +112,8 @@ func rowMETEOR(row *scoredRow) float64 {
 		precision += stageWeights[l.stage] * given[l.given].weight()
 		recall += stageWeights[l.stage] * wanted[l.wanted].weight()
 	}
-	precision, recall = precision/totalWeight(given), recall/totalWeight(wanted)
+	precision /= totalWeight(given)
+	recall /= totalWeight(wanted)
 	score := 100 * precision * recall / (meteorAlpha*precision + (1-meteorAlpha)*recall)
 	if chunks == 1 && len(links) == len(given) && len(links) == len(wanted) {
 		return score

@@ -19,7 +19,7 @@ type alignment struct {
 	links *linkList
 	gain  int   // the links that count towards coverage
 	ends  int   // the chunks that are closed
-	shift int   // breaks ties
+	shift int   // the distance that breaks ties
 	next  int32 // the output's word that would continue the open chunk; -1 if none is open
 }
 
@@ -28,6 +28,7 @@ type linkList struct {
 	earlier *linkList
 }
 
+// with returns the alignment with one more link.
 func (a alignment) with(l link) alignment {
 	if l.given != a.next {
 		a = a.closed()
@@ -35,13 +36,16 @@ func (a alignment) with(l link) alignment {
 	if l.stage == exactStage {
 		a.gain++
 	}
-	a.links, a.next = &linkList{l, a.links}, l.given+1
+	a.links = &linkList{l, a.links}
+	a.next = l.given + 1
 	return a
 }
 
+// closed returns the alignment with its open chunk ended.
 func (a alignment) closed() alignment {
 	if a.next >= 0 {
-		a.ends, a.next = a.ends+1, -1
+		a.ends++
+		a.next = -1
 	}
 	return a
 }
@@ -56,6 +60,7 @@ func (l link) length() int { return int(max(l.given-l.wanted, l.wanted-l.given))
 //     add no chunk.
 //   - A rival's distance is charged to the choices that come after it, and not to itself.
 func align(given, wanted []meteorWord) (links []link, chunks int) {
+	// options holds the possible links of each word of the reference, and claims counts those of each of the output.
 	options := make([][]link, len(wanted))
 	claims := make([]int, len(given))
 	for j := range wanted {

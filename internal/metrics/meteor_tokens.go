@@ -55,7 +55,8 @@ var (
 // meteorTokens normalises as Meteor's -norm does: punctuation is set apart, quotes and dashes are
 // made plain, hyphenated words are cut, acronyms lose their stops, and all is put in lower case.
 func meteorTokens(text string) []string {
-	text = setApart(" "+text+" ", func(r rune) bool { return !inWord(r) && !strings.ContainsRune(" .,-'`‘’", r) })
+	text = setApart(" "+text+" ",
+		func(r rune) bool { return separatesWords(r) && !strings.ContainsRune(" .,-'`‘’", r) })
 	text = plainMarks.Replace(plainQuotes.Replace(rewrite(text, commaRules)))
 	words := strings.Fields(rewrite(text, jointRules))
 	tokens := make([]string, 0, len(words)+1)
@@ -65,6 +66,7 @@ func meteorTokens(text string) []string {
 		if i+1 < len(words) {
 			next, _ = utf8.DecodeRuneInString(words[i+1])
 		}
+		// A stop at a word's end becomes a token only where it ends a sentence. The empty cases leave it on the word.
 		switch {
 		case !stop || strings.Trim(body, ".") == "":
 		case strings.Contains(body, ".") && strings.ContainsFunc(body, unicode.IsLetter):
@@ -72,7 +74,8 @@ func meteorTokens(text string) []string {
 		case abbreviations[body], len(body) == 1 && unicode.IsUpper(rune(body[0])), 'a' <= next && next <= 'z':
 		case numberAbbreviations[body] && unicode.IsDigit(next):
 		default:
-			tokens, word = append(tokens, strings.ToLower(body)), "."
+			tokens = append(tokens, strings.ToLower(body))
+			word = "."
 		}
 		tokens = append(tokens, strings.ToLower(word))
 	}

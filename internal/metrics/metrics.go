@@ -6,6 +6,7 @@
 package metrics
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 
@@ -19,29 +20,29 @@ import (
 type Row struct {
 	Output, Reference, Source, Exemplar string
 
-	// The trees are normalised. That of an empty line may be nil.
+	// The trees are normalised. The tree of an empty line may be nil.
 	OutputTree, ReferenceTree, ExemplarTree *syntax.Tree
 
-	Keywords []string // that the output was asked to use
-	Synonyms []string // of the source's words
+	Keywords []string // the words that the output was asked to use
+	Synonyms []string // the synonyms of the source's words
 
-	// For each word of the source, whether it has a synonym: as a model says, and in truth. They are equally long.
+	// These say for each word of the source whether it has a synonym: the model's answer, and the right one.
 	OutputLabels, ReferenceLabels []bool
 }
 
 // Config holds the settings of a scoring. The zero value is the papers' recipe for English.
 type Config struct {
-	Standard  bool     // the defaults of sacrebleu and rouge-score
-	Chinese   bool     // the text is Chinese, so its punctuation stands alone too
-	TreeDepth int      // trees are cut to this many levels; 0 for all
-	Unknown   []string // the spellings of the unknown-word token
+	Standard  bool     // Standard chooses the defaults of sacrebleu and rouge-score.
+	Chinese   bool     // Chinese makes a token of each Chinese punctuation mark too.
+	TreeDepth int      // Trees are cut to this many levels, unless it is 0.
+	Unknown   []string // Unknown lists the spellings of the unknown-word token.
 
 	BERT *BERTScorer
 
 	// Trees and Thesaurus tell the signature where the rows' trees and synonyms came from.
 	Trees, Thesaurus string
 
-	Workers int // one for each core if not set
+	Workers int // The default is one for each core.
 	Log     *progress.Log
 }
 
@@ -54,8 +55,8 @@ type Result struct {
 	metrics []*Metric
 	config  Config
 	rows    int
-	width   int
-	counts  []float64 // by row, then by metric
+	width   int       // the number of counts in a row
+	counts  []float64 // ordered by row, then by metric
 }
 
 // blockRows is the unit of parallel work. It bounds the memory that BERTScore's states take.
@@ -74,11 +75,12 @@ func Score(ctx context.Context, rows []Row, metrics []*Metric, config Config) (*
 		task = config.Log.Start("scoring", "rows", int64(len(rows)))
 		defer task.Done()
 	}
-	err := config.parallel(ctx, (len(rows)+blockRows-1)/blockRows, func(ctx context.Context, n int) error {
+	blocks := (len(rows) + blockRows - 1) / blockRows
+	err := config.parallel(ctx, blocks, func(ctx context.Context, n int) error {
 		first := n * blockRows
-		block := make([]scoredRow, min(blockRows, len(rows)-first))
+		block := make([]*scoredRow, min(blockRows, len(rows)-first))
 		for i := range block {
-			block[i] = scoredRow{Row: &rows[first+i], config: &r.config}
+			block[i] = newScoredRow(&rows[first+i], &r.config)
 		}
 		if withBERT {
 			if err := config.BERT.score(ctx, block); err != nil {
@@ -88,7 +90,7 @@ func Score(ctx context.Context, rows []Row, metrics []*Metric, config Config) (*
 		for i := 0; i < len(block) && ctx.Err() == nil; i++ {
 			counts := r.row(first + i)
 			for _, m := range metrics {
-				m.count(&block[i], counts[:m.width])
+				m.count(block[i], counts[:m.width])
 				counts = counts[m.width:]
 			}
 		}
@@ -98,18 +100,14 @@ func Score(ctx context.Context, rows []Row, metrics []*Metric, config Config) (*
 	return r, err
 }
 
+// parallel calls do for each number below jobs, on the configured number of workers.
 func (c *Config) parallel(ctx context.Context, jobs int, do func(ctx context.Context, job int) error) error {
-	group, inner := errgroup.WithContext(ctx)
-	if group.SetLimit(runtime.GOMAXPROCS(0)); c.Workers > 0 {
-		group.SetLimit(c.Workers)
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(cmp.Or(c.Workers, runtime.GOMAXPROCS(0)))
+	for job := 0; job < jobs && groupCtx.Err() == nil; job++ {
+		group.Go(func() error { return do(groupCtx, job) })
 	}
-	for job := 0; job < jobs && inner.Err() == nil; job++ {
-		group.Go(func() error { return do(inner, job) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
+	return cmp.Or(group.Wait(), ctx.Err())
 }
 
 func (r *Result) row(i int) []float64 { return r.counts[i*r.width:][:r.width] }
@@ -120,11 +118,13 @@ func (r *Result) add(sums []float64, row int) {
 	}
 }
 
+// scores applies each metric's formula to its part of the sums, which are those of one sentence or of a corpus.
 func (r *Result) scores(sums []float64, sentence bool) Scores {
 	scores := make(Scores, len(r.metrics))
 	style := bleuStyle{smooth: r.config.Standard || sentence, effectiveOrder: sentence}
 	for i, m := range r.metrics {
-		scores[i], sums = m.formula(sums[:m.width], style), sums[m.width:]
+		scores[i] = m.formula(sums[:m.width], style)
+		sums = sums[m.width:]
 	}
 	return scores
 }

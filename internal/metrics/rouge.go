@@ -22,18 +22,18 @@ const (
 // fusedWords are cut after their third letter by the NLTK tokenizer that py-rouge calls.
 var fusedWords = map[string]bool{"gimme": true, "gonna": true, "gotta": true, "lemme": true, "wanna": true}
 
+// rougeTokens cuts text as rouge-score does in the standard profile, and else as py-rouge does.
 func (c *Config) rougeTokens(text string) []string {
-	words := func(text string) []string {
-		return strings.FieldsFunc(c.spaceChinese(strings.ToLower(text)), func(r rune) bool { return !inWord(r) })
+	fields := strings.Fields(c.spaceChinese(strings.ToLower(text)))
+	if !c.Standard {
+		fields = fields[:min(len(fields), rougeWords)]
 	}
+	words := strings.FieldsFunc(strings.Join(fields, " "), separatesWords)
 	if c.Standard {
-		return words(text)
+		return words
 	}
-	if fields := strings.Fields(c.spaceChinese(text)); len(fields) > rougeWords {
-		text = strings.Join(fields[:rougeWords], " ")
-	}
-	tokens := []string{}
-	for _, word := range words(text) {
+	var tokens []string
+	for _, word := range words {
 		if fusedWords[word] {
 			tokens = append(tokens, word[:3], word[3:])
 		} else {
@@ -50,9 +50,11 @@ func rougeStem(word string) string {
 		return word
 	}
 	for _, class := range []syntax.Class{syntax.Adverb, syntax.Verb, syntax.Adjective, syntax.Noun} {
-		if bases := wordnet.Embedded().Exceptions(word, class); slices.Contains(bases, word) {
+		bases := wordnet.Embedded().Exceptions(word, class)
+		if slices.Contains(bases, word) {
 			return word
-		} else if len(bases) > 0 {
+		}
+		if len(bases) > 0 {
 			return bases[0]
 		}
 	}
@@ -68,20 +70,24 @@ func stem(word string, algorithm func(*snowballstem.Env) bool) string {
 // rougeN is the F1 of shared n-grams (Lin, 2004).
 func rougeN(n int) func(*scoredRow) float64 {
 	return func(row *scoredRow) float64 {
-		a, b := row.rougeTokens(output), row.rougeTokens(reference)
-		return f1(overlap(a, b, n), len(a)-n+1, len(b)-n+1, 1)
+		given := row.rougeTokens(row.Output)
+		wanted := row.rougeTokens(row.Reference)
+		return f1(overlap(given, wanted, n), len(given)-n+1, len(wanted)-n+1, 1)
 	}
 }
 
+// rougeL is the F1 of the longest common subsequence.
 func rougeL(row *scoredRow) float64 {
-	a, b := row.rougeTokens(output), row.rougeTokens(reference)
+	given := row.rougeTokens(row.Output)
+	wanted := row.rougeTokens(row.Reference)
 	power := 1 / rougeWeight
 	if row.config.Standard {
 		power = 1
 	}
-	return f1(longestCommon(a, b), len(a), len(b), power)
+	return f1(longestCommon(given, wanted), len(given), len(wanted), power)
 }
 
+// f1 is the harmonic mean of precision and recall, each raised to a power, on a scale of 100.
 func f1(shared, given, wanted int, power float64) float64 {
 	if shared == 0 {
 		return 0

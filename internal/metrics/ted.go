@@ -13,35 +13,37 @@ func tedToExemplar(row *scoredRow) float64  { return row.config.ted(row.OutputTr
 // ted compares two trees as Kumar et al. (2020) do. Their script loses every S node, and published
 // figures depend on that.
 func (c *Config) ted(a, b *syntax.Tree) float64 {
-	a, b = c.cut(a), c.cut(b)
-	if !c.Standard {
-		a, b = withoutClauses(a), withoutClauses(b)
+	if c.Standard {
+		return float64(treeDistance(c.cut(a), c.cut(b)))
 	}
-	return float64(treeDistance(a, b))
+	return float64(treeDistance(withoutClauses(c.cut(a)), withoutClauses(c.cut(b))))
 }
 
 // cut returns the tree down to the configured level. A missing tree is a bare root.
 func (c *Config) cut(t *syntax.Tree) *syntax.Tree {
 	if t == nil {
 		return &syntax.Tree{Label: syntax.Root}
-	} else if c.TreeDepth == 0 {
+	}
+	if c.TreeDepth == 0 {
 		return t
 	}
-	return top(t, c.TreeDepth)
+	return topLevels(t, c.TreeDepth)
 }
 
-func top(t *syntax.Tree, levels int) *syntax.Tree {
+func topLevels(t *syntax.Tree, levels int) *syntax.Tree {
 	kept := &syntax.Tree{Label: t.Label, Word: t.Word}
 	for i := 0; i < len(t.Children) && levels > 1; i++ {
-		kept.Children = append(kept.Children, top(t.Children[i], levels-1))
+		kept.Children = append(kept.Children, topLevels(t.Children[i], levels-1))
 	}
 	return kept
 }
 
+// withoutClauses returns the tree with each S node replaced by its children.
 func withoutClauses(t *syntax.Tree) *syntax.Tree {
 	kept := &syntax.Tree{Label: t.Label}
 	for _, child := range t.Children {
-		if child = withoutClauses(child); child.Label == "S" {
+		child = withoutClauses(child)
+		if child.Label == "S" {
 			kept.Children = append(kept.Children, child.Children...)
 		} else {
 			kept.Children = append(kept.Children, child)
@@ -53,7 +55,7 @@ func withoutClauses(t *syntax.Tree) *syntax.Tree {
 // postorder is a tree's nodes, each after its children.
 type postorder struct {
 	labels   []string
-	first    []int // of each node's subtree
+	first    []int // where each node's subtree starts
 	keyRoots []int // the root, and the nodes that have an earlier sibling
 	work     int   // the sizes of the key roots' subtrees together
 }
@@ -62,7 +64,8 @@ func newPostorder(root *syntax.Tree, mirrored bool) *postorder {
 	p := &postorder{}
 	var visit func(t *syntax.Tree, isKey bool)
 	visit = func(t *syntax.Tree, isKey bool) {
-		first, children := len(p.labels), slices.All(t.Children)
+		first := len(p.labels)
+		children := slices.All(t.Children)
 		if mirrored {
 			children = slices.Backward(t.Children)
 		}
@@ -73,7 +76,8 @@ func newPostorder(root *syntax.Tree, mirrored bool) *postorder {
 			p.keyRoots = append(p.keyRoots, len(p.labels))
 			p.work += len(p.labels) - first + 1
 		}
-		p.labels, p.first = append(p.labels, t.Label), append(p.first, first)
+		p.labels = append(p.labels, t.Label)
+		p.first = append(p.first, first)
 	}
 	visit(root, true)
 	return p
@@ -84,12 +88,13 @@ func newPostorder(root *syntax.Tree, mirrored bool) *postorder {
 // branches to the right, as English does. Mirroring both trees keeps their distance.
 func treeDistance(s, t *syntax.Tree) int {
 	a, b := newPostorder(s, false), newPostorder(t, false)
-	if x, y := newPostorder(s, true), newPostorder(t, true); x.work*y.work < a.work*b.work {
-		a, b = x, y
+	mirrorA, mirrorB := newPostorder(s, true), newPostorder(t, true)
+	if mirrorA.work*mirrorB.work < a.work*b.work {
+		a, b = mirrorA, mirrorB
 	}
 	n := len(b.labels)
-	trees := make([]int32, len(a.labels)*n)           // between the subtrees at two nodes
-	forests := make([]int32, (len(a.labels)+1)*(n+1)) // between the first nodes of two subtrees
+	trees := make([]int32, len(a.labels)*n)           // the distances between the subtrees at two nodes
+	forests := make([]int32, (len(a.labels)+1)*(n+1)) // the distances between the first nodes of two subtrees
 	for _, rootA := range a.keyRoots {
 		for _, rootB := range b.keyRoots {
 			firstA, firstB := a.first[rootA], b.first[rootB]

@@ -6,41 +6,27 @@ import (
 	"unicode"
 )
 
-// side names one of a row's texts.
-type side int
-
-const (
-	output side = iota
-	reference
-	source
-	exemplar
-	sides
-)
-
-// scoredRow is a row with what several metrics derive from it.
+// scoredRow is a row while it is being scored, with what several metrics derive from it.
 type scoredRow struct {
 	*Row
-	config      *Config
-	bleu, rouge [sides][]string
-	bertScore   float64
+	config *Config
+	// These tokenize each of the row's texts only once.
+	bleuTokens, rougeTokens func(text string) []string
+	bertScore               float64
 }
 
-func (r *scoredRow) text(s side) string {
-	return [sides]string{r.Output, r.Reference, r.Source, r.Exemplar}[s]
+func newScoredRow(row *Row, c *Config) *scoredRow {
+	return &scoredRow{Row: row, config: c, bleuTokens: memoize(c.bleuTokens), rougeTokens: memoize(c.rougeTokens)}
 }
 
-func (r *scoredRow) bleuTokens(s side) []string {
-	if r.bleu[s] == nil {
-		r.bleu[s] = r.config.bleuTokens(r.text(s))
+func memoize(tokenize func(string) []string) func(string) []string {
+	tokens := map[string][]string{}
+	return func(text string) []string {
+		if tokens[text] == nil {
+			tokens[text] = tokenize(text)
+		}
+		return tokens[text]
 	}
-	return r.bleu[s]
-}
-
-func (r *scoredRow) rougeTokens(s side) []string {
-	if r.rouge[s] == nil {
-		r.rouge[s] = r.config.rougeTokens(r.text(s))
-	}
-	return r.rouge[s]
 }
 
 // Length returns the number of a text's tokens between white space, with each Chinese character
@@ -83,12 +69,15 @@ func setApart(text string, alone func(rune) bool) string {
 	return b.String()
 }
 
-// inWord tells letters and digits. Marks count, since many scripts write vowels with them.
-func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+// separatesWords reports whether r is no letter or digit. Marks are letters here, since many scripts write vowels
+// with them.
+func separatesWords(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
+}
 
 // rule is a replacement of all matches of a pattern.
 type rule struct {
-	trigger     string // the pattern cannot match without one of these characters
+	trigger     string // The pattern cannot match without one of these characters, which saves time.
 	pattern     *regexp.Regexp
 	replacement string
 }
@@ -109,8 +98,10 @@ var numberRules = []rule{
 	{"-", regexp.MustCompile(`(\d)-`), "$1 - "},
 }
 
+// entities are replaced one after another, as mteval-v13a does, so "&amp;lt;" becomes "<".
 var entities = [][2]string{{"<skipped>", ""}, {"&quot;", `"`}, {"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}}
 
+// bleuTokens cuts text at white space in the paper profile, and else as sacrebleu's tokenizers 13a and zh do.
 func (c *Config) bleuTokens(text string) []string {
 	switch {
 	case !c.Standard:
@@ -132,6 +123,7 @@ func (c *Config) bleuTokens(text string) []string {
 // ngram holds up to four tokens. None is empty, so n-grams of different orders never coincide.
 type ngram [4]string
 
+// ngrams counts each n-gram of the tokens.
 func ngrams(tokens []string, n int) map[ngram]int {
 	counts := make(map[ngram]int, len(tokens))
 	for ; len(tokens) >= n; tokens = tokens[1:] {
