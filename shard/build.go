@@ -1,15 +1,18 @@
 package shard
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/gofrs/flock"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -39,13 +42,13 @@ type Build struct {
 // lock exclusively, and hold it until the manifest is gone from its path. On a file system without
 // locks the build opens all the same.
 func Open(dir string) (*Build, error) {
-	for range openAttempts {
-		if b, err := tryOpen(dir); !errors.Is(err, errDeleted) {
-			return b, err
+	return backoff.Retry(context.Background(), func() (*Build, error) {
+		b, err := tryOpen(dir)
+		if errors.Is(err, errDeleted) {
+			return nil, fmt.Errorf("%s: %w, or another program has locked its manifest", dir, errDeleted)
 		}
-		time.Sleep(openPause)
-	}
-	return nil, fmt.Errorf("%s: %w, or another program has locked its manifest", dir, errDeleted)
+		return b, backoff.Permanent(err)
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(openPause)), backoff.WithMaxTries(openAttempts))
 }
 
 func tryOpen(dir string) (*Build, error) {
@@ -63,11 +66,12 @@ func tryOpen(dir string) (*Build, error) {
 	case err != nil:
 		return nil, fault.Inputf("%w", err)
 	}
+	b.Manifest, err = ReadManifest(folder)
 	// The lock may be on a manifest that was deleted just after it was opened.
-	if b.Manifest, err = ReadManifest(folder); err != nil {
-		if errors.Is(err, os.ErrNotExist) {
-			err = errDeleted
-		}
+	if errors.Is(err, os.ErrNotExist) {
+		err = errDeleted
+	}
+	if err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
 	return b, nil
@@ -75,27 +79,25 @@ func tryOpen(dir string) (*Build, error) {
 
 // locate returns the folder of the build that dir names.
 func locate(dir string) (string, error) {
+	noBuild := func(format string, args ...any) (string, error) {
+		return "", fault.Inputf("there is no build in %s: %s", dir, fmt.Sprintf(format, args...))
+	}
 	switch info, err := os.Stat(dir); {
 	case errors.Is(err, os.ErrNotExist):
-		return "", fault.Inputf("there is no build in %s: the folder does not exist; make one with 'phrasemill prepare INPUT -o %[1]s'", dir)
+		return noBuild("the folder does not exist; make one with 'phrasemill prepare INPUT -o %s'", dir)
 	case err != nil:
 		return "", fault.Inputf("%w", err)
 	case !info.IsDir():
-		return "", fault.Inputf("there is no build in %s: it is a file; give the folder that 'phrasemill prepare -o' wrote", dir)
+		return noBuild("it is a file; give the folder that 'phrasemill prepare -o' wrote")
 	}
 	current := filepath.Join(dir, "current")
 	before, _ := os.Readlink(current)
 	for _, candidate := range []string{current, dir} {
-		folder, err := filepath.Abs(candidate)
-		if err == nil {
-			folder, err = filepath.EvalSymlinks(folder)
-		}
-		if err == nil {
-			_, err = os.Stat(filepath.Join(folder, ManifestName))
-		}
+		folder, err := realFolder(candidate)
 		if err == nil {
 			return folder, nil
-		} else if !errors.Is(err, os.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		}
+		if !errors.Is(err, os.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return "", fault.Inputf("%w", err)
 		}
 	}
@@ -103,9 +105,23 @@ func locate(dir string) (string, error) {
 	case after != before:
 		return "", errDeleted
 	case after != "":
-		return "", fault.Inputf("there is no build in %s: current points to %s, which has no %s; run 'phrasemill prepare' again", dir, after, ManifestName)
+		return noBuild("current points to %s, which has no %s; run 'phrasemill prepare' again", after, ManifestName)
 	}
-	return "", fault.Inputf("there is no build in %s: it has neither current nor %s; make one with 'phrasemill prepare INPUT -o %[1]s'", dir, ManifestName)
+	return noBuild("it has neither current nor %s; make one with 'phrasemill prepare INPUT -o %s'", ManifestName, dir)
+}
+
+// realFolder returns a folder's absolute path without links, or an error if it holds no manifest.
+func realFolder(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	dir, err = filepath.EvalSymlinks(dir)
+	if err != nil {
+		return "", err
+	}
+	_, err = os.Stat(filepath.Join(dir, ManifestName))
+	return dir, err
 }
 
 // Close lets the build be deleted.
@@ -113,13 +129,7 @@ func (b *Build) Close() error { return b.lock.Close() }
 
 // Shards returns the shards of a split, in order. A split that was not given has none.
 func (b *Build) Shards(split string) []Shard {
-	var shards []Shard
-	for _, s := range b.Manifest.Shards {
-		if s.Split == split {
-			shards = append(shards, s)
-		}
-	}
-	return shards
+	return slices.DeleteFunc(slices.Clone(b.Manifest.Shards), func(s Shard) bool { return s.Split != split })
 }
 
 // Rows returns the rows of a split, in the order of the input, as Read does for each of its shards.
@@ -138,5 +148,5 @@ func (b *Build) Rows(split string) iter.Seq2[Row, error] {
 // Check returns an error that says how a file of the build differs from its entry in the manifest,
 // or nil if it does not.
 func (b *Build) Check(f File) error {
-	return withChecked(b.Dir, f, func(io.Reader, int64) error { return nil })
+	return withChecked(b.Dir, f, func(*io.SectionReader) error { return nil })
 }

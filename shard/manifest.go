@@ -29,7 +29,7 @@ type Manifest struct {
 	Created       time.Time       `json:"created"`
 	Previous      string          `json:"previous,omitempty"` // the ID of the build that this one replaced
 	Version       string          `json:"phrasemill_version"`
-	IndexOnly     bool            `json:"index_only,omitempty"` // the build has no shards, and Counts is of plain sentences
+	IndexOnly     bool            `json:"index_only,omitempty"` // no shards; Counts is of plain sentences
 	Settings      json.RawMessage `json:"settings"`             // a JSON object
 	Inputs        []Input         `json:"inputs"`
 	Fingerprints  Fingerprints    `json:"fingerprints"`
@@ -99,7 +99,9 @@ func (m Manifest) Encode() ([]byte, error) {
 		return nil, fmt.Errorf("writing a manifest: %w", err)
 	}
 	// Programs in other languages can loop over an empty list, but not over null.
-	m.Inputs, m.Shards, m.Files = append([]Input{}, m.Inputs...), append([]Shard{}, m.Shards...), append([]File{}, m.Files...)
+	m.Inputs = append([]Input{}, m.Inputs...)
+	m.Shards = append([]Shard{}, m.Shards...)
+	m.Files = append([]File{}, m.Files...)
 	if m.Settings == nil {
 		m.Settings = json.RawMessage("{}")
 	}
@@ -125,14 +127,14 @@ func ReadManifest(dir string) (*Manifest, error) {
 	case head.Version < 1:
 		return nil, fault.Inputf("%s has no format_version, so it is not the manifest of a phrasemill build", path)
 	case head.Version > FormatVersion:
-		return nil, fault.Inputf("%s has format version %d, and the newest that this phrasemill reads is %d: upgrade phrasemill",
-			path, head.Version, FormatVersion)
+		return nil, fault.Inputf("%s has format version %d, and the newest that this phrasemill reads is %d: "+
+			"upgrade phrasemill", path, head.Version, FormatVersion)
 	}
 	var m Manifest
-	if err = json.Unmarshal(data, &m); err == nil {
-		err = m.check()
+	if err := json.Unmarshal(data, &m); err != nil {
+		return nil, damaged(path, err)
 	}
-	if err != nil {
+	if err := m.check(); err != nil {
 		return nil, damaged(path, err)
 	}
 	return &m, nil

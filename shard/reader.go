@@ -24,8 +24,8 @@ const maxMetadata = 1 << 20
 //
 // Rows may be kept, but the rows of a batch share memory: to keep a few of many, clone their fields.
 func Read(dir string, s Shard) iter.Seq2[Row, error] {
-	return readChecked(dir, s.File, func(r io.Reader, size int64, yield func(Row) bool) error {
-		stream, err := ipc.NewReader(r, ipc.WithMetadataSizeLimit(maxMetadata), ipc.WithBodySizeLimit(size))
+	return decodeChecked(dir, s.File, func(r *io.SectionReader, yield func(Row, error) bool) error {
+		stream, err := ipc.NewReader(r, ipc.WithMetadataSizeLimit(maxMetadata), ipc.WithBodySizeLimit(r.Size()))
 		if err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ func Read(dir string, s Shard) iter.Seq2[Row, error] {
 			}
 			count += int64(len(rows))
 			for i := range rows {
-				if !yield(rows[i]) {
+				if !yield(rows[i], nil) {
 					return nil
 				}
 			}
@@ -50,13 +50,12 @@ func Read(dir string, s Shard) iter.Seq2[Row, error] {
 	})
 }
 
-// readChecked returns what decode finds in a file whose hash is right. Once yield returns false,
+// decodeChecked returns what decode finds in a file whose hash is right. Once yield returns false,
 // decode must return nil.
-func readChecked[T any](dir string, want File, decode func(r io.Reader, size int64, yield func(T) bool) error) iter.Seq2[T, error] {
+func decodeChecked[T any](dir string, want File,
+	decode func(r *io.SectionReader, yield func(T, error) bool) error) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		err := withChecked(dir, want, func(r io.Reader, size int64) error {
-			return decode(r, size, func(item T) bool { return yield(item, nil) })
-		})
+		err := withChecked(dir, want, func(r *io.SectionReader) error { return decode(r, yield) })
 		if err != nil {
 			var none T
 			yield(none, err)
@@ -65,7 +64,7 @@ func readChecked[T any](dir string, want File, decode func(r io.Reader, size int
 }
 
 // withChecked passes the file to use, from its start, if its hash is right.
-func withChecked(dir string, want File, use func(r io.Reader, size int64) error) error {
+func withChecked(dir string, want File, use func(*io.SectionReader) error) error {
 	if err := want.checkPath(); err != nil {
 		return fault.Inputf("%s: %w", dir, err)
 	}
@@ -83,7 +82,7 @@ func withChecked(dir string, want File, use func(r io.Reader, size int64) error)
 	case err != nil:
 		return fault.Inputf("%w", err)
 	case hex.EncodeToString(hash.Sum(nil)) == want.SHA256:
-		err = use(io.NewSectionReader(f, 0, size), size)
+		err = use(io.NewSectionReader(f, 0, size))
 	case size != want.Size:
 		err = fmt.Errorf("it has %d bytes, and the manifest says %d", size, want.Size)
 	default:
@@ -96,5 +95,6 @@ func withChecked(dir string, want File, use func(r io.Reader, size int64) error)
 }
 
 func damaged(path string, cause error) error {
-	return fault.Inputf("%s is damaged: %w; restore the build from a copy, or run 'phrasemill prepare' again", path, cause)
+	return fault.Inputf("%s is damaged: %w; restore the build from a copy, or run 'phrasemill prepare' again",
+		path, cause)
 }

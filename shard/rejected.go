@@ -35,18 +35,19 @@ func (b *Build) Rejections() iter.Seq2[Rejection, error] {
 	if i < 0 {
 		return func(func(Rejection, error) bool) {}
 	}
-	return readChecked(b.Dir, b.Manifest.Files[i], func(r io.Reader, _ int64, yield func(Rejection) bool) error {
-		decoder := json.NewDecoder(r)
-		for line := 1; ; line++ {
-			var rejection Rejection
-			if err := decoder.Decode(&rejection); errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
-				return fmt.Errorf("line %d: %w", line, err)
+	return decodeChecked(b.Dir, b.Manifest.Files[i],
+		func(r *io.SectionReader, yield func(Rejection, error) bool) error {
+			decoder := json.NewDecoder(r)
+			for line := 1; ; line++ {
+				var rejection Rejection
+				if err := decoder.Decode(&rejection); errors.Is(err, io.EOF) {
+					return nil
+				} else if err != nil {
+					return fmt.Errorf("line %d: %w", line, err)
+				}
+				if !yield(rejection, nil) {
+					return nil
+				}
 			}
-			if !yield(rejection) {
-				return nil
-			}
-		}
-	})
+		})
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
@@ -21,28 +20,25 @@ const (
 	batchBytes = 4 << 20
 )
 
-// batches lets the shards of a run share memory.
-var batches = sync.Pool{New: func() any { return columns.NewBatch() }}
-
 // Writer writes one shard, as an Arrow IPC stream without compression. The same rows give the same
 // bytes. After an error, every call returns that error.
 type Writer struct {
-	out      digester
+	out      hashingWriter
 	buffered *bufio.Writer
 	stream   *ipc.Writer
 	batch    *table.Batch[Row]
 	rows     int64
-	methods  [3]bool
+	methods  [3]bool // which of the keyword columns are not null
 	err      error
 }
 
-type digester struct {
+type hashingWriter struct {
 	w    io.Writer
 	hash hash.Hash
 	size int64
 }
 
-func (d *digester) Write(p []byte) (int, error) {
+func (d *hashingWriter) Write(p []byte) (int, error) {
 	n, err := d.w.Write(p)
 	d.hash.Write(p[:n])
 	d.size += int64(n)
@@ -51,7 +47,7 @@ func (d *digester) Write(p []byte) (int, error) {
 
 // NewWriter returns a Writer to w, which needs no buffer.
 func NewWriter(w io.Writer) *Writer {
-	sw := &Writer{out: digester{w: w, hash: sha256.New()}, batch: batches.Get().(*table.Batch[Row])}
+	sw := &Writer{out: hashingWriter{w: w, hash: sha256.New()}, batch: columns.NewBatch()}
 	sw.buffered = bufio.NewWriterSize(&sw.out, 64<<10)
 	sw.stream = ipc.NewWriter(sw.buffered, ipc.WithSchema(columns.Schema()))
 	return sw
@@ -74,7 +70,8 @@ func (w *Writer) Write(row *Row) error {
 func (w *Writer) add(row *Row) error {
 	methods := [3]bool{row.KeywordsTFIDF != nil, row.KeywordsTextRank != nil, row.KeywordsKeyBERT != nil}
 	if w.rows > 0 && methods != w.methods {
-		return errors.New("its keyword methods differ from the first row's: where a method finds nothing, give an empty slice, not nil")
+		return errors.New("its keyword methods differ from the first row's: " +
+			"where a method finds nothing, give an empty slice, not nil")
 	}
 	w.methods = methods
 	if err := w.batch.Append(row); err != nil {
@@ -92,18 +89,20 @@ func (w *Writer) Finish() (Shard, error) {
 	if w.err != nil {
 		return Shard{}, w.err
 	}
-	err := w.batch.Flush(w.stream.Write)
-	batches.Put(w.batch)
-	w.batch, w.err = nil, errors.New("the shard is finished")
-	if err == nil {
-		err = w.stream.Close()
-	}
-	if err == nil {
-		err = w.buffered.Flush()
-	}
-	if err != nil {
+	if err := w.end(); err != nil {
 		w.err = fmt.Errorf("writing a shard: %w", err)
 		return Shard{}, w.err
 	}
+	w.err = errors.New("the shard is finished")
 	return Shard{File: File{Size: w.out.size, SHA256: hex.EncodeToString(w.out.hash.Sum(nil))}, Rows: w.rows}, nil
+}
+
+func (w *Writer) end() error {
+	if err := w.batch.Flush(w.stream.Write); err != nil {
+		return err
+	}
+	if err := w.stream.Close(); err != nil {
+		return err
+	}
+	return w.buffered.Flush()
 }

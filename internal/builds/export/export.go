@@ -3,6 +3,7 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"io"
@@ -97,7 +98,7 @@ func Write(ctx context.Context, w io.Writer, rows iter.Seq2[shard.Row, error], o
 		ids, unknown := opts.Vocabulary.Input(input)
 		labels, unknownLabels := opts.Vocabulary.Output(row.Target)
 		sum.countUnknown(append(unknown, unknownLabels...))
-		return &encoded{conditioned{*row, input.String(), row.Target}, narrow(ids), narrow(labels)}, err
+		return &encoded{conditioned{*row, input.String(), row.Target}, toInt32(ids), toInt32(labels)}, err
 	})
 	return sum, err
 }
@@ -108,37 +109,36 @@ func (s *Summary) render(set conditions.Set, row *shard.Row) (conditions.Input, 
 	if set.FromReference(row) {
 		s.FromReference++
 	}
-	if (set.Syntax == conditions.Exemplar && row.Exemplar == "") || (set.Syntax == conditions.ExemplarPOS && row.ExemplarByPOS == "") {
+	if (set.Syntax == conditions.Exemplar && row.Exemplar == "") ||
+		(set.Syntax == conditions.ExemplarPOS && row.ExemplarByPOS == "") {
 		s.NoExemplar++
 	}
 	return set.Render(row)
 }
 
-func narrow(ids []int64) []int32 {
-	narrowed := make([]int32, len(ids))
+func toInt32(ids []int64) []int32 {
+	converted := make([]int32, len(ids))
 	for i, id := range ids {
-		narrowed[i] = int32(id)
+		converted[i] = int32(id)
 	}
-	return narrowed
+	return converted
 }
 
-// encoder writes one format.
+// encoder writes one format. finish is called once, after the last row.
 type encoder[R any] struct {
 	add    func(*R) error
 	finish func() error
 }
 
-func write[R any](ctx context.Context, w io.Writer, rows iter.Seq2[shard.Row, error], format string, convert func(*shard.Row) (*R, error)) error {
+func write[R any](ctx context.Context, w io.Writer, rows iter.Seq2[shard.Row, error], format string,
+	convert func(*shard.Row) (*R, error)) error {
 	out := bufio.NewWriterSize(w, 256<<10)
 	enc, err := newEncoder(out, table.Of[R](), format)
 	if err != nil {
 		return err
 	}
 	for row, err := range rows {
-		if err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		converted, err := convert(&row)
@@ -157,31 +157,25 @@ func write[R any](ctx context.Context, w io.Writer, rows iter.Seq2[shard.Row, er
 
 // firstCause prefers the error of the output itself, which the Parquet writer passes on only as text.
 func firstCause(out *bufio.Writer, err error) error {
-	if _, cause := out.Write(nil); cause != nil {
-		return cause
-	}
-	return err
+	_, cause := out.Write(nil)
+	return cmp.Or(cause, err)
 }
 
 func newEncoder[R any](out *bufio.Writer, columns *table.Table[R], format string) (encoder[R], error) {
 	switch format {
 	case JSONL:
-		var line []byte
-		return encoder[R]{func(row *R) error {
-			line = append(columns.AppendJSON(line[:0], row), '\n')
-			_, err := out.Write(line)
+		add := func(row *R) error {
+			line := columns.AppendJSON(out.AvailableBuffer(), row)
+			_, err := out.Write(append(line, '\n'))
 			return err
-		}, out.Flush}, nil
+		}
+		return encoder[R]{add, out.Flush}, nil
 	case TSV:
-		w, cells := csv.NewWriter(out), columns.Names()
+		w := csv.NewWriter(out) // It writes straight to out, which is buffered already.
 		w.Comma = '\t'
-		return encoder[R]{func(row *R) error {
-			cells = columns.AppendCells(cells[:0], row)
-			return w.Write(cells)
-		}, func() error {
-			w.Flush()
-			return w.Error()
-		}}, w.Write(cells)
+		cells := columns.Names()
+		add := func(row *R) error { return w.Write(columns.AppendCells(cells[:0], row)) }
+		return encoder[R]{add, out.Flush}, w.Write(cells)
 	case Parquet:
 		return newParquetEncoder(out, columns)
 	}
@@ -191,17 +185,20 @@ func newEncoder[R any](out *bufio.Writer, columns *table.Table[R], format string
 func newParquetEncoder[R any](out io.Writer, columns *table.Table[R]) (encoder[R], error) {
 	// Snappy is the one codec that every reader has.
 	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy))
-	w, err := pqarrow.NewFileWriter(columns.Schema(), out, properties, pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema()))
+	arrowProperties := pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema())
+	w, err := pqarrow.NewFileWriter(columns.Schema(), out, properties, arrowProperties)
 	batch := columns.NewBatch()
-	return encoder[R]{func(row *R) error {
+	add := func(row *R) error {
 		if err := batch.Append(row); err != nil || batch.Bytes() < groupBytes {
 			return err
 		}
 		return batch.Flush(w.Write)
-	}, func() error {
+	}
+	finish := func() error {
 		if err := batch.Flush(w.Write); err != nil {
 			return err
 		}
 		return w.Close()
-	}}, err
+	}
+	return encoder[R]{add, finish}, err
 }

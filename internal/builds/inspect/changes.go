@@ -35,16 +35,17 @@ func changed(before, after map[string]string, format string) (changes []string) 
 
 // brief shortens a long value, such as the list that a shell made of a glob.
 func brief(value string) string {
-	const most = 100
-	if runes := []rune(value); len(runes) > most {
-		return string(runes[:most/2]) + "…" + string(runes[len(runes)-most/2:])
+	const kept = 50 // This many characters stay at each end.
+	if runes := []rune(value); len(runes) > 2*kept {
+		return string(runes[:kept]) + "…" + string(runes[len(runes)-kept:])
 	}
 	return cmp.Or(value, "none")
 }
 
 func fingerprints(m *shard.Manifest) map[string]string {
 	f := m.Fingerprints
-	all := map[string]string{"program": f.Program, "parser": f.Parser, "thesaurus": f.Thesaurus, "index of --exemplars": f.Exemplars}
+	all := map[string]string{"program": f.Program, "parser": f.Parser, "thesaurus": f.Thesaurus}
+	all["index of --exemplars"] = f.Exemplars
 	for use, model := range f.Models {
 		all[use+" model"] = model
 	}
@@ -65,34 +66,32 @@ func settings(m *shard.Manifest) map[string]string {
 	return all
 }
 
-type inputFile struct {
-	split string
-	shard.File
-}
-
-func inputFiles(m *shard.Manifest) (files []inputFile, byPath map[[2]string]shard.File) {
-	byPath = map[[2]string]shard.File{}
+// inputFiles returns the input files in order, each named as in "the train input a.tsv", and the same by name.
+func inputFiles(m *shard.Manifest) (files []shard.File, byName map[string]shard.File) {
+	byName = map[string]shard.File{}
 	for _, in := range m.Inputs {
 		for _, file := range in.Files {
-			files, byPath[[2]string{in.Split, file.Path}] = append(files, inputFile{in.Split, file}), file
+			file.Path = fmt.Sprintf("the %s input %s", in.Split, file.Path)
+			files = append(files, file)
+			byName[file.Path] = file
 		}
 	}
-	return files, byPath
+	return files, byName
 }
 
 func inputChanges(before, after *shard.Manifest) (changes []string) {
-	oldFiles, oldByPath := inputFiles(before)
-	newFiles, newByPath := inputFiles(after)
+	oldFiles, oldByName := inputFiles(before)
+	newFiles, newByName := inputFiles(after)
 	for _, f := range newFiles {
-		if old, ok := oldByPath[[2]string{f.split, f.Path}]; !ok {
-			changes = append(changes, fmt.Sprintf("the %s input %s is new", f.split, f.Path))
-		} else if old != f.File {
-			changes = append(changes, fmt.Sprintf("the %s input %s changed, from %d to %d bytes", f.split, f.Path, old.Size, f.Size))
+		if old, ok := oldByName[f.Path]; !ok {
+			changes = append(changes, f.Path+" is new")
+		} else if old != f {
+			changes = append(changes, fmt.Sprintf("%s changed, from %d to %d bytes", f.Path, old.Size, f.Size))
 		}
 	}
 	for _, f := range oldFiles {
-		if _, ok := newByPath[[2]string{f.split, f.Path}]; !ok {
-			changes = append(changes, fmt.Sprintf("the %s input %s is gone", f.split, f.Path))
+		if _, ok := newByName[f.Path]; !ok {
+			changes = append(changes, f.Path+" is gone")
 		}
 	}
 	if len(changes) == 0 && !slices.Equal(oldFiles, newFiles) {

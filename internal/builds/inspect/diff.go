@@ -1,12 +1,12 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"iter"
-	"math"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -36,6 +36,8 @@ type SplitDiff struct {
 	Unchanged int            `json:"unchanged"`
 	Columns   map[string]int `json:"changed_columns"` // the rows in which each differs
 	Samples   []Sample       `json:"samples"`         // the first few rows of each kind
+
+	sampled map[string]int // by kind
 }
 
 // Sample is a row that differs.
@@ -49,10 +51,12 @@ type Sample struct {
 
 // Diff compares two builds. It holds a hash of each cell of the old one, and none of its text.
 func Diff(ctx context.Context, before, after *shard.Build) (*Difference, error) {
-	d := &Difference{Old: before.Manifest.ID, New: after.Manifest.ID, Changes: append([]string{}, Changes(before.Manifest, after.Manifest)...)}
+	d := &Difference{Old: before.Manifest.ID, New: after.Manifest.ID, Changes: []string{}}
+	d.Changes = append(d.Changes, Changes(before.Manifest, after.Manifest)...)
 	for _, split := range splits {
 		s := SplitDiff{Split: split, Columns: map[string]int{}, Samples: []Sample{}}
-		s.OldCounts, s.NewCounts = countsBySplit(before.Manifest)[split], countsBySplit(after.Manifest)[split]
+		s.OldCounts = countsOf(before.Manifest, split)
+		s.NewCounts = countsOf(after.Manifest, split)
 		if s.OldCounts.Read+s.NewCounts.Read == 0 {
 			continue
 		}
@@ -70,10 +74,7 @@ func eachRow(ctx context.Context, build *shard.Build, split string, use func(*sh
 		rows = sentenceRows(build)
 	}
 	for row, err := range rows {
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		use(&row)
@@ -100,6 +101,7 @@ func sentenceRows(build *shard.Build) iter.Seq2[shard.Row, error] {
 }
 
 func (s *SplitDiff) compare(ctx context.Context, before, after *shard.Build) error {
+	s.sampled = map[string]int{}
 	// A held-out split may repeat a row, so an ID may have several.
 	unmatched := map[string][][]uint64{}
 	err := eachRow(ctx, before, s.Split, func(row *shard.Row) {
@@ -149,10 +151,13 @@ func (s *SplitDiff) compareCells(row *shard.Row, old []uint64) {
 }
 
 func (s *SplitDiff) sample(kind string, row *shard.Row, columns []string) {
-	others := slices.DeleteFunc(slices.Clone(s.Samples), func(sample Sample) bool { return sample.Kind == kind })
-	if len(s.Samples)-len(others) < maxSamples {
-		s.Samples = append(s.Samples, Sample{kind, strings.Clone(row.ID), strings.Clone(row.Source), strings.Clone(row.Target), columns})
+	if s.sampled[kind] == maxSamples {
+		return
 	}
+	s.sampled[kind]++
+	// A row's text shares the memory of its batch.
+	sample := Sample{kind, strings.Clone(row.ID), strings.Clone(row.Source), strings.Clone(row.Target), columns}
+	s.Samples = append(s.Samples, sample)
 }
 
 // hashCells returns a hash of each column of a row.
@@ -160,26 +165,9 @@ func hashCells(row *shard.Row) []uint64 {
 	fields := reflect.ValueOf(row).Elem()
 	hashes := make([]uint64, fields.NumField())
 	for i := range hashes {
-		hashes[i] = hashValue(fields.Field(i), 0)
+		// JSON tells a null list from an empty one. It fails only for a number that is not finite, which no shard has.
+		cell, _ := json.Marshal(fields.Field(i).Addr().Interface())
+		hashes[i] = xxh3.Hash(cell)
 	}
 	return hashes
-}
-
-func hashValue(v reflect.Value, seed uint64) uint64 {
-	switch {
-	case v.Kind() == reflect.String:
-		return xxh3.HashStringSeed(v.String(), seed)
-	case v.CanInt():
-		seed ^= uint64(v.Int())
-	case v.CanFloat():
-		seed ^= math.Float64bits(v.Float())
-	case v.Kind() == reflect.Slice && !v.IsNil():
-		seed++
-		for i := range v.Len() {
-			seed = hashValue(v.Index(i), seed)
-		}
-	case !v.IsZero():
-		seed++
-	}
-	return xxh3.HashStringSeed("", seed)
 }

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -37,34 +38,37 @@ func Explain(ctx context.Context, build *shard.Build, id string) (*Explanation, 
 	if err != nil {
 		return nil, err
 	}
-	if e.File, e.Line, err = origins.Find(bytes.NewReader(list), e.Split, number); err != nil {
+	e.File, e.Line, err = origins.Find(bytes.NewReader(list), e.Split, number)
+	if err != nil {
 		return nil, err
 	}
-	if e.Exemplars, err = explainExemplars(ctx, build, &e.Row); err != nil {
+	e.Exemplars, err = explainExemplars(ctx, build, &e.Row)
+	if err != nil {
 		return nil, err
 	}
 	e.Keywords, err = scoreKeywords(ctx, build, &e.Row)
 	return e, err
 }
 
-// findRow also returns the row's number in its split.
+// findRow returns the row that an ID or the start of one names, and its number in its split.
 func findRow(ctx context.Context, build *shard.Build, id string) (e *Explanation, number int, err error) {
 	if len(id) < minIDPrefix {
-		return nil, 0, fault.Inputf("%q is too short for a row's ID: give at least its first %d characters", id, minIDPrefix)
+		return nil, 0, fault.Inputf("%q is too short for a row's ID: give at least its first %d characters",
+			id, minIDPrefix)
 	}
 	for _, split := range splits {
 		n := 0
 		for row, err := range build.Rows(split) {
-			switch {
-			case err != nil:
+			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, 0, err
-			case ctx.Err() != nil:
-				return nil, 0, ctx.Err()
+			}
+			switch {
 			case row.ID == id:
 				return &Explanation{Build: build.Manifest.ID, Split: split, Row: row}, n, nil
 			case !strings.HasPrefix(row.ID, id):
 			case e == nil:
-				e, number = &Explanation{Build: build.Manifest.ID, Split: split, Row: row}, n
+				e = &Explanation{Build: build.Manifest.ID, Split: split, Row: row}
+				number = n
 			case row.ID != e.Row.ID:
 				return nil, 0, fault.Inputf("several IDs start with %s, such as %s and %s", id, e.Row.ID, row.ID)
 			}
@@ -72,11 +76,13 @@ func findRow(ctx context.Context, build *shard.Build, id string) (e *Explanation
 		}
 	}
 	if e == nil {
-		return nil, 0, fault.Inputf("build %s has no row with the ID %s; rows that were left out are in its %s", build.Manifest.ID, id, shard.RejectedName)
+		return nil, 0, fault.Inputf("build %s has no row with the ID %s; rows that were left out are in its %s",
+			build.Manifest.ID, id, shard.RejectedName)
 	}
 	return e, number, nil
 }
 
+// readChecked returns the content of a file of the build, if it has the hash that the manifest gives.
 func readChecked(build *shard.Build, name string) ([]byte, error) {
 	i := slices.IndexFunc(build.Manifest.Files, func(f shard.File) bool { return f.Path == name })
 	if i < 0 {

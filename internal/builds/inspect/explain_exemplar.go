@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,7 +31,6 @@ type ExemplarChoice struct {
 	Eligible int       `json:"eligible"` // the sentences at the exemplar's distance that the guards allow
 	Refused  int       `json:"refused"`  // the sentences at that distance or nearer that they do not
 	Refusals []Refusal `json:"refusals"` // the nearest of those
-
 }
 
 // Refusal is a sentence that a guard kept from being the exemplar.
@@ -45,18 +45,17 @@ func explainExemplars(ctx context.Context, build *shard.Build, row *shard.Row) (
 	if err != nil {
 		return nil, fmt.Errorf("row %s: %w", row.ID, err)
 	}
-	choices := []ExemplarChoice{
-		{By: sse.POS.String(), TargetKey: syntax.POS(target.Tokens), Exemplar: row.ExemplarByPOS, Distance: row.ExemplarByPOSDistance, Key: row.POS},
-	}
+	var choices []ExemplarChoice
 	// Without trees both columns hold the exemplar by POS.
 	if row.LCTTruncated != "" && target.Tree != nil && build.Manifest.Index.TruncatedKeys > 0 {
-		choices = slices.Insert(choices, 0, ExemplarChoice{
-			By: sse.Truncated.String(), TargetKey: target.Tree.Truncated(), Exemplar: row.Exemplar, Distance: row.ExemplarDistance, Key: row.LCTTruncated,
-		})
+		choices = append(choices, ExemplarChoice{By: sse.Truncated.String(), TargetKey: target.Tree.Truncated(),
+			Exemplar: row.Exemplar, Distance: row.ExemplarDistance, Key: row.LCTTruncated, Refusals: []Refusal{}})
 	}
+	choices = append(choices, ExemplarChoice{By: sse.POS.String(), TargetKey: syntax.POS(target.Tokens),
+		Exemplar: row.ExemplarByPOS, Distance: row.ExemplarByPOSDistance, Key: row.POS, Refusals: []Refusal{}})
 	if row.ConditionsFrom == shard.FromExemplar {
 		for i := range choices {
-			choices[i].Why, choices[i].Refusals = "the row brought its own exemplar", []Refusal{}
+			choices[i].Why = "the row brought its own exemplar"
 		}
 		return choices, nil
 	}
@@ -75,13 +74,11 @@ func explainExemplars(ctx context.Context, build *shard.Build, row *shard.Row) (
 
 // survey goes through the whole dictionary, so it sees what the search was able to skip.
 func (c *ExemplarChoice) survey(ctx context.Context, x *index.Index, row *shard.Row) error {
-	rule, distances := x.Info().Rule, map[string]float64{}
-	c.Key, c.Refusals = "", []Refusal{}
+	rule := x.Info().Rule
+	distances := map[string]float64{}
+	c.Key = ""
 	for entry, err := range x.Entries() {
-		if err == nil {
-			err = ctx.Err()
-		}
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		key := entry.POS
@@ -100,9 +97,10 @@ func (c *ExemplarChoice) survey(ctx context.Context, x *index.Index, row *shard.
 		if c.Exemplar != "" && float32(distance) > c.Distance {
 			continue
 		}
-		overlap := jaccard(row.TargetTokens, entry.Tokens)
+		overlap := Overlap(row.TargetTokens, entry.Tokens)
 		if entry.Text == c.Exemplar {
-			c.Key, c.Overlap = strings.Clone(key), &overlap
+			c.Key = strings.Clone(key)
+			c.Overlap = &overlap
 		}
 		if why := refusal(rule, row, entry.Text, overlap); why == "" {
 			c.Eligible++
@@ -128,13 +126,16 @@ func (c *ExemplarChoice) reason(rule sse.Rule) string {
 	case c.Exemplar == "":
 		return "the guards refuse every sentence of the dictionary"
 	case rule.Paper:
-		return fmt.Sprintf("--sse paper has no guards, and keeps one of the %d sentences at the least distance, picked by seed %d", c.Eligible, rule.Seed)
+		return fmt.Sprintf("--sse paper has no guards, and keeps one of the %d sentences at the least distance, "+
+			"picked by seed %d", c.Eligible, rule.Seed)
 	case c.Eligible == 1:
 		return "it is the only eligible sentence at the least distance"
 	}
-	return fmt.Sprintf("of the %d eligible sentences at the least distance, it is the first after the target on the ring of seed %d", c.Eligible, rule.Seed)
+	return fmt.Sprintf("of the %d eligible sentences at the least distance, "+
+		"it is the first after the target on the ring of seed %d", c.Eligible, rule.Seed)
 }
 
+// refusal returns why a guard refuses a sentence as the row's exemplar, or "" if none does.
 func refusal(rule sse.Rule, row *shard.Row, text string, overlap float64) string {
 	switch fold := syntax.Fold(text); {
 	case rule.Paper:
@@ -148,18 +149,19 @@ func refusal(rule sse.Rule, row *shard.Row, text string, overlap float64) string
 	return ""
 }
 
-func jaccard(a, b []string) float64 {
-	sides := map[string]int{}
-	for side, tokens := range [][]string{a, b} {
-		for _, token := range tokens {
-			sides[strings.ToLower(token)] |= 1 << side
-		}
+// Overlap returns the Jaccard overlap of two sentences' tokens, in any letter case.
+func Overlap(a, b []string) float64 {
+	inA, inB := lowerSet(a), lowerSet(b)
+	sizes := len(inA) + len(inB)
+	maps.Copy(inA, inB)
+	union := len(inA)
+	return float64(sizes-union) / float64(max(union, 1))
+}
+
+func lowerSet(tokens []string) map[string]bool {
+	set := make(map[string]bool, len(tokens))
+	for _, token := range tokens {
+		set[strings.ToLower(token)] = true
 	}
-	shared := 0
-	for _, in := range sides {
-		if in == 3 {
-			shared++
-		}
-	}
-	return float64(shared) / float64(max(len(sides), 1))
+	return set
 }

@@ -36,7 +36,7 @@ func scoreKeywords(ctx context.Context, build *shard.Build, row *shard.Row) ([]M
 	source, sourceErr := reanalyse(lang, row.Source, row.SourceTokens, row.SourceTree)
 	target, targetErr := reanalyse(lang, row.Target, row.TargetTokens, row.TargetTree)
 	data, err := readChecked(build, FrequenciesName)
-	if err = errors.Join(sourceErr, targetErr, err); err != nil {
+	if err := errors.Join(sourceErr, targetErr, err); err != nil {
 		return nil, err
 	}
 	var frequencies keywords.Frequencies
@@ -46,7 +46,8 @@ func scoreKeywords(ctx context.Context, build *shard.Build, row *shard.Row) ([]M
 	// A candidate's score by these two methods does not depend on the other candidates.
 	var byTFIDF, byTextRank []keywords.Keyword
 	for one := range slices.Chunk(keywords.Candidates(target.Tokens, source.Tokens), 1) {
-		byTFIDF, byTextRank = append(byTFIDF, frequencies.TFIDF(one)...), append(byTextRank, keywords.TextRank(target.Tokens, one)...)
+		byTFIDF = append(byTFIDF, frequencies.TFIDF(one)...)
+		byTextRank = append(byTextRank, keywords.TextRank(target.Tokens, one)...)
 	}
 	all := []MethodScores{}
 	if row.KeywordsTFIDF != nil {
@@ -57,19 +58,20 @@ func scoreKeywords(ctx context.Context, build *shard.Build, row *shard.Row) ([]M
 	}
 	if row.KeywordsKeyBERT != nil {
 		scored, err := rankByKeyBERT(ctx, build.Manifest, keywords.Pair{Source: source, Target: target})
-		if all = append(all, withScores("keybert", row.KeywordsKeyBERT, scored)); err != nil {
+		all = append(all, withScores("keybert", row.KeywordsKeyBERT, scored))
+		if err != nil {
 			all[len(all)-1].Note = "no scores: " + err.Error()
 		}
 	}
 	return all, ctx.Err()
 }
 
-func reanalyse(lang language.Language, text string, words []string, brackets string) (_ syntax.Sentence, err error) {
-	var tree *syntax.Tree
-	if brackets != "" {
-		if tree, err = syntax.ParseTree(brackets); err != nil {
-			return syntax.Sentence{}, fmt.Errorf("the tree of %q: %w", text, err)
-		}
+// reanalyse makes one side of a row a sentence again, with the tags, lemmas and classes that shards do not hold.
+func reanalyse(lang language.Language, text string, words []string, brackets string) (syntax.Sentence, error) {
+	tree, err := syntax.ParseTree(brackets)
+	// A language without trees has no brackets, and its tree stays nil.
+	if err != nil && brackets != "" {
+		return syntax.Sentence{}, fmt.Errorf("the tree of %q: %w", text, err)
 	}
 	tokens := make([]syntax.Token, len(words))
 	for i, word := range words {
@@ -103,7 +105,8 @@ func rankByKeyBERT(ctx context.Context, m *shard.Manifest, pair keywords.Pair) (
 	if err := json.Unmarshal(m.Settings, &settings); err != nil {
 		return nil, err
 	}
-	model, err := keywords.OpenKeyBERT(ctx, keywords.KeyBERTConfig{Model: settings.Model, Diversity: settings.Diversity})
+	config := keywords.KeyBERTConfig{Model: settings.Model, Diversity: settings.Diversity}
+	model, err := keywords.OpenKeyBERT(ctx, config)
 	if err != nil {
 		return nil, err
 	}

@@ -35,36 +35,40 @@ func Check(ctx context.Context, build *shard.Build) []error {
 	}
 	defer func() { _ = x.Close() }()
 	info := x.Info()
-	size := shard.IndexSize{Sentences: int64(info.Sentences), TruncatedKeys: int64(info.TruncatedKeys), POSKeys: int64(info.POSKeys)}
+	size := shard.IndexSize{Sentences: int64(info.Sentences), TruncatedKeys: int64(info.TruncatedKeys),
+		POSKeys: int64(info.POSKeys)}
 	if size != build.Manifest.Index {
 		return []error{fmt.Errorf("the index holds %+v, and the manifest says %+v", size, build.Manifest.Index)}
 	}
 	return nil
 }
 
-func countsBySplit(m *shard.Manifest) map[string]shard.Counts {
-	return map[string]shard.Counts{shard.Train: m.Counts, shard.Dev: m.DevCounts, shard.Test: m.TestCounts}
+func countsOf(m *shard.Manifest, split string) shard.Counts {
+	return map[string]shard.Counts{shard.Train: m.Counts, shard.Dev: m.DevCounts, shard.Test: m.TestCounts}[split]
 }
 
 var splits = []string{shard.Train, shard.Dev, shard.Test}
 
 // CheckCounts checks that a manifest accounts for every row that was read.
 func CheckCounts(m *shard.Manifest) (problems []error) {
+	report := func(format string, args ...any) {
+		problems = append(problems, fmt.Errorf(shard.ManifestName+": "+format, args...))
+	}
 	rows := map[string]int64{}
 	for _, s := range m.Shards {
 		rows[s.Split] += s.Rows
 	}
 	for _, split := range splits {
-		c := countsBySplit(m)[split]
+		c := countsOf(m, split)
 		if sum := c.Rejected + c.NotParaphrase + c.Leaked + c.Identical + c.Duplicate + c.Kept; sum != c.Read {
-			problems = append(problems, fmt.Errorf("%s: the %s counts add up to %d, and %d rows were read", shard.ManifestName, split, sum, c.Read))
+			report("the %s counts add up to %d, and %d rows were read", split, sum, c.Read)
 		}
-		if m.IndexOnly && split == shard.Train {
-			if m.Index.Sentences != c.Kept {
-				problems = append(problems, fmt.Errorf("%s: the index has %d sentences, and %d were kept", shard.ManifestName, m.Index.Sentences, c.Kept))
-			}
-		} else if rows[split] != c.Kept {
-			problems = append(problems, fmt.Errorf("%s: the %s shards have %d rows, and %d were kept", shard.ManifestName, split, rows[split], c.Kept))
+		inIndex := m.IndexOnly && split == shard.Train
+		if inIndex && m.Index.Sentences != c.Kept {
+			report("the index has %d sentences, and %d were kept", m.Index.Sentences, c.Kept)
+		}
+		if !inIndex && rows[split] != c.Kept {
+			report("the %s shards have %d rows, and %d were kept", split, rows[split], c.Kept)
 		}
 	}
 	return problems
@@ -137,8 +141,9 @@ func checkRejections(build *shard.Build) (problems []error) {
 		listed[row.Split]++
 	}
 	for _, split := range splits {
-		if c := countsBySplit(build.Manifest)[split]; listed[split] != c.Read-c.Kept {
-			problems = append(problems, fmt.Errorf("%s lists %d %s rows, and %d were left out", shard.RejectedName, listed[split], split, c.Read-c.Kept))
+		if c := countsOf(build.Manifest, split); listed[split] != c.Read-c.Kept {
+			problems = append(problems, fmt.Errorf("%s lists %d %s rows, and %d were left out",
+				shard.RejectedName, listed[split], split, c.Read-c.Kept))
 		}
 	}
 	return problems

@@ -17,14 +17,14 @@ const Name = "origins.jsonl"
 type run struct {
 	Split string `json:"split"`
 	File  string `json:"file"`
-	Line  int    `json:"line"` // of the first
+	Line  int    `json:"line"` // where the first row is
 	Rows  int    `json:"rows"`
 }
 
 // Writer takes the origins of each split's rows in order.
 type Writer struct {
 	encoder *json.Encoder
-	open    run
+	pending run
 }
 
 // NewWriter returns a Writer to w.
@@ -32,19 +32,20 @@ func NewWriter(w io.Writer) *Writer { return &Writer{encoder: json.NewEncoder(w)
 
 // Add records the next row.
 func (w *Writer) Add(split, file string, line int) error {
-	if r := &w.open; r.Split == split && r.File == file && r.Line+r.Rows == line {
+	if r := &w.pending; r.Split == split && r.File == file && r.Line+r.Rows == line {
 		r.Rows++
 		return nil
 	}
 	err := w.Flush()
-	w.open = run{split, file, line, 1}
+	w.pending = run{split, file, line, 1}
 	return err
 }
 
 // Flush writes what Add holds back.
 func (w *Writer) Flush() error {
-	last := w.open
-	if w.open = (run{}); last.Rows == 0 {
+	last := w.pending
+	w.pending = run{}
+	if last.Rows == 0 {
 		return nil
 	}
 	return w.encoder.Encode(last)

@@ -1,12 +1,13 @@
 package outdir
 
 import (
+	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/gofrs/flock"
 )
 
@@ -26,10 +27,12 @@ func (d Dir) Lock(command string) (unlock func(), err error) {
 	}
 	path := d.join("lock")
 	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
-	if locked, err := lock.TryLock(); err != nil {
+	locked, err := lock.TryLock()
+	if err != nil {
 		return nil, fmt.Errorf("locking %s: %w", path, err)
-	} else if !locked {
-		return nil, errors.Join(fmt.Errorf("%s is in use by %s; wait for it to end", d, describeHolder(path)), lock.Close())
+	}
+	if !locked {
+		return nil, fmt.Errorf("%s is in use by %s; wait for it to end", d, describeHolder(path))
 	}
 	host, _ := os.Hostname()
 	// The note only serves another run's message, so a full disk must not keep gc from starting.
@@ -42,14 +45,16 @@ func (d Dir) Lock(command string) (unlock func(), err error) {
 	}, nil
 }
 
+// describeHolder reads the lock's note. It waits a little, since the holder writes that only once it has the lock.
 func describeHolder(path string) string {
-	// The holder writes its note just after it has the lock.
-	for range 20 {
-		var h holder
-		if note, err := os.ReadFile(path); err == nil && json.Unmarshal(note, &h) == nil {
-			return fmt.Sprintf("another run: 'phrasemill %s', process %d on %s, started %s", h.Command, h.PID, h.Host, h.Started.Format(time.RFC3339))
-		}
-		time.Sleep(10 * time.Millisecond)
+	var h holder
+	_, err := backoff.Retry(context.Background(), func() (any, error) {
+		note, _ := os.ReadFile(path) // A note that cannot be read is no JSON either.
+		return nil, json.Unmarshal(note, &h)
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(10*time.Millisecond)), backoff.WithMaxTries(20))
+	if err != nil {
+		return "another run"
 	}
-	return "another run"
+	return fmt.Sprintf("another run: 'phrasemill %s', process %d on %s, started %s",
+		h.Command, h.PID, h.Host, h.Started.Format(time.RFC3339))
 }

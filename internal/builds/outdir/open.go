@@ -12,10 +12,12 @@ import (
 // processes that this user may inspect.
 func (d Dir) InUse() map[string]bool {
 	used := map[string]bool{}
+	// The system lists open files by their real paths.
 	builds, err := filepath.Abs(d.join("builds"))
-	if err == nil {
-		builds, err = filepath.EvalSymlinks(builds)
+	if err != nil {
+		return used
 	}
+	builds, err = filepath.EvalSymlinks(builds)
 	if err != nil {
 		return used
 	}

@@ -48,14 +48,18 @@ func (d Dir) Check() error {
 	if info, err := os.Stat(string(d)); err == nil && !info.IsDir() {
 		return fault.Inputf("%s is a file, and the output needs a folder", d)
 	}
-	if info, err := os.Lstat(d.join("current")); err == nil && info.Mode()&fs.ModeSymlink == 0 {
-		return fault.Inputf("%s is not a link, as after a copy that followed links: move it away, or name another folder", d.join("current"))
+	link := d.join("current")
+	if info, err := os.Lstat(link); err == nil && info.Mode()&fs.ModeSymlink == 0 {
+		return fault.Inputf("%s is not a link, as after a copy that followed links: "+
+			"move it away, or name another folder", link)
 	}
-	if target, err := os.Readlink(d.join("current")); err == nil && d.Current() == "" {
-		return fault.Inputf("%s points to %s, which is no build: move the link away, or name another folder", d.join("current"), target)
+	if target, err := os.Readlink(link); err == nil && d.Current() == "" {
+		return fault.Inputf("%s points to %s, which is no build: move the link away, or name another folder",
+			link, target)
 	}
 	if BuildAround(string(d)) != "" {
-		return fault.Inputf("%s is the folder of one build, or inside it, and a build never changes: name the folder that holds 'current'", d)
+		return fault.Inputf("%s is the folder of one build, or inside it, and a build never changes: "+
+			"name the folder that holds 'current'", d)
 	}
 	return nil
 }
@@ -115,7 +119,7 @@ func (d Dir) Sweep() error {
 			err = errors.Join(err, os.RemoveAll(file.Path))
 		}
 	}
-	if err = errors.Join(err, listErr); err != nil {
+	if err := errors.Join(err, listErr); err != nil {
 		return fmt.Errorf("clearing up after an earlier run: %w", err)
 	}
 	return nil

@@ -14,9 +14,9 @@ func BuildAround(path string) string {
 	dir := filepath.Clean(path)
 	// The working folder may have been entered by a link, and ".." leads to its real parent.
 	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(dir) {
-		dir = filepath.Join(resolved(here), dir)
+		dir = filepath.Join(existingPrefix(here), dir)
 	}
-	for dir = resolved(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir = existingPrefix(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if m, err := shard.ReadManifest(dir); err == nil && m.ID != "" {
 			return dir
 		}
@@ -24,8 +24,8 @@ func BuildAround(path string) string {
 	return ""
 }
 
-// resolved returns the longest start of a path that exists, without links.
-func resolved(path string) string {
+// existingPrefix returns the longest start of a path that exists, with its links followed.
+func existingPrefix(path string) string {
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
 		if target, err := filepath.EvalSymlinks(path); err == nil {
 			return target

@@ -42,24 +42,28 @@ func (b *Draft) Discard() { _ = os.RemoveAll(b.Path) }
 // Publish makes the draft the current build. Each step is on disk before the next one refers to it,
 // so after a crash the link leads to the old build or to the whole of the new one.
 func (b *Draft) Publish() error {
-	final := b.dir.Build(b.ID)
+	if err := b.publish(); err != nil {
+		return fmt.Errorf("publishing the build: %w", err)
+	}
+	return nil
+}
+
+func (b *Draft) publish() error {
 	err := filepath.WalkDir(b.Path, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
 		return b.sync(path)
 	})
-	if err == nil {
-		err = os.Rename(b.Path, final)
-	}
 	if err != nil {
-		return fmt.Errorf("publishing the build: %w", err)
+		return err
 	}
-	if err = b.sync(filepath.Dir(final)); err == nil {
-		err = b.dir.link(b.ID, b.sync)
+	final := b.dir.Build(b.ID)
+	if err := os.Rename(b.Path, final); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("publishing the build: %w", errors.Join(err, os.Rename(final, b.Path)))
+	if err := b.dir.link(b.ID, b.sync); err != nil {
+		return errors.Join(err, os.Rename(final, b.Path))
 	}
 	return nil
 }
@@ -78,19 +82,19 @@ func (d Dir) Link(id string) error { return d.link(id, Sync) }
 
 func (d Dir) link(id string, sync func(string) error) error {
 	link := d.join(unfinished + "current")
-	err := errors.Join(sync(string(d)), os.RemoveAll(link))
-	if err == nil {
-		err = os.Symlink(filepath.Join("builds", id), link)
+	if err := errors.Join(sync(d.join("builds")), sync(string(d)), os.RemoveAll(link)); err != nil {
+		return err
 	}
-	if err == nil {
-		err = os.Rename(link, d.join("current"))
+	if err := os.Symlink(filepath.Join("builds", id), link); err != nil {
+		return err
 	}
-	if err == nil {
-		// Readers have the new build by now, so a failure here cannot be reported as "nothing published".
-		// At worst a power cut brings back the old link.
-		_ = sync(string(d))
+	if err := os.Rename(link, d.join("current")); err != nil {
+		return err
 	}
-	return err
+	// Readers have the new build by now, so a failure here cannot be reported as "nothing published".
+	// At worst a power cut brings back the old link.
+	_ = sync(string(d))
+	return nil
 }
 
 // Sync puts a file, or the list of a folder's entries, on disk.
@@ -99,8 +103,9 @@ func Sync(path string) error {
 	if err != nil {
 		return err
 	}
+	err = file.Sync()
 	// Some network file systems cannot sync a folder.
-	if err = file.Sync(); errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+	if errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
 		err = nil
 	}
 	return errors.Join(err, file.Close())

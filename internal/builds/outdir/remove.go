@@ -23,9 +23,8 @@ func (d Dir) Remove(id string, dryRun bool) (removed bool, err error) {
 		free, err = lock.TryLock()
 	}
 	defer func() { err = errors.Join(err, lock.Close()) }()
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil || !free:
+	// A build without a manifest can have no reader.
+	if !free && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}
 	if dryRun {

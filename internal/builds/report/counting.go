@@ -40,7 +40,8 @@ func (h *Histogram) add(value float64) {
 	h.Bins[bin]++
 	h.Count++
 	h.sum += value
-	h.Mean, h.Max = h.sum/float64(h.Count), max(h.Max, value)
+	h.Mean = h.sum / float64(h.Count)
+	h.Max = max(h.Max, value)
 }
 
 // Count is a value and how often it occurs.
@@ -53,9 +54,10 @@ type Count struct {
 // keeps each that occurs more than n/(limit+1) times. Once it has had to drop any its counts are too
 // low, and a second pass counts the survivors exactly.
 type tally struct {
-	counts          map[string]*int64
-	limit           int
-	dropped, closed bool
+	counts  map[string]*int64
+	limit   int
+	dropped bool // some counts are too low
+	closed  bool // the second pass is under way, and takes no new values
 }
 
 func newTally(limit int) *tally { return &tally{counts: map[string]*int64{}, limit: limit} }
@@ -66,7 +68,7 @@ func (t *tally) add(value string) {
 		*count++
 	case t.closed || value == "":
 	case len(t.counts) < t.limit:
-		// A clone, since the value shares memory with its whole batch.
+		// The value is cloned, since it shares memory with its whole batch.
 		t.counts[strings.Clone(value)] = new(int64(1))
 	default:
 		t.dropped = true

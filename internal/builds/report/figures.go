@@ -2,11 +2,13 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"iter"
+	"fmt"
 	"strings"
 
+	"github.com/phrasemill/phrasemill/internal/builds/inspect"
 	"github.com/phrasemill/phrasemill/internal/model/conditions"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/shard"
@@ -77,9 +79,7 @@ type Config struct {
 
 // Measure reads a build, in memory that does not grow with its rows.
 func Measure(ctx context.Context, build *shard.Build, config Config) (*Figures, error) {
-	if config.MaxDistinct == 0 {
-		config.MaxDistinct = 100_000
-	}
+	config.MaxDistinct = cmp.Or(config.MaxDistinct, 100_000)
 	f := &Figures{
 		Manifest: build.Manifest, Split: config.Split,
 		SourceLength: wholeNumbers(), TargetLength: wholeNumbers(),
@@ -98,13 +98,15 @@ func Measure(ctx context.Context, build *shard.Build, config Config) (*Figures, 
 }
 
 func (f *Figures) measureRejections(ctx context.Context, build *shard.Build, config Config) error {
-	causes, sampled := newTally(config.MaxDistinct), map[string]int{}
+	causes := newTally(config.MaxDistinct)
+	sampled := map[string]int{}
 	for first := true; first || recount(causes); first = false {
 		for r, err := range build.Rejections() {
 			if err := errors.Join(err, ctx.Err()); err != nil {
 				return err
 			}
-			r.Text, r.Detail = shorten(r.Text), shorten(r.Detail)
+			r.Text = shorten(r.Text)
+			r.Detail = shorten(r.Detail)
 			if r.Reason == shard.ReasonRejected {
 				causes.add(r.Detail)
 			}
@@ -119,11 +121,8 @@ func (f *Figures) measureRejections(ctx context.Context, build *shard.Build, con
 }
 
 func shorten(text string) string {
-	runes := 0
-	for i := range text {
-		if runes++; runes > rejectionRunes {
-			return text[:i] + "…"
-		}
+	if start := fmt.Sprintf("%.*s", rejectionRunes, text); start != text {
+		return start + "…"
 	}
 	return text
 }
@@ -133,7 +132,8 @@ func (f *Figures) measureRows(ctx context.Context, build *shard.Build, config Co
 	for _, s := range build.Shards(config.Split) {
 		total += s.Rows
 	}
-	templates, trees := newTally(config.MaxDistinct), newTally(config.MaxDistinct)
+	templates := newTally(config.MaxDistinct)
+	trees := newTally(config.MaxDistinct)
 	tallies := []*tally{templates, trees}
 	for first := true; first || recount(tallies...); first = false {
 		name := "recount"
@@ -148,10 +148,14 @@ func (f *Figures) measureRows(ctx context.Context, build *shard.Build, config Co
 			templates.add(row.Template)
 			trees.add(row.LCTTruncated)
 			for method, words := range keywordsOf(&row) {
+				if words == nil {
+					continue
+				}
 				k := f.Keywords[method]
 				if k == nil {
 					k = &Keywords{PerRow: wholeNumbers(), tally: newTally(config.MaxDistinct)}
-					f.Keywords[method], tallies = k, append(tallies, k.tally)
+					f.Keywords[method] = k
+					tallies = append(tallies, k.tally)
 				}
 				k.add(words, first)
 			}
@@ -162,23 +166,18 @@ func (f *Figures) measureRows(ctx context.Context, build *shard.Build, config Co
 		}
 		task.Done()
 	}
-	f.Templates, f.Trees = templates.commonest(), trees.commonest()
+	f.Templates = templates.commonest()
+	f.Trees = trees.commonest()
 	for _, k := range f.Keywords {
 		k.Commonest = k.tally.commonest()
 	}
 	return nil
 }
 
-// keywordsOf yields the row's keywords by each method that was run.
-func keywordsOf(row *shard.Row) iter.Seq2[string, []string] {
-	return func(yield func(string, []string) bool) {
-		methods := [...]string{conditions.TFIDF, conditions.TextRank, conditions.KeyBERT}
-		for i, words := range [...][]string{row.KeywordsTFIDF, row.KeywordsTextRank, row.KeywordsKeyBERT} {
-			if words != nil && !yield(methods[i], words) {
-				return
-			}
-		}
-	}
+// keywordsOf returns the row's keywords by each method. They are nil for a method that was not run.
+func keywordsOf(row *shard.Row) map[string][]string {
+	return map[string][]string{conditions.TFIDF: row.KeywordsTFIDF, conditions.TextRank: row.KeywordsTextRank,
+		conditions.KeyBERT: row.KeywordsKeyBERT}
 }
 
 func (k *Keywords) add(words []string, firstPass bool) {
@@ -202,9 +201,8 @@ func (f *Figures) add(row *shard.Row, total int64, tokenize func(string) []strin
 	if row.ConditionsFrom == shard.FromExemplar {
 		f.OwnExemplars++
 	}
-	target := tokenSet(row.TargetTokens)
-	f.Exemplar.add(row.Exemplar, row.ExemplarDistance, target, tokenize)
-	f.ExemplarByPOS.add(row.ExemplarByPOS, row.ExemplarByPOSDistance, target, tokenize)
+	f.Exemplar.add(row.Exemplar, row.ExemplarDistance, row.TargetTokens, tokenize)
+	f.ExemplarByPOS.add(row.ExemplarByPOS, row.ExemplarByPOSDistance, row.TargetTokens, tokenize)
 
 	f.Synonyms.PerRow.add(float64(len(row.Synonyms)))
 	f.Synonyms.Covered += int64(min(len(row.Synonyms), 1))
@@ -216,7 +214,7 @@ func (f *Figures) add(row *shard.Row, total int64, tokenize func(string) []strin
 	}
 }
 
-func (e *Exemplars) add(text string, distance float32, target map[string]bool, tokenize func(string) []string) {
+func (e *Exemplars) add(text string, distance float32, target []string, tokenize func(string) []string) {
 	if text == "" {
 		e.Missing++
 		return
@@ -225,19 +223,5 @@ func (e *Exemplars) add(text string, distance float32, target map[string]bool, t
 		e.Exact++
 	}
 	e.Distance.add(float64(distance))
-	exemplar, shared := tokenSet(tokenize(text)), 0
-	for token := range exemplar {
-		if target[token] {
-			shared++
-		}
-	}
-	e.Overlap.add(float64(shared) / float64(max(1, len(exemplar)+len(target)-shared)))
-}
-
-func tokenSet(tokens []string) map[string]bool {
-	set := make(map[string]bool, len(tokens))
-	for _, token := range tokens {
-		set[strings.ToLower(token)] = true
-	}
-	return set
+	e.Overlap.add(inspect.Overlap(target, tokenize(text)))
 }

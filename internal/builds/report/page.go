@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -23,8 +24,9 @@ var pageText string
 // WriteHTML writes the page, which loads nothing and has no script.
 func (f *Figures) WriteHTML(w io.Writer) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"n": thousands, "rows": rowCount, "percent": percent, "plot": newPlot, "fates": fates, "settings": settings,
-		"short": short, "synonyms": synonymsByWord, "byReason": byReason, "join": strings.Join, "split": strings.Split,
+		"n": humanize.Comma, "rows": rowCount, "percent": percent, "short": short, "plot": newPlot, "fates": fates,
+		"settings": settings, "synonyms": synonymsByWord, "byReason": byReason,
+		"join": strings.Join, "split": strings.Split,
 		"distance": func(d float32) string { return short(float64(d)) },
 		"bytes":    func(n int64) string { return humanize.Bytes(uint64(n)) },
 		"ranking":  func(title string, counts []Count, total int64) ranking { return ranking{title, counts, total} },
@@ -45,14 +47,7 @@ type ranking struct {
 	Total  int64
 }
 
-func thousands(n int64) string { return humanize.Comma(n) }
-
-func rowCount(n int64) string {
-	if n == 1 {
-		return "1 row"
-	}
-	return thousands(n) + " rows"
-}
+func rowCount(n int64) string { return english.Plural(int(n), "row", "rows") }
 
 // percent rounds nothing but none to 0% and nothing but all to 100%.
 func percent(part, whole int64) string {
@@ -67,6 +62,7 @@ func percent(part, whole int64) string {
 	return fmt.Sprintf("%.1f%%", min(99.9, 100*float64(part)/float64(whole)))
 }
 
+// fate is a line of the table of where the rows went.
 type fate struct {
 	Name, Meaning    string
 	Train, Dev, Test int64
@@ -74,22 +70,24 @@ type fate struct {
 }
 
 func fates(m *shard.Manifest) []fate {
-	t, d, e := m.Counts, m.DevCounts, m.TestCounts
-	all := []fate{
-		{"read", "", t.Read, d.Read, e.Read, 0},
-		{shard.ReasonRejected, "could not be used", t.Rejected, d.Rejected, e.Rejected, 0},
-		{shard.ReasonNotParaphrase, "no paraphrase, by label or score", t.NotParaphrase, d.NotParaphrase, e.NotParaphrase, 0},
-		{shard.ReasonLeaked, "shares a sentence with dev or test", t.Leaked, d.Leaked, e.Leaked, 0},
-		{shard.ReasonIdentical, "both sides are the same", t.Identical, d.Identical, e.Identical, 0},
-		{shard.ReasonDuplicate, "repeats an earlier pair", t.Duplicate, d.Duplicate, e.Duplicate, 0},
-		{"kept", "in the shards", t.Kept, d.Kept, e.Kept, 0},
-	}
-	for i := range all {
-		if all[i].Train > 0 {
-			all[i].Width = tenths(max(0.5, 100*float64(all[i].Train)/float64(max(1, t.Read))))
+	of := func(name, meaning string, train, dev, test int64) fate {
+		f := fate{Name: name, Meaning: meaning, Train: train, Dev: dev, Test: test}
+		if train > 0 {
+			f.Width = tenths(max(0.5, 100*float64(train)/float64(max(1, m.Counts.Read))))
 		}
+		return f
 	}
-	return all
+	train, dev, test := m.Counts, m.DevCounts, m.TestCounts
+	return []fate{
+		of("read", "", train.Read, dev.Read, test.Read),
+		of(shard.ReasonRejected, "could not be used", train.Rejected, dev.Rejected, test.Rejected),
+		of(shard.ReasonNotParaphrase, "no paraphrase, by label or score", train.NotParaphrase, dev.NotParaphrase,
+			test.NotParaphrase),
+		of(shard.ReasonLeaked, "shares a sentence with dev or test", train.Leaked, dev.Leaked, test.Leaked),
+		of(shard.ReasonIdentical, "both sides are the same", train.Identical, dev.Identical, test.Identical),
+		of(shard.ReasonDuplicate, "repeats an earlier pair", train.Duplicate, dev.Duplicate, test.Duplicate),
+		of("kept", "in the shards", train.Kept, dev.Kept, test.Kept),
+	}
 }
 
 func byReason(rejections []shard.Rejection) map[string][]shard.Rejection {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/dustin/go-humanize"
 )
 
 // The plotting area inside an SVG of 480 by 190. The page's template draws the axes around it.
@@ -33,36 +35,35 @@ type tick struct {
 
 // newPlot lays a histogram out. A long tail is gathered in the last bar.
 func newPlot(title, axis string, h Histogram) plot {
-	p, bins := plot{Title: title, Axis: axis, Histogram: h}, slices.Clone(h.Bins)
-	gathered := len(bins) > maxBars
-	for len(bins) > maxBars {
-		bins[maxBars-1] += bins[len(bins)-1]
-		bins = bins[:len(bins)-1]
+	p := plot{Title: title, Axis: axis, Histogram: h}
+	bins := slices.Clone(h.Bins[:min(len(h.Bins), maxBars)])
+	for _, count := range h.Bins[len(bins):] {
+		bins[maxBars-1] += count
 	}
 	step := roundStep(float64(slices.Max(bins)) / 4)
 	top := max(1, math.Ceil(float64(slices.Max(bins))/step)) * step
 	for y := 0.0; y <= top; y += step {
-		p.Y = append(p.Y, tick{tenths(plotBottom - y/top*plotHeight), thousands(int64(y))})
+		p.Y = append(p.Y, tick{tenths(plotBottom - y/top*plotHeight), humanize.Comma(int64(y))})
 	}
-	slot, every := plotWidth/float64(len(bins)), int(roundStep(float64(len(bins))/12))
+	slot := plotWidth / float64(len(bins))
+	barsPerTick := int(roundStep(float64(len(bins)) / 12))
 	for i, count := range bins {
 		value := short(float64(i) * h.Width)
 		label := value
-		if gathered && i == len(bins)-1 {
-			value, label = value+"+", value+" or more"
+		if i == maxBars-1 && len(h.Bins) > maxBars {
+			label += " or more"
+			value += "+"
 		} else if h.Width < 1 && i > 0 {
 			label = fmt.Sprintf("over %s, up to %s", short(float64(i-1)*h.Width), value)
 		}
-		if i%every == 0 {
+		if i%barsPerTick == 0 {
 			p.X = append(p.X, tick{tenths(plotLeft + (float64(i)+0.5)*slot), value})
 		}
 		if count > 0 {
 			// Even one row among millions shows.
 			height := tenths(max(1, float64(count)/top*plotHeight))
-			p.Bars = append(p.Bars, bar{
-				X: tenths(plotLeft + (float64(i)+0.1)*slot), Y: tenths(plotBottom - height), Width: tenths(0.8 * slot), Height: height,
-				Label: label + ": " + rowCount(count),
-			})
+			x, y := tenths(plotLeft+(float64(i)+0.1)*slot), tenths(plotBottom-height)
+			p.Bars = append(p.Bars, bar{x, y, tenths(0.8 * slot), height, label + ": " + rowCount(count)})
 		}
 	}
 	return p

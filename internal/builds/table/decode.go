@@ -21,7 +21,8 @@ func (t *Table[R]) Decode(record arrow.RecordBatch) (rows []R, err error) {
 		}
 	}()
 	for i := range t.columns {
-		c, want := &t.columns[i], t.schema.Field(i)
+		c := &t.columns[i]
+		want := t.schema.Field(i)
 		at := record.Schema().FieldIndices(c.name)
 		if len(at) != 1 || !arrow.TypeEqual(record.Column(at[0]).DataType(), want.Type) {
 			return nil, fmt.Errorf("it has no column %s of type %s", c.name, want.Type)
@@ -41,12 +42,10 @@ func (t *Table[R]) Decode(record arrow.RecordBatch) (rows []R, err error) {
 	return rows, nil
 }
 
-// mustHold keeps a length that no data backs from deciding how much memory is taken.
+// mustHold panics if a column is longer than its data. A false length must not decide how much memory is taken.
 func mustHold(values arrow.Array) {
-	if values.Len() == 0 {
-		return
-	}
-	if bits := values.DataType().Layout().Buffers[1].ByteWidth * 8; values.Len() > values.Data().Buffers()[1].Len()*8/max(bits, 1) {
+	bitsPerValue := max(1, 8*values.DataType().Layout().Buffers[1].ByteWidth)
+	if values.Len() > 0 && values.Len() > 8*values.Data().Buffers()[1].Len()/bitsPerValue {
 		panic("a column is longer than its data")
 	}
 }
@@ -93,7 +92,8 @@ func copyStrings(values *array.String) []string {
 	if len(strings) == 0 {
 		return strings
 	}
-	text, offsets := string(values.ValueBytes()), values.ValueOffsets()
+	text := string(values.ValueBytes())
+	offsets := values.ValueOffsets()
 	for i := range strings {
 		strings[i] = text[offsets[i]-offsets[0] : offsets[i+1]-offsets[0]]
 		if !utf8.ValidString(strings[i]) {

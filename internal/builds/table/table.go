@@ -34,7 +34,8 @@ var arrowTypes = map[reflect.Type]arrow.DataType{
 // Of returns the table of R, with the fields of embedded structs in their place. It panics on a
 // field that is not a string, a float32, or a slice of string, int32 or bool.
 func Of[R any]() *Table[R] {
-	t, row := &Table[R]{}, reflect.TypeFor[R]()
+	t := &Table[R]{}
+	row := reflect.TypeFor[R]()
 	var fields []arrow.Field
 	for _, f := range reflect.VisibleFields(row) {
 		if f.Anonymous {

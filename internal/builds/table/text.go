@@ -94,7 +94,7 @@ func (t *Table[R]) AppendCells(cells []string, row *R) []string {
 		c := &t.columns[i]
 		field := c.pointer(value)
 		if text, ok := field.(*string); ok {
-			cells = append(cells, guard(*text))
+			cells = append(cells, escapeFormula(*text))
 		} else if c.isNull(value) {
 			cells = append(cells, "")
 		} else {
@@ -104,9 +104,9 @@ func (t *Table[R]) AppendCells(cells []string, row *R) []string {
 	return cells
 }
 
-// guard puts an apostrophe before text that could start a formula. Text that starts with an
+// escapeFormula puts an apostrophe before text that could start a formula. Text that starts with an
 // apostrophe gets one too, so that removing one leading apostrophe always undoes it.
-func guard(text string) string {
+func escapeFormula(text string) string {
 	first, _ := utf8.DecodeRuneInString(text)
 	if strings.ContainsRune("=+-@＝＋－＠'", first) || unicode.IsSpace(first) || unicode.IsControl(first) {
 		return "'" + text
