@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/lang/treefile"
@@ -32,21 +31,27 @@ func (c *Corpus) openAligned(ctx context.Context, files []File) error {
 			return err
 		}
 		f := &alignedFile{}
-		if f.textFile, err = openText(file, head, c.options.Encoding); err != nil {
+		f.textFile, err = openText(file, head, c.options.Encoding)
+		if err != nil {
 			return err
 		}
-		if role >= sourceTree {
+		if role == sourceTree || role == targetTree {
 			f.side = all[role-sourceTree]
-		} else if f.found, err = f.survey(f.rawLines(ctx)); err != nil {
+		} else {
+			f.found, err = f.survey(f.rawLines(ctx))
+		}
+		if err != nil {
 			return err
 		}
 		if f.found.note != "" {
 			c.notef("%s: %s", file.Name, f.found.note)
 		}
 		if i == 0 {
-			c.about.Compression, c.about.Encoding = compression, f.charset.name
+			c.about.Compression = compression
+			c.about.Encoding = f.charset.name
 		}
-		c.layout.columns[role], c.layout.header = i, append(c.layout.header, file.Name)
+		c.layout.columns[role] = i
+		c.layout.header = append(c.layout.header, file.Name)
 		all = append(all, f)
 	}
 	longest := slices.MaxFunc(all, func(a, b *alignedFile) int { return a.found.last - b.found.last })
@@ -78,8 +83,10 @@ func (f *alignedFile) checkLength(ctx context.Context, longest *alignedFile) err
 		}
 		count++
 	}
-	if f.skipsBlanks = count != rows; f.skipsBlanks && count != f.side.found.filled {
-		return fault.Inputf("%s has %d trees, but %s has %d sentences", f.Name, count, f.side.Name, f.side.found.filled)
+	f.skipsBlanks = count != rows
+	if f.skipsBlanks && count != f.side.found.filled {
+		return fault.Inputf("%s has %d trees, but %s has %d sentences",
+			f.Name, count, f.side.Name, f.side.found.filled)
 	}
 	return nil
 }
@@ -104,8 +111,9 @@ func (f *alignedFile) values(ctx context.Context) lines {
 	}
 }
 
+// zipFiles yields a record for each line that is not blank in all the files.
 func zipFiles(ctx context.Context, files []*alignedFile, rows int) records {
-	return func(yield func(record, error) bool) {
+	return sequence(func(yield func(record) bool) error {
 		next := make([]func() (line, error, bool), len(files))
 		for i, f := range files {
 			var stop func()
@@ -113,32 +121,41 @@ func zipFiles(ctx context.Context, files []*alignedFile, rows int) records {
 			defer stop()
 		}
 		for number := 1; number <= rows; number++ {
-			r := record{line: number, cells: make([]string, len(files))}
-			for i, f := range files {
-				if f.skipsBlanks && strings.TrimSpace(r.cells[slices.Index(files, f.side)]) == "" {
-					continue
-				}
-				l, err, ok := next[i]()
-				if !ok {
-					err = fault.Inputf("%s: the file ends before row %d of the other files", f.Name, number)
-				}
-				if err != nil {
-					yield(r, err)
-					return
-				}
-				if r.cells[i] = l.text; l.garbled {
-					r.problem = f.Name + ": " + f.garbledReason()
-				}
+			r, err := nextAligned(files, next, number)
+			if err != nil {
+				return err
 			}
-			if !allBlank(r.cells) && !yield(r, nil) {
-				return
+			if !allBlank(r.cells) && !yield(r) {
+				return nil
 			}
 		}
 		for i, f := range files {
-			if l, _, ok := next[i](); ok && f.side != nil {
-				yield(record{}, fault.Inputf("%s:%d: the tree has no sentence in %s", f.Name, l.number, f.side.Name))
-				return
+			l, _, ok := next[i]()
+			if ok && f.side != nil {
+				return fault.Inputf("%s:%d: the tree has no sentence in %s", f.Name, l.number, f.side.Name)
 			}
 		}
+		return nil
+	})
+}
+
+func nextAligned(files []*alignedFile, next []func() (line, error, bool), number int) (record, error) {
+	r := record{line: number, cells: make([]string, len(files))}
+	for i, f := range files {
+		if f.skipsBlanks && isBlank(r.cells[slices.Index(files, f.side)]) {
+			continue
+		}
+		l, err, ok := next[i]()
+		if !ok {
+			return r, fault.Inputf("%s: the file ends before row %d of the other files", f.Name, number)
+		}
+		if err != nil {
+			return r, err
+		}
+		r.cells[i] = l.text
+		if l.garbled {
+			r.problem = f.Name + ": " + f.garbledReason()
+		}
 	}
+	return r, nil
 }

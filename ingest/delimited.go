@@ -16,17 +16,17 @@ const (
 // dialect is how a delimited file is written.
 type dialect struct {
 	delimiter string
-	width     int    // the fields of a whole row; 0 until it is known
-	hintLine  int    // the line that holds Excel's "sep=;"
-	forced    string // the user's word on quoting
+	width     int    // width counts the fields of a whole row. It is 0 until it is known.
+	hintLine  int    // hintLine is the line that holds Excel's "sep=;".
+	forced    string // forced is Options.Quoting.
 	quotes    quoteCount
 }
 
 // quoteCount counts the rows of a file that can be read in only one way.
 type quoteCount struct {
-	enclosing int // their quotes enclose fields
-	literal   int // their quotes are text
-	doubtLine int // the first row that is one row if quotes enclose, and several if they are text
+	enclosing int // enclosing counts the rows whose quotes enclose fields.
+	literal   int // literal counts the rows whose quotes are text.
+	doubtLine int // doubtLine starts the first row that would be several rows if quotes were text.
 }
 
 func (d *dialect) tabs() bool { return d.delimiter == "\t" }
@@ -52,18 +52,14 @@ func (d *dialect) fits(cells []string) bool {
 	return len(cells) >= d.width && allBlank(cells[d.width:])
 }
 
-func allBlank(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return !isBlank(cell) })
-}
-
 // rowCutter makes records of lines. Unlike encoding/csv it can take back an opening quote that
 // turns out to be text, so such a quote never swallows the rows after it.
 type rowCutter struct {
 	dialect
 	text  *textFile
 	seen  quoteCount
-	ahead []line // the current line and those read beyond it
-	size  int    // their bytes
+	ahead []line // ahead holds the current line and those read beyond it.
+	size  int    // size counts their bytes.
 }
 
 func (d dialect) cutter(t *textFile) *rowCutter { return &rowCutter{dialect: d, text: t} }
@@ -73,7 +69,7 @@ func (c *rowCutter) records(source lines) records {
 		// drain yields the rows that are ahead, as far as they can be told without more lines.
 		drain := func(atEnd bool) bool {
 			for len(c.ahead) > 0 {
-				r, used := c.cut(atEnd || len(c.ahead) > maxRowLines || c.size > maxLineBytes)
+				r, used := c.cut(atEnd || c.isFull())
 				if used == 0 {
 					break
 				}
@@ -96,9 +92,10 @@ func (c *rowCutter) records(source lines) records {
 			if l.number == c.hintLine {
 				continue
 			}
-			c.ahead, c.size = append(c.ahead, l), c.size+len(l.text)
+			c.ahead = append(c.ahead, l)
+			c.size += len(l.text)
 			// Only a quote or a limit can end the wait for a closing quote.
-			waiting := len(c.ahead) > 1 && len(c.ahead) <= maxRowLines && c.size <= maxLineBytes && !strings.Contains(l.text, `"`)
+			waiting := len(c.ahead) > 1 && !c.isFull() && !strings.Contains(l.text, `"`)
 			if !waiting && !drain(false) {
 				return
 			}
@@ -107,11 +104,16 @@ func (c *rowCutter) records(source lines) records {
 	}
 }
 
+// isFull reports whether the search for a closing quote has reached a limit.
+func (c *rowCutter) isFull() bool { return len(c.ahead) > maxRowLines || c.size > maxLineBytes }
+
 // take moves the first lines into their record.
 func (c *rowCutter) take(r *record, used int) {
-	r.line, r.raw = c.ahead[0].number, joinLines(c.ahead[:used])
+	r.line = c.ahead[0].number
+	r.raw = joinLines(c.ahead[:used])
 	for _, l := range c.ahead[:used] {
-		if c.size -= len(l.text); l.garbled {
+		c.size -= len(l.text)
+		if l.garbled {
 			r.problem = c.text.garbledReason()
 		}
 	}
@@ -154,7 +156,7 @@ func (c *rowCutter) cut(final bool) (r record, used int) {
 	case q.open || q.broken || (!whole && q.lines > 1):
 		c.seen.literal++
 		quoted := c.forced != "" || (!c.tabs() && c.quotes.enclosing > 0)
-		if quoted && slices.ContainsFunc(plain.cells, func(cell string) bool { return strings.Count(cell, `"`)%2 == 1 }) {
+		if quoted && slices.ContainsFunc(plain.cells, hasOddQuotes) {
 			plain.problem = "a quote is not closed"
 		}
 		return plain, 1
@@ -178,9 +180,10 @@ func (c *rowCutter) cut(final bool) (r record, used int) {
 	default:
 		// Some writers quote every text, and Excel quotes a comma whatever the delimiter. None of
 		// them leaves a quote in another field bare.
+		quoted := first[strings.Index(first, `"`):strings.LastIndex(first, `"`)]
 		if strings.Count(first, `"`) > 2*q.enclosed && c.tabs() {
 			c.seen.literal++
-		} else if q.enclosed > 1 || strings.Contains(first[strings.Index(first, `"`):strings.LastIndex(first, `"`)], ",") {
+		} else if q.enclosed > 1 || strings.Contains(quoted, ",") {
 			c.seen.enclosing++
 		}
 		if !c.encloses() {
@@ -189,6 +192,8 @@ func (c *rowCutter) cut(final bool) (r record, used int) {
 	}
 	return record{cells: q.cells}, q.lines
 }
+
+func hasOddQuotes(cell string) bool { return strings.Count(cell, `"`)%2 == 1 }
 
 // wholeRows counts those of the first n lines that are rows if quotes are text.
 func (c *rowCutter) wholeRows(n int) int {
@@ -205,11 +210,11 @@ func (c *rowCutter) wholeRows(n int) int {
 type unquoted struct {
 	cells          []string
 	lines          int
-	enclosed       int  // fields in quotes
-	escapes        bool // one holds an escaped quote
+	enclosed       int  // enclosed counts the fields in quotes.
+	escapes        bool // escapes means that one of those holds an escaped quote.
 	holdsDelimiter bool
-	open           bool // the lines ran out inside quotes
-	broken         bool // text follows a closing quote
+	open           bool // open means that the lines ran out inside quotes.
+	broken         bool // broken means that text follows a closing quote.
 }
 
 // unquote reads a row as RFC 4180 does, but allows spaces around quotes. With backslash, \" is an
@@ -220,7 +225,8 @@ func (c *rowCutter) unquote(backslash bool) unquoted {
 	for more := true; more && len(q.cells) <= maxColumns; {
 		var cell string
 		if inside, ok := strings.CutPrefix(c.trimSpaces(rest), `"`); ok {
-			if cell, rest = c.enclosedField(&q, inside, backslash); q.open || q.broken {
+			cell, rest = c.enclosedField(&q, inside, backslash)
+			if q.open || q.broken {
 				break
 			}
 			q.enclosed++
@@ -250,7 +256,8 @@ func (c *rowCutter) enclosedField(q *unquoted, text string, backslash bool) (cel
 		switch {
 		case !found:
 			q.broken = c.width > 0 && len(q.cells) >= c.width
-			if q.open = !q.broken && q.lines == len(c.ahead); q.open || q.broken {
+			q.open = !q.broken && q.lines == len(c.ahead)
+			if q.open || q.broken {
 				return "", ""
 			}
 			b.WriteString(part)
@@ -259,7 +266,8 @@ func (c *rowCutter) enclosedField(q *unquoted, text string, backslash bool) (cel
 			q.lines++
 			continue
 		case backslash && strings.HasSuffix(part, `\`):
-			part, text = part[:len(part)-1], after
+			part = part[:len(part)-1]
+			text = after
 		case strings.HasPrefix(after, `"`):
 			text = after[1:]
 		default:

@@ -10,12 +10,15 @@ import (
 	"github.com/phrasemill/phrasemill/internal/fault"
 )
 
+var delimiterNames = map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";"}
+
 func parseDelimiter(name string) (string, error) {
-	if known, ok := map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";"}[name]; ok {
+	if known, ok := delimiterNames[name]; ok {
 		return known, nil
 	}
 	if len(name) > 1 || strings.ContainsAny(name, "\"\r\n") || !utf8.ValidString(name) {
-		return "", fault.Inputf("--delimiter is %q; it takes tab, or one ASCII character other than a quote", name)
+		return "", fault.Inputf("%s is %q; it takes tab, or one ASCII character other than a quote",
+			delimiterOption, name)
 	}
 	return name, nil
 }
@@ -41,7 +44,8 @@ func (c *Corpus) openDelimited(ctx context.Context, t *textFile) error {
 		d.quotes = counter.seen
 	}
 	c.records = func(ctx context.Context) records { return d.cutter(t).records(t.lines(ctx)) }
-	if sample, err = sampleOf(c.records(ctx)); err != nil {
+	sample, err = sampleOf(c.records(ctx))
+	if err != nil {
 		return err
 	}
 	c.describeDialect(d)
@@ -51,7 +55,9 @@ func (c *Corpus) openDelimited(ctx context.Context, t *textFile) error {
 }
 
 func (c *Corpus) describeDialect(d dialect) {
-	c.about.Format, c.about.Delimiter, c.about.Quoting = "csv", d.delimiter, quotingNone
+	c.about.Format = "csv"
+	c.about.Delimiter = d.delimiter
+	c.about.Quoting = quotingNone
 	if d.tabs() {
 		c.about.Format = "tsv"
 	}
@@ -61,9 +67,11 @@ func (c *Corpus) describeDialect(d dialect) {
 	switch {
 	case d.quotes.doubtLine == 0 || d.forced != "":
 	case d.joins():
-		c.notef("a quote on line %d encloses lines that look like rows, and they are read as one row; --quoting none reads them apart", d.quotes.doubtLine)
+		c.notef("a quote on line %d encloses lines that look like rows, and they are read as one row; "+
+			"--quoting none reads them apart", d.quotes.doubtLine)
 	default:
-		c.notef("a quote on line %d is read as text, though a later one could close it; --quoting csv reads those lines as one row", d.quotes.doubtLine)
+		c.notef("a quote on line %d is read as text, though a later one could close it; "+
+			"--quoting csv reads those lines as one row", d.quotes.doubtLine)
 	}
 }
 
@@ -95,8 +103,10 @@ func (c *Corpus) findDialect(ctx context.Context, t *textFile) (best dialect, sa
 	base := dialect{forced: c.options.Quoting}
 	given, _ := parseDelimiter(c.options.Delimiter)
 	firstLine, _, _ := strings.Cut(strings.ReplaceAll(t.head, "\r", "\n"), "\n")
-	if hint := separatorHint.FindStringSubmatch(firstLine); hint != nil {
-		given, base.hintLine = cmp.Or(given, hint[1]), 1
+	hint := separatorHint.FindStringSubmatch(firstLine)
+	if hint != nil {
+		given = cmp.Or(given, hint[1])
+		base.hintLine = 1
 	}
 	candidates := []string{"\t", ";", "|", ","}
 	if given != "" {
@@ -118,13 +128,17 @@ func (c *Corpus) findDialect(ctx context.Context, t *textFile) (best dialect, sa
 		if header.known {
 			return d, rows, nil
 		}
-		if score := d.regularity(rows, t.extension()); header.width > 1 && (score > bestScore || given != "") {
-			best, sample, bestScore = d, rows, score
+		score := d.regularity(rows, t.extension())
+		if header.width > 1 && (score > bestScore || given != "") {
+			best = d
+			sample = rows
+			bestScore = score
 		}
 	}
 	if sample == nil {
 		return best, nil, fault.Inputf("%s: found no columns separated by tabs, commas or semicolons; "+
-			"name the separator with --delimiter, or give files of one sentence a line as source=FILE,target=FILE", t.Name)
+			"name the separator with %s, or give files of one sentence a line as source=FILE,target=FILE",
+			t.Name, delimiterOption)
 	}
 	return best, sample, nil
 }

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -32,6 +33,9 @@ func TestEncodings(t *testing.T) {
 		{name: "UTF-8 appended", content: "s1\ts2\ncaf\xe9\tb\nth\xe9\tc\nnaïve\td\n", rows: "café>b | thé>c | naïve>d"},
 		{name: "GBK", content: gbk, rows: chineseRows, says: "gbk"},
 		{name: "one bad line", content: cleanTSV + "a\xff\xfeb\tc d\n", rows: cleanRows + " | !5", says: "--encoding"},
+		{name: "one bad byte in ASCII", content: "s1\ts2\na\tb\nc\xffd\te\nf\tg\n", rows: "a>b | !3 | f>g", says: "--encoding"},
+		{name: "one bad byte under another name", content: chineseTSV + "你\xb0\t好\n" + chineseTSV, options: Options{Encoding: "gbk"}, rows: chineseRows + " | !3 | " + chineseRows},
+		{name: "in doubt", content: encoded(charmap.Macintosh, "It’s a café.\tThe café isn’t far."), refusal: ":1: the text is not UTF-8, and its encoding is in doubt; name it with ingest.Options.Encoding"},
 		{name: "named UTF-8", content: "s1\ts2\ncaf\xe9\tb\n", options: Options{Encoding: "utf-8"}, rows: "!2"},
 	})
 }
@@ -47,23 +51,30 @@ func TestOneSettingSparesTheOtherFilesOfARun(t *testing.T) {
 	}
 }
 
-func TestOtherEncodingsAreNeverGuessed(t *testing.T) {
+func TestOtherEncodings(t *testing.T) {
 	for name, c := range map[string]struct {
 		encoding encoding.Encoding
 		pair     string
+		detected bool
 	}{
-		"windows-1251": {charmap.Windows1251, "Где вокзал?>Как пройти к вокзалу?"},
-		"koi8-r":       {charmap.KOI8R, "Где вокзал?>Как пройти к вокзалу?"},
-		"macroman":     {charmap.Macintosh, "It’s a café.>The café isn’t far."},
-		"big5":         {traditionalchinese.Big5, "今天天氣怎麼樣>今天的天氣好不好"},
-		"shift_jis":    {japanese.ShiftJIS, "駅はどこですか>駅への道を教えて"},
-		"euc-jp":       {japanese.EUCJP, "駅はどこですか>駅への道を教えて"},
-		"euc-kr":       {korean.EUCKR, "역이 어디에 있나요>역으로 가는 길을 알려 주세요"},
+		"windows-1251": {charmap.Windows1251, "Где вокзал?>Как пройти к вокзалу?", true},
+		"koi8-r":       {charmap.KOI8R, "Где вокзал?>Как пройти к вокзалу?", true},
+		"macroman":     {charmap.Macintosh, "It’s a café.>The café isn’t far.", false},
+		"big5":         {traditionalchinese.Big5, "今天天氣怎麼樣>今天的天氣好不好", true},
+		"shift_jis":    {japanese.ShiftJIS, "駅はどこですか>駅への道を教えて", false},
+		"euc-jp":       {japanese.EUCJP, "駅はどこですか>駅への道を教えて", true},
+		"euc-kr":       {korean.EUCKR, "역이 어디에 있나요>역으로 가는 길을 알려 주세요", true},
 	} {
 		content := encoded(c.encoding, "s1\ts2\n"+strings.Replace(c.pair, ">", "\t", 1))
-		checkAll(t, []readCase{
-			{name: name, content: content, refusal: ":2: the text is not UTF-8, and its encoding is in doubt; name it with --encoding"},
-			{name: name + " named", content: content, options: Options{Encoding: name}, rows: c.pair},
-		})
+		t.Run(name+" named", readCase{content: content, options: Options{Encoding: name}, rows: c.pair}.check)
+		if c.detected {
+			t.Run(name, readCase{content: content, rows: c.pair, says: "read as " + name}.check)
+			continue
+		}
+		// The library is unsure or wrong about so short a text, so the user must hear of the option.
+		_, about, err := read(single(name, content), Options{})
+		if said := fmt.Sprint(about.Notes, err); !strings.Contains(strings.ToLower(said), "encoding") {
+			t.Errorf("%s: no word of the encoding in %s", name, said)
+		}
 	}
 }

@@ -192,7 +192,10 @@ func TestJSON(t *testing.T) {
 		{name: "Quora on the Hub", content: `{"questions":{"id":[1,2],"text":["a","b"]},"is_duplicate":false}`, rows: "-a>b"},
 		{name: "dotted names", content: `{"t":{"x":"a","y":"b"}}`, options: Options{Columns: "source=t.y,target=t.x"}, rows: "b>a"},
 		{name: "wrapped", content: `{"meta":{"v":[1]},"data":[` + ab + "," + cd + `],"n":2}`, rows: "a>b | c>d", says: `the list "data"`},
-		{name: "wrapped and long", content: `{"data": [` + ab + strings.Repeat(" ", 2<<20) + "," + cd + "]}", rows: "a>b | c>d"},
+		{name: "wrapped and long", content: `{"data": [` + ab + strings.Repeat(strings.Repeat(" ", 1<<19)+","+cd, 3) + "]}", rows: "a>b | c>d | c>d | c>d"},
+		{name: "NaN in an array", content: `[{"source":"\"NaN","target":"b","x":[NaN,-Infinity]},` + "\n" + `{"source":NaN,"target":"b"},` + "\n]", rows: `"NaN>b | !2`},
+		{name: "lines far down an array", content: "[" + strings.Repeat("\n", 9000) + ab + ",\n{\n}]", rows: "a>b | !9002"},
+		{name: "wrapped with unknown names", content: `{"data":[{"x":"a","y":"b"}]}`, refusal: `"x", "y"`},
 		{name: "pairs inside a pair", content: `{"edits":[` + cd + `],` + ab[1:], rows: "a>b"},
 		{name: "two lists", content: `{"train":[` + ab + `],"test":[` + cd + "]}", refusal: `the member "test"`},
 		{name: "wrapper cut off", content: `{"data":[` + ab + "]", refusal: "cut off"},
@@ -235,11 +238,21 @@ func TestParquet(t *testing.T) {
 
 // sheetXML returns a workbook of one sheet, with the given rows and shared texts.
 func sheetXML(rows, shared string) string {
+	const (
+		schemas = "http://schemas.openxmlformats.org/"
+		main    = ` xmlns="` + schemas + `spreadsheetml/2006/main"`
+		links   = schemas + "officeDocument/2006/relationships"
+	)
+	link := func(kind, target string) string {
+		return `<Relationships xmlns="` + schemas + `package/2006/relationships">` +
+			`<Relationship Id="1" Type="` + links + "/" + kind + `" Target="` + target + `"/></Relationships>`
+	}
 	return zipped(map[string]string{
-		"xl/_rels/workbook.xml.rels": `<R><r Id="1" Type="a/worksheet" Target="/s.xml"/><r Type="a/sharedStrings" Target="t.xml"/></R>`,
-		"xl/workbook.xml":            `<w><sheet name="S" r:id="1"/></w>`,
-		"s.xml":                      "<sheetData>" + rows + "</sheetData>",
-		"xl/t.xml":                   "<sst>" + shared + "</sst>",
+		"_rels/.rels":                link("officeDocument", "xl/workbook.xml"),
+		"xl/_rels/workbook.xml.rels": link("worksheet", "worksheets/sheet1.xml"),
+		"xl/workbook.xml":            `<workbook` + main + ` xmlns:r="` + links + `"><sheets><sheet name="S" r:id="1"/></sheets></workbook>`,
+		"xl/worksheets/sheet1.xml":   "<worksheet" + main + "><sheetData>" + rows + "</sheetData></worksheet>",
+		"xl/sharedStrings.xml":       "<sst" + main + ">" + shared + "</sst>",
 	})
 }
 
@@ -257,10 +270,14 @@ func TestWorkbook(t *testing.T) {
 			content: workbookOf(map[string][][]any{"P": {{"Pairs"}, {}, {"Source", "Target", "Label"}, {"a\nb", 12, true}, {nil, "b", 1}, {}, {"c", "d", 0.0}}}),
 		},
 		{name: "notes first", content: workbookOf(map[string][][]string{"About": {{"Made on", "a Monday"}}, "P": cleanTable}), rows: cleanRows, says: `only the sheet "P"`},
-		{name: "two sheets", content: two, refusal: "choose one with --sheet"},
+		{name: "two sheets", content: two, refusal: "choose one with ingest.Options.Sheet"},
 		{name: "chosen sheet", content: two, options: Options{Sheet: "dev"}, rows: "a>b"},
 		{name: "absent sheet", content: two, options: Options{Sheet: "Test"}, refusal: `"Dev", "Train"`},
 		{name: "markup", content: sheetXML(headerXML+pairXML+`<row><c t="e"><v>#N/A</v></c><c><v>1</v></c></row>`, sharedXML), rows: "a b & c>0.3 | !5"},
-		{name: "missing text", content: sheetXML(headerXML+pairXML, ""), refusal: "damaged"},
+		{name: "missing text", content: sheetXML(headerXML+pairXML, ""), rows: "!4", says: "the source is empty"},
+		{name: "broken XML", content: sheetXML(headerXML+pairXML+"<row><c><v>\x01</v></c></row>"+pairXML, sharedXML), refusal: "damaged"},
+		{name: "emoji", content: sheetXML(headerXML+pairXML, "<si><t>_xD83D__xDE00_</t></si>"), rows: "😀>0.3"},
+		{name: "emoji inline", content: sheetXML(headerXML+`<row><c t="inlineStr"><is><t>a_xd83d__xde00_</t></is></c><c><v>1</v></c></row>`, ""), rows: "a😀>1"},
+		{name: "escaped escape", content: sheetXML(headerXML+pairXML, "<si><t>_x005F_xD83D__x005F_xDE00_</t></si>"), rows: "_xD83D__xDE00_>0.3"},
 	})
 }

@@ -71,7 +71,7 @@ func FuzzJSONArrayAgreesWithTheStandardLibrary(f *testing.F) {
 		content := `[{"s1":"a","s2":"b"},` + items + "]"
 		rows, err := readAnything(t, single("a.json", content), Options{Columns: "source=s1,target=s2", Encoding: "utf-8"})
 		var values []json.RawMessage
-		if json.Unmarshal([]byte(content), &values) != nil || nestedTooDeep(content) || isBinary([]byte(content)) {
+		if json.Unmarshal([]byte(content), &values) != nil || isBinary([]byte(content)) {
 			return
 		}
 		if err != nil || len(rows) != len(values) {

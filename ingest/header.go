@@ -84,17 +84,25 @@ func recognise(header []string) (found columns, known bool) {
 
 // tableStart is where a table's names and rows are among its first records.
 type tableStart struct {
-	header []string // nil if there is none
-	line   int      // of the header
-	known  bool     // by its names, not by its looks
-	width  int      // without spare empty columns
-	body   []record
+	header      []string // nil if there is none
+	line        int      // of the header
+	known       bool     // by its names, not by its looks
+	width       int      // without spare empty columns
+	body        []record
+	headerIndex int
+}
+
+func (c *Corpus) isKnownHeader(names []string) bool {
+	_, known := recognise(names)
+	return known || c.spec.namedIn(names)
 }
 
 func (c *Corpus) findHeader(sample []record) tableStart {
 	for i, r := range sample[:min(len(sample), headerRows)] {
-		if _, known := recognise(r.cells); known || c.spec.namedIn(r.cells) {
-			return startAt(r, sample[i+1:], true)
+		if c.isKnownHeader(r.cells) {
+			start := startAt(r, sample[i+1:], true)
+			start.headerIndex = i
+			return start
 		}
 	}
 	usual := usualWidth(sample)
@@ -108,11 +116,13 @@ func (c *Corpus) findHeader(sample []record) tableStart {
 			continue
 		}
 		if looksLikeHeader(r.cells, whole[i+1:]) {
-			return startAt(r, whole[i+1:], false)
+			start := startAt(r, whole[i+1:], false)
+			start.headerIndex = slices.IndexFunc(sample, func(s record) bool { return slices.Equal(s.cells, r.cells) })
+			return start
 		}
 		break
 	}
-	return tableStart{width: width, body: whole}
+	return tableStart{headerIndex: absent, width: width, body: whole}
 }
 
 func startAt(r record, body []record, known bool) tableStart {
@@ -207,14 +217,6 @@ func usualWidth(sample []record) int {
 		}
 	}
 	return usual
-}
-
-func filledWidth(cells []string) int {
-	n := len(cells)
-	for n > 0 && isBlank(cells[n-1]) {
-		n--
-	}
-	return n
 }
 
 func filledCount(cells []string) int {

@@ -10,8 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
-	"math"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 )
@@ -20,28 +18,7 @@ import (
 const (
 	maxLineBytes = 1 << 20
 	maxColumns   = 16384 // the width of an Excel sheet
-	maxNesting   = 100
 )
-
-// Options say what Open cannot find out, or overrule what it would. The zero value detects all.
-type Options struct {
-	// Columns gives columns their roles, by position ("source,-,target") or by name or number
-	// ("source=question1,target=5"). The roles are source, target, exemplar, label, score,
-	// source_tree and target_tree.
-	Columns string
-
-	// HeldOut marks a development or test input that shares Columns and MinScore with the training
-	// inputs. Its own header then counts for more than positions, and it may lack their columns.
-	HeldOut bool
-
-	// MinScore, if set, is the lowest score of a paraphrase.
-	MinScore *float64
-
-	Encoding  string // the name of a text encoding, such as "gbk"
-	Delimiter string // one ASCII character, or "tab"
-	Quoting   string // "csv" if quotes enclose fields, "none" if they are text
-	Sheet     string // the sheet to read of a workbook
-}
 
 // Description says how an input is written. What does not apply to its format is empty.
 type Description struct {
@@ -99,17 +76,6 @@ type Corpus struct {
 	records  func(context.Context) records
 }
 
-// record is a row of any format before its cells have roles.
-type record struct {
-	line    int
-	cells   []string
-	raw     string // as written, where the format has such a text
-	problem string // why the cells cannot be trusted
-	notText []int  // cells that hold a list, an object or a spreadsheet's error
-}
-
-type records = iter.Seq2[record, error]
-
 // Open detects the format, encoding and columns of an input. It reads a text file to its end,
 // because the first byte that tells an encoding or a way of quoting may come anywhere.
 func Open(ctx context.Context, input Input, options Options) (*Corpus, error) {
@@ -140,18 +106,6 @@ func Open(ctx context.Context, input Input, options Options) (*Corpus, error) {
 	}
 	c.layout.describe(&c.about)
 	return c, nil
-}
-
-func (o Options) check() error {
-	if o.MinScore != nil && math.IsNaN(*o.MinScore) {
-		return fault.Inputf("--min-score must be a number")
-	}
-	if o.Quoting != "" && o.Quoting != quotingCSV && o.Quoting != quotingNone {
-		return fault.Inputf("--quoting is %q; it takes csv or none", o.Quoting)
-	}
-	_, delimiterErr := parseDelimiter(o.Delimiter)
-	_, encodingErr := namedCharset(o.Encoding)
-	return cmp.Or(delimiterErr, encodingErr)
 }
 
 func (c *Corpus) openFile(ctx context.Context, file File) error {

@@ -222,9 +222,9 @@ func TestBadOptions(t *testing.T) {
 		"given twice":                {Columns: "source,source"},
 		"needs both":                 {Columns: "source,-"},
 		"write a role for each":      {Columns: "source=a,target"},
-		`--encoding "klingon"`:       {Encoding: "klingon"},
-		`--delimiter is "ab"`:        {Delimiter: "ab"},
-		`--quoting is "some"`:        {Quoting: "some"},
+		`Options.Encoding "klingon"`: {Encoding: "klingon"},
+		`Options.Delimiter is "ab"`:  {Delimiter: "ab"},
+		`Options.Quoting is "some"`:  {Quoting: "some"},
 		"--min-score needs a column": {MinScore: new(0.5)},
 	} {
 		readCase{content: cleanTSV, options: options, refusal: want}.check(t)

@@ -5,8 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
-	"slices"
+	"io"
 	"strconv"
 	"strings"
 
@@ -14,101 +13,80 @@ import (
 )
 
 const (
-	formatJSON      = "json"
-	formatJSONLines = "jsonl"
-
 	// flattenDepth is how far into nested values columns are looked for.
 	flattenDepth = 3
-	// A longer name is data, and gets no column.
+	// A name that is longer than maxNameBytes is data, and gets no column.
 	maxNameBytes = 500
+	// Nested names may be data too, such as a count for each word, so they get columns only up to maxNestedColumns.
+	maxNestedColumns = 256
 )
 
 // jsonTable turns JSON values into records. An object's members are its cells, and nested ones
 // have dotted names. A row that is an array has its cells by position.
 type jsonTable struct {
 	text       *textFile
+	values     func(context.Context) lines // values yields the rows, which are not decoded yet.
 	positional bool
 	names      []string
-	places     map[string]int // by name in lower case
-	learning   bool           // a new name gets a column
+	places     map[string]int // places finds a column by its name in lower case.
+	learning   bool           // learning means that a new name gets a column.
 }
 
-func (c *Corpus) openJSON(ctx context.Context, t *textFile, format string) error {
-	values := t.rawLines
-	wrapper := c.wrapperOf(t.head)
+// openJSONTable takes its own copy of the file, since it settles the copy's encoding.
+func (c *Corpus) openJSONTable(ctx context.Context, t textFile, format, wrapper string) error {
+	c.about.Format = format
+	table := &jsonTable{text: &t, values: t.rawLines, places: map[string]int{}}
+	if format == formatJSON {
+		table.values = func(ctx context.Context) lines { return t.jsonValues(ctx, wrapper) }
+	}
 	if wrapper != "" {
-		format = formatJSON
-		c.notef("the rows are read from the list %.50s", strings.ToValidUTF8(wrapper, "\ufffd"))
+		c.notef("the rows are read from the list %.50q", wrapper)
 	}
-	if c.about.Format = format; format == formatJSON {
-		values = func(ctx context.Context) lines { return t.jsonValues(ctx, wrapper) }
-	}
-	found, err := c.surveyText(t, values(ctx))
+	found, err := c.surveyText(&t, table.values(ctx))
 	byColumn := wrapper == "" && found.filled <= 1 && columnStart.MatchString(t.head)
+	if err == nil && found.filled > 0 {
+		err = c.findJSONLayout(ctx, table, byColumn)
+	}
 	if err != nil && byColumn {
-		err = fmt.Errorf("%w; %s", err, byColumnAdvice)
-	}
-	if err != nil || found.filled == 0 {
-		return err
-	}
-	table := &jsonTable{text: t, places: map[string]int{}, learning: true}
-	for l, err := range values(ctx) {
-		if err != nil {
-			return err
-		}
-		if value := strings.TrimSpace(l.text); json.Valid([]byte(value)) {
-			table.positional = value[0] == '['
-			break
-		}
-	}
-	c.records = func(ctx context.Context) records { return table.records(t.decode(values(ctx))) }
-	// A label that only late rows have must not be missed, so every row is asked for its names.
-	for l, err := range t.decode(values(ctx)) {
-		if err == nil && !isBlank(l.text) && !table.knowsAll(l.text) {
-			_, err = table.record(l)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	table.learning = false
-	sample, err := sampleOf(c.records(ctx))
-	switch {
-	case err != nil:
-		return err
-	case len(sample) == 0:
-		c.records = nil
-	case table.positional:
-		c.layout, err = c.findLayout(sample)
-		// In an array on one line, line numbers cannot tell the header from the rows.
-		c.records, c.layout.line = withoutHeader(c.records, sample, c.layout), 0
-	case table.names == nil:
-		return fault.Inputf("%s:%d: %s", t.Name, sample[0].line, cmp.Or(sample[0].problem, "the objects are empty"))
-	default:
-		c.layout, err = c.namedLayout(table.names, sample)
-		if byColumn && err != nil {
-			err = fmt.Errorf("%w; or %s", err, byColumnAdvice)
-		} else if byColumn && slices.Contains(sample[0].notText, c.layout.columns[source]) {
-			err = fault.Inputf("%s: %s", t.Name, byColumnAdvice)
-		}
+		return fmt.Errorf("%w; %s", err, byColumnAdvice)
 	}
 	return err
 }
 
-// withoutHeader drops the record that holds a layout's names.
-func withoutHeader(all func(context.Context) records, sample []record, l layout) func(context.Context) records {
-	at := -1
-	for i, r := range sample {
-		if l.header != nil && r.line == l.line && strings.TrimSpace(r.cell(l.width-1)) == l.header[l.width-1] {
-			at = i
-			break
-		}
+func (c *Corpus) findJSONLayout(ctx context.Context, table *jsonTable, byColumn bool) error {
+	if err := table.learnNames(ctx); err != nil {
+		return err
 	}
+	sample, err := sampleOf(table.records(ctx))
+	if err != nil || len(sample) == 0 {
+		return err
+	}
+	c.records = table.records
+	if table.positional {
+		c.layout, err = c.findLayout(sample)
+		// In an array on one line, line numbers cannot tell the header from the rows.
+		c.records = withoutRecord(table.records, c.layout.headerIndex)
+		c.layout.line = 0
+		return err
+	}
+	if table.names == nil {
+		problem := cmp.Or(sample[0].problem, "the objects are empty")
+		return fault.Inputf("%s:%d: %s", table.text.Name, sample[0].line, problem)
+	}
+	c.layout, err = c.namedLayout(table.names, sample)
+	if err == nil && byColumn && c.layout.isSourceNested(sample[0]) {
+		return fault.Inputf("%s: the source is not text", table.text.Name)
+	}
+	return err
+}
+
+// withoutRecord drops one record by its index.
+func withoutRecord(all func(context.Context) records, index int) func(context.Context) records {
 	return func(ctx context.Context) records {
 		return func(yield func(record, error) bool) {
 			i := 0
 			for r, err := range all(ctx) {
-				if (i != at || err != nil) && !yield(r, err) {
+				if (i != index || err != nil) && !yield(r, err) {
 					return
 				}
 				i++
@@ -117,42 +95,83 @@ func withoutHeader(all func(context.Context) records, sample []record, l layout)
 	}
 }
 
-func (j *jsonTable) records(values lines) records {
-	return func(yield func(record, error) bool) {
-		for l, err := range values {
-			if err == nil && isBlank(l.text) {
-				continue
-			}
-			var r record
-			if err == nil {
-				r, err = j.record(l)
-			}
-			if !yield(r, err) || err != nil {
-				return
-			}
+// learnNames asks every row for its names, so that a label that only late rows have is not missed.
+func (j *jsonTable) learnNames(ctx context.Context) error {
+	for l, err := range j.values(ctx) {
+		if err != nil {
+			return err
+		}
+		if json.Valid([]byte(l.text)) {
+			j.positional = strings.TrimSpace(l.text)[0] == '['
+			break
 		}
 	}
+	j.learning = true
+	for l, err := range j.text.decode(j.values(ctx)) {
+		if err == nil && !j.positional && !j.knowsAll(l.text) {
+			_, err = j.record(l)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	j.learning = false
+	return nil
+}
+
+// isNested takes the place of a JSON value, and notes only whether it has values inside.
+type isNested bool
+
+func (n *isNested) UnmarshalJSON(value []byte) error {
+	*n = value[0] == '{' || value[0] == '['
+	return nil
+}
+
+// knowsAll reports whether a row is a flat object whose names have their columns already. It costs a third of
+// reading the row.
+func (j *jsonTable) knowsAll(text string) bool {
+	var object map[string]isNested
+	if err := json.Unmarshal([]byte(text), &object); err != nil {
+		return false
+	}
+	for name, nested := range object {
+		_, known := j.places[strings.ToLower(name)]
+		if !known || bool(nested) {
+			return false
+		}
+	}
+	return true
+}
+
+func (j *jsonTable) records(ctx context.Context) records {
+	return sequence(func(yield func(record) bool) error {
+		for l, err := range j.text.decode(j.values(ctx)) {
+			if err != nil {
+				return err
+			}
+			if isBlank(l.text) {
+				continue
+			}
+			r, err := j.record(l)
+			if err != nil || !yield(r) {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func (j *jsonTable) record(l line) (record, error) {
 	r := record{line: l.number, raw: l.text, cells: make([]string, len(j.names))}
-	value := strings.TrimSpace(l.text)
-	if nestedTooDeep(value) {
-		return r, tooDeep(j.text.File, l.number)
-	}
-	valid := json.Valid([]byte(value))
-	if !valid {
-		value = mended(value)
-		valid = json.Valid([]byte(value))
-	}
+	value, err := validJSON(l.text)
 	switch {
 	case l.garbled:
 		r.problem = j.text.garbledReason()
-	case !valid:
-		r.problem = "the row is not valid JSON: " + json.Unmarshal([]byte(value), new(json.RawMessage)).Error()
+	case err != nil:
+		r.problem = "the row is not valid JSON: " + err.Error()
 	case j.positional && value[0] == '[':
 		for _, item := range members(value) {
-			r.set(len(r.cells), item)
+			r.set(len(r.cells), item.value)
 		}
 	case j.positional || value[0] != '{':
 		r.problem = "the row is not a JSON object, or not of the first row's kind"
@@ -165,64 +184,80 @@ func (j *jsonTable) record(l line) (record, error) {
 	return r, nil
 }
 
-var stringOrNaN = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
-
-// mended returns a value without a comma after it, and with null for the NaN and Infinity that
-// Python writes.
-func mended(value string) string {
-	return stringOrNaN.ReplaceAllStringFunc(strings.TrimSuffix(value, ","), func(token string) string {
-		if token[0] == '"' {
-			return token
-		}
-		return "null"
-	})
+// validJSON returns text without the space around it, and mended as lenientReader does if it needs to be.
+func validJSON(text string) (string, error) {
+	text = strings.TrimSpace(text)
+	if json.Valid([]byte(text)) {
+		return text, nil
+	}
+	mended, _ := io.ReadAll(newLenientReader(strings.NewReader(text)))
+	var value json.RawMessage
+	err := json.Unmarshal(mended, &value)
+	return string(value), err
 }
 
-// knowsAll reports whether a row is a flat object whose names have their columns already.
-func (j *jsonTable) knowsAll(text string) bool {
-	if text[0] != '{' {
-		return false
-	}
-	for member := range slices.Chunk(members(text), 2) {
-		_, known := j.places[strings.ToLower(strings.Trim(member[0], `"`))]
-		if c := member[len(member)-1][0]; !known || c == '{' || c == '[' {
-			return false
+// member is a member of an object, or an item of a list under its index. Its value is still JSON.
+type member struct{ name, value string }
+
+// members takes a valid object or list apart. Unlike a map, it keeps the order and a name that comes twice.
+func members(value string) []member {
+	var all []member
+	var raw json.RawMessage
+	decoder := json.NewDecoder(strings.NewReader(value))
+	_, _ = decoder.Token()
+	for decoder.More() {
+		name := strconv.Itoa(len(all))
+		if value[0] == '{' {
+			token, _ := decoder.Token()
+			name, _ = token.(string)
 		}
+		if err := decoder.Decode(&raw); err != nil {
+			break
+		}
+		all = append(all, member{name, string(raw)})
 	}
-	return true
+	return all
 }
 
-func tooDeep(file File, line int) error {
-	return fault.Inputf("%s:%d: values are nested deeper than the limit of %d", file.Name, line, maxNesting)
+func memberNames(value string) []string {
+	var names []string
+	for _, m := range members(value) {
+		names = append(names, m.name)
+	}
+	return names
 }
 
 // flatten stores the members of an object, or of a list of two, which is how some corpora hold a pair.
 func (j *jsonTable) flatten(r *record, prefix, value string, depth int) {
-	parts := members(value)
-	if value[0] == '[' && len(parts) != 2 {
+	all := members(value)
+	if value[0] == '[' && len(all) != 2 {
 		return
 	}
-	for i := 0; i < len(parts) && len(r.cells) <= maxColumns; i++ {
-		name := strconv.Itoa(i)
-		if value[0] == '{' {
-			name, _ = unquoteJSON(parts[i])
-			i++
+	for _, m := range all {
+		place, ok := j.place(prefix+m.name, depth)
+		if !ok {
+			continue
 		}
-		name = prefix + name
-		key := strings.ToLower(name)
-		place, known := j.places[key]
-		// Nested names may be data, such as a count for each word, so they never reach the limit.
-		if !known && j.learning && len(name) <= maxNameBytes && (depth == 0 || len(j.names) < 256) {
-			place, known = len(j.names), true
-			j.places[key], j.names = place, append(j.names, strings.Clone(name))
-		}
-		if known {
-			r.set(place, parts[i])
-		}
-		if c := parts[i][0]; known && (c == '{' || c == '[') && depth < flattenDepth {
-			j.flatten(r, name+".", parts[i], depth+1)
+		r.set(place, m.value)
+		if (m.value[0] == '{' || m.value[0] == '[') && depth < flattenDepth {
+			j.flatten(r, prefix+m.name+".", m.value, depth+1)
 		}
 	}
+}
+
+// place returns the column of a name, if it has one or may get one.
+func (j *jsonTable) place(name string, depth int) (int, bool) {
+	key := strings.ToLower(name)
+	if place, ok := j.places[key]; ok {
+		return place, true
+	}
+	isFull := len(j.names) > maxColumns || (depth > 0 && len(j.names) >= maxNestedColumns)
+	if !j.learning || isFull || len(name) > maxNameBytes {
+		return 0, false
+	}
+	j.places[key] = len(j.names)
+	j.names = append(j.names, name)
+	return j.places[key], true
 }
 
 // set stores a JSON value as a cell.
@@ -230,28 +265,26 @@ func (r *record) set(place int, value string) {
 	for len(r.cells) <= place {
 		r.cells = append(r.cells, "")
 	}
-	ok := true
-	switch value[0] {
-	case '"':
-		value, ok = unquoteJSON(value)
-	case 'n':
-		value = ""
-	case '{', '[':
-		ok = false
-	}
+	text, ok := jsonText(value)
 	// Two values under one name leave it open which is meant.
-	if !ok || (r.cells[place] != "" && r.cells[place] != value) {
+	if !ok || (r.cells[place] != "" && r.cells[place] != text) {
 		r.notText = append(r.notText, place)
 	}
-	r.cells[place] = value
+	r.cells[place] = text
 }
 
-// unquoteJSON reads a valid string. It fails on half of a surrogate pair.
-func unquoteJSON(quoted string) (text string, ok bool) {
-	if !strings.Contains(quoted, `\`) {
-		return quoted[1 : len(quoted)-1], true
+// jsonText returns a valid value as a cell. It is not text if it is a list or an object, or if it holds half of
+// a surrogate pair.
+func jsonText(value string) (text string, isText bool) {
+	switch {
+	case value == "null":
+		return "", true
+	case value[0] != '"':
+		return value, value[0] != '{' && value[0] != '['
+	case !strings.Contains(value, `\`):
+		return value[1 : len(value)-1], true
 	}
-	err := json.Unmarshal([]byte(quoted), &text)
-	written := strings.Count(quoted, "\ufffd") + strings.Count(quoted, `\ufffd`) + strings.Count(quoted, `\uFFFD`)
+	err := json.Unmarshal([]byte(value), &text)
+	written := strings.Count(value, "\ufffd") + strings.Count(value, `\ufffd`) + strings.Count(value, `\uFFFD`)
 	return text, err == nil && strings.Count(text, "\ufffd") <= written
 }

@@ -1,10 +1,17 @@
 package ingest
 
 import (
+	"context"
 	"encoding/json"
 	"regexp"
-	"slices"
 	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+)
+
+const (
+	formatJSON      = "json"
+	formatJSONLines = "jsonl"
 )
 
 var (
@@ -12,17 +19,18 @@ var (
 	objectStart = regexp.MustCompile(`^\s*\{\s*"[^"\n]*"\s*:`)
 	// An object whose first line stops after an opening bracket or a comma is indented over lines.
 	indentedStart = regexp.MustCompile(`^\s*\{([ \t]*[\r\n]|[^\n]*[\[{,][ \t\r]*\n[ \t]+["{\[])`)
-	listOfObjects = regexp.MustCompile(`^\[\s*\{`)
 	// pandas by default, and any dictionary of lists, has a member for each column.
-	columnStart = regexp.MustCompile(`^\s*\{\s*"[^"\n]*"\s*:\s*(\[|\{\s*"\d+"\s*:)`)
+	columnStart = regexp.MustCompile(`^\s*\{\s*"[^"\n]*"\s*:\s*(\[\s*[^\s{]|\{\s*"\d+"\s*:)`)
 )
 
-const byColumnAdvice = "the JSON seems to hold an entry for each column; write one for each row, as orient='records' does in pandas"
+const byColumnAdvice = "the JSON seems to hold an entry for each column; " +
+	"write one for each row, as orient='records' does in pandas"
 
 // jsonFormat tells the two JSON formats from each other and from tables, where it is empty.
 func (t *textFile) jsonFormat() string {
 	first, _, _ := strings.Cut(strings.TrimSpace(t.head), "\n")
-	switch extension := t.extension(); {
+	extension := t.extension()
+	switch {
 	case arrayStart.MatchString(t.head), objectStart.MatchString(t.head) && indentedStart.MatchString(t.head):
 		return formatJSON
 	case objectStart.MatchString(t.head), strings.HasPrefix(first, `["`) && json.Valid([]byte(first)),
@@ -34,28 +42,54 @@ func (t *textFile) jsonFormat() string {
 	return ""
 }
 
-// wrapperOf returns the quoted name of the list in a file such as {"data": [{...}, {...}]}. It is
-// empty unless the list's objects have the names of a pair and the outer one has none.
-func (c *Corpus) wrapperOf(head string) string {
-	if !objectStart.MatchString(head) {
-		return ""
-	}
-	isPair := func(parts []string) bool {
-		var names []string
-		for member := range slices.Chunk(parts, 2) {
-			names = append(names, strings.Trim(member[0], `"`))
-		}
-		_, known := recognise(names)
-		return known || c.spec.namedIn(names)
-	}
-	outer := members(strings.TrimSpace(head))
-	for i := 1; i < len(outer); i += 2 {
-		if listOfObjects.MatchString(outer[i]) && isPair(members(members(outer[i])[0])) {
-			if isPair(outer) {
-				break
+// listsOfObjects looks into a file such as {"data": [{...}, {...}]}. It returns the names of the first object's
+// lists of objects, apart by whether their first items have names that give pairs. It returns none if the object's
+// own names give a pair.
+func (c *Corpus) listsOfObjects(ctx context.Context, t *textFile) (known, others []string) {
+	var outer []string
+	// An error here comes again when the rows are read.
+	_ = t.withJSON(ctx, func(s *jsonStream) error {
+		return s.members(func(name string, first json.Token) error {
+			outer = append(outer, name)
+			if len(outer) > maxColumns {
+				return errStopped
 			}
-			return outer[i-1]
-		}
+			if first != json.Delim('[') || !s.More() {
+				return s.skip(first)
+			}
+			item, err := s.value()
+			if err != nil {
+				return err
+			}
+			if c.isKnownHeader(memberNames(item.text)) {
+				known = append(known, name)
+			} else if item.text[0] == '{' {
+				others = append(others, name)
+			}
+			return s.skip(first)
+		})
+	})
+	if c.isKnownHeader(outer) {
+		return nil, nil
 	}
-	return ""
+	return known, others
+}
+
+func (c *Corpus) openJSON(ctx context.Context, t *textFile, format string) error {
+	known, others := c.listsOfObjects(ctx, t)
+	if len(known) > 1 {
+		return fault.Inputf("%s: the member %.50q holds rows, and so does the member %.50q; "+
+			"give each list as a file of its own", t.Name, known[0], known[1])
+	}
+	if len(known) == 1 {
+		return c.openJSONTable(ctx, *t, formatJSON, known[0])
+	}
+	err := c.openJSONTable(ctx, *t, format, "")
+	isOneObject := format == formatJSON || !strings.Contains(strings.TrimSpace(t.head), "\n")
+	if err != nil && isOneObject && len(others) == 1 {
+		// The object is no row, so its only list is the likelier table, and has the columns to tell the user of.
+		c.about.Notes = nil
+		return c.openJSONTable(ctx, *t, formatJSON, others[0])
+	}
+	return err
 }

@@ -6,30 +6,6 @@ import (
 	"strings"
 )
 
-// Detection looks at the first rows, within a bound on memory.
-const (
-	sampleRows  = 500
-	sampleBytes = 8 << 20
-)
-
-func sampleOf(all records) ([]record, error) {
-	var sample []record
-	size := 0
-	for r, err := range all {
-		if err != nil {
-			return nil, err
-		}
-		sample, size = append(sample, r), size+len(r.raw)
-		for _, cell := range r.cells {
-			size += len(cell) + 16
-		}
-		if len(sample) == sampleRows || size > sampleBytes {
-			break
-		}
-	}
-	return sample, nil
-}
-
 // layout says which cells of a record have which role.
 type layout struct {
 	tableStart
@@ -52,15 +28,21 @@ func (l *layout) found() string {
 	if cells == nil && len(l.body) > 0 {
 		cells, text = l.body[0].cells[:l.width], fmt.Sprintf("the file has %d columns and no header, and starts with ", l.width)
 	}
-	var shown []string
-	for _, cell := range cells[:min(len(cells), 40)] {
-		shown = append(shown, fmt.Sprintf("%.50q", cell))
-	}
-	if len(cells) > len(shown) {
-		shown = append(shown, fmt.Sprintf("and %d more", len(cells)-len(shown)))
-	}
-	return text + strings.Join(shown, ", ")
+	return text + quotedList(cells)
 }
+
+func quotedList(names []string) string {
+	var shown []string
+	for _, name := range names[:min(len(names), 40)] {
+		shown = append(shown, fmt.Sprintf("%.50q", name))
+	}
+	if len(names) > len(shown) {
+		shown = append(shown, fmt.Sprintf("and %d more", len(names)-len(shown)))
+	}
+	return strings.Join(shown, ", ")
+}
+
+func (l *layout) isSourceNested(r record) bool { return slices.Contains(r.notText, l.columns[source]) }
 
 func (l *layout) columnName(column int) string {
 	if column < len(l.header) && l.header[column] != "" {

@@ -25,12 +25,14 @@ func OpenLines(ctx context.Context, input Input, encoding string) (*Corpus, erro
 	if err := text.refuseStructure(); err != nil {
 		return nil, err
 	}
-	c := &Corpus{about: Description{Name: input.Name, Format: "text", Compression: compression}, fileName: file.Name}
+	about := Description{Name: input.Name, Format: "text", Compression: compression}
+	c := &Corpus{about: about, fileName: file.Name}
 	if _, err := c.surveyText(text, text.rawLines(ctx)); err != nil {
 		return nil, err
 	}
 	c.layout = layout{columns: noColumns, keyed: true, origin: absent}
-	c.layout.columns[source], c.layout.columns[target] = 0, 0
+	c.layout.columns[source] = 0
+	c.layout.columns[target] = 0
 	c.records = text.wholeLines
 	return c, nil
 }
@@ -44,9 +46,10 @@ func (t *textFile) refuseStructure() error {
 	if t.extension() == ".csv" {
 		return fault.Inputf("%s: this is a CSV table, %s, and save them as a .txt file", t.Name, advice)
 	}
-	filled, tabbed := 0, 0
+	var filled, tabbed int
 	for l := range strings.FieldsFuncSeq(t.head, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if l = strings.TrimSpace(l); l != "" {
+		l = strings.TrimSpace(l)
+		if l != "" {
 			filled++
 		}
 		if strings.Contains(l, "\t") {
@@ -54,7 +57,8 @@ func (t *textFile) refuseStructure() error {
 		}
 	}
 	if tabbed > 1 && 2*tabbed > filled {
-		return fault.Inputf("%s: most lines have tabs between columns, so this is a table, %s, as with cut -f 2", t.Name, advice)
+		return fault.Inputf("%s: most lines have tabs between columns, so this is a table, %s, as with cut -f 2",
+			t.Name, advice)
 	}
 	return nil
 }

@@ -59,8 +59,8 @@ func (c *Corpus) openParquet(ctx context.Context, file File) error {
 	return err
 }
 
-// guarded runs a call into the Parquet library, which panics on some damaged files.
-func guarded(call func() error) (err error) {
+// withoutPanic runs a call into a library that panics on some damaged files.
+func withoutPanic(call func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
@@ -86,7 +86,7 @@ func (t *parquetTable) with(use func(*pqfile.Reader) error) error {
 	properties := parquet.NewReaderProperties(nil)
 	properties.BufferedStreamEnabled, properties.MaxUncompressedPageSize = true, maxParquetPage
 	var reader *pqfile.Reader
-	err = guarded(func() (err error) {
+	err = withoutPanic(func() (err error) {
 		reader, err = pqfile.NewParquetReader(raw.SectionReader, pqfile.WithReadProps(properties))
 		return err
 	})
@@ -140,7 +140,7 @@ func (t *parquetTable) records(ctx context.Context, used []int) records {
 				for range rows {
 					number++
 					r := record{line: number, cells: make([]string, used[len(used)-1]+1)}
-					if err := cmp.Or(ctx.Err(), guarded(func() error { return t.fill(&r, used, cursors) })); err != nil {
+					if err := cmp.Or(ctx.Err(), withoutPanic(func() error { return t.fill(&r, used, cursors) })); err != nil {
 						return err
 					}
 					if !yield(r, nil) {
@@ -160,7 +160,7 @@ func (t *parquetTable) records(ctx context.Context, used []int) records {
 }
 
 func (t *parquetTable) openGroup(reader *pqfile.Reader, g int, used []int) (cursors []*parquetCursor, rows int64, err error) {
-	err = guarded(func() error {
+	err = withoutPanic(func() error {
 		group := reader.RowGroup(g)
 		if rows = group.NumRows(); rows == 0 {
 			return nil

@@ -59,18 +59,21 @@ func openStream(ctx context.Context, file File) (*stream, error) {
 	buffered := bufio.NewReaderSize(raw, headBytes)
 	s := &stream{Reader: buffered, close: func() { _ = raw.Close() }}
 	// An error here comes again with the first read.
-	switch magic, _ := buffered.Peek(10); {
+	magic, _ := buffered.Peek(10)
+	switch {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
 		s.compression = "gzip"
 		s.Reader, err = gzip.NewReader(buffered)
 	case bytes.HasPrefix(magic, []byte("\x28\xb5\x2f\xfd")), zstdSkippable.Match(magic):
-		var decoder *zstd.Decoder
-		decoder, err = zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
-		s.Reader, s.compression = decoder, "zstd"
+		s.compression = "zstd"
+		window := zstd.WithDecoderMaxWindow(maxZstdWindow)
+		s.Reader, err = zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), window)
 	case bzip2Magic.Match(magic):
-		s.Reader, s.compression = bzip2.NewReader(buffered), "bzip2"
+		s.compression = "bzip2"
+		s.Reader = bzip2.NewReader(buffered)
 	case bytes.HasPrefix(magic, []byte(zipMagic)):
-		if member := onlyMember(raw); member != nil {
+		member := onlyMember(raw)
+		if member != nil {
 			s.compression = "zip"
 			s.Reader, err = member.Open()
 		}
@@ -100,15 +103,18 @@ func onlyMember(raw openFile) *zip.File {
 	return members[0]
 }
 
-// readError words a failure to read or unpack a file.
+// readError words a failure to read or unpack a file. It returns nil for nil.
 func readError(file File, err error) error {
 	switch {
-	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded), fault.Status(err) == fault.StatusInput:
+	case err == nil, fault.Status(err) == fault.StatusInput:
+		return err
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return fault.Inputf("%s: the file is cut off (unexpected EOF); copy or write it again", file.Name)
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return fault.Inputf("%s: the zstd window is over the limit of %d MiB; decompress the file first", file.Name, maxZstdWindow>>20)
+		return fault.Inputf("%s: the zstd window is over the limit of %d MiB; decompress the file first",
+			file.Name, maxZstdWindow>>20)
 	}
 	return fault.Inputf("%s: the file is cut off or damaged: %w", file.Name, err)
 }
@@ -120,15 +126,16 @@ func readHead(ctx context.Context, file File) (head []byte, compression string, 
 		return nil, "", err
 	}
 	defer s.close()
-	if head, err = io.ReadAll(io.LimitReader(s, headBytes)); err != nil {
-		return nil, "", readError(file, err)
-	}
-	return head, s.compression, nil
+	head, err = io.ReadAll(io.LimitReader(s, headBytes))
+	return head, s.compression, readError(file, err)
 }
+
+// parquetStart wants a binary byte after the magic, since a text may start with the same letters.
+var parquetStart = regexp.MustCompile(`(?s)^PAR1($|[\x00-\x08\x15]|.*\x00)`)
 
 func containerOf(head []byte) string {
 	switch {
-	case bytes.HasPrefix(head, []byte("PAR1")) && (len(head) == 4 || head[4] < '\t' || head[4] == 0x15 || bytes.IndexByte(head, 0) >= 0):
+	case parquetStart.Match(head):
 		return "parquet"
 	case bytes.HasPrefix(head, []byte(zipMagic)):
 		return "zip"
@@ -159,7 +166,8 @@ var foreignFormats = []struct {
 }
 
 func refuseForeign(file File, head []byte) error {
-	if container := containerOf(head); container != "" {
+	container := containerOf(head)
+	if container != "" {
 		return fault.Inputf("%s: this is a %s file, not lines of text", file.Name, container)
 	}
 	for _, format := range foreignFormats {

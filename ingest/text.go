@@ -18,16 +18,16 @@ const byteOrderMark = "\ufeff"
 // textFile reads a file as lines of UTF-8.
 type textFile struct {
 	File
-	head    string // the start of the content, in an encoding that agrees with ASCII
+	head    string // head is the start of the content, in an encoding that agrees with ASCII.
 	charset charset
-	crEnds  bool // a lone carriage return ends a line
+	crEnds  bool // crEnds means that a lone carriage return ends a line.
 }
 
 // line is a line without its end, or one value of a JSON array.
 type line struct {
 	number  int
 	text    string
-	garbled bool // the text is not in the file's encoding
+	garbled bool // garbled means that the text is not in the file's encoding.
 }
 
 type lines = iter.Seq2[line, error]
@@ -45,7 +45,8 @@ func openText(file File, head []byte, encodingName string) (*textFile, error) {
 		head, _ = set.encoding.NewDecoder().Bytes(head)
 	}
 	if isBinary(head) {
-		return nil, fault.Inputf("%s:1: the file holds binary data, not text; if it is text, name its encoding with --encoding", file.Name)
+		return nil, fault.Inputf("%s:1: the file holds binary data, not text; "+
+			"if it is text, name its encoding with %s", file.Name, encodingOption)
 	}
 	t := &textFile{File: file, charset: set, head: strings.TrimPrefix(string(head), byteOrderMark)}
 	t.crEnds = !strings.Contains(t.head, "\n") && strings.Contains(t.head, "\r")
@@ -74,11 +75,10 @@ func (t *textFile) open(ctx context.Context) (*stream, error) {
 
 // rawLines yields lines that are not decoded yet.
 func (t *textFile) rawLines(ctx context.Context) lines {
-	return func(yield func(line, error) bool) {
+	return sequence(func(yield func(line) bool) error {
 		s, err := t.open(ctx)
 		if err != nil {
-			yield(line{}, err)
-			return
+			return err
 		}
 		defer s.close()
 		scanner := bufio.NewScanner(s)
@@ -91,16 +91,15 @@ func (t *textFile) rawLines(ctx context.Context) lines {
 			// Files that were joined with cat keep each part's byte order mark, and DOS tools
 			// end a file with Ctrl-Z.
 			text := strings.TrimPrefix(strings.TrimRight(scanner.Text(), "\r\x1a"), byteOrderMark)
-			if !yield(line{number: number, text: text}, nil) {
-				return
+			if !yield(line{number: number, text: text}) {
+				return nil
 			}
 		}
-		if err := scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
-			yield(line{}, tooLong(t.File, number, "line"))
-		} else if err != nil {
-			yield(line{}, readError(t.File, err))
+		if errors.Is(scanner.Err(), bufio.ErrTooLong) {
+			return tooLong(t.File, number, "line")
 		}
-	}
+		return readError(t.File, scanner.Err())
+	})
 }
 
 func tooLong(file File, line int, what string) error {
@@ -135,7 +134,6 @@ func (t *textFile) decode(raw lines) lines {
 func (t *textFile) lines(ctx context.Context) lines { return t.decode(t.rawLines(ctx)) }
 
 func (t *textFile) garbledReason() string {
-	return "the line is not valid " + t.charset.name + " text; if the file is in another encoding, name it with --encoding"
+	const advice = "if the file is in another encoding, name it with --encoding"
+	return "the line is not valid " + t.charset.name + " text; " + advice
 }
-
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

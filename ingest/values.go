@@ -84,10 +84,3 @@ func kindOfColumn(rows []record, column int) kind {
 	}
 	return wholeNumbers
 }
-
-func (r record) cell(column int) string {
-	if column == absent || column >= len(r.cells) {
-		return ""
-	}
-	return r.cells[column]
-}

@@ -1,190 +1,212 @@
 package ingest
 
 import (
-	"archive/zip"
 	"cmp"
 	"context"
 	"encoding/xml"
+	"errors"
 	"fmt"
+	"io"
 	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf16"
+
+	"github.com/xuri/excelize/v2"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 )
 
+// A workbook is held in memory. Its XML, and its cells with their text, may each expand to workbookExpansion times
+// the size of the file, within these bounds. Spreadsheets compress ordinary tables 3 to 20 times.
 const (
-	maxSharedBytes = 256 << 20
-	maxSheets      = 1000
+	workbookExpansion = 100
+	minWorkbookLimit  = 8 << 20
+	maxWorkbookLimit  = 512 << 20
 )
 
-// workbook is an xlsx file (ECMA-376). It is read from the archive as a stream of XML, since
-// spreadsheet libraries unpack whole sheets first and put no bound on a cell.
+// workbook is an open xlsx file.
 type workbook struct {
+	*excelize.File
 	file   File
-	sheets []sheet
-	shared []string // the texts that cells refer to by number
+	shared []string // shared holds the texts that cells refer to by number.
+	limit  int64
+	used   int64 // used is the size of the cells that have been read, in all sheets.
 }
 
+// sheet is a visible or chosen sheet that is not empty.
 type sheet struct {
-	name, part string
-	hidden     bool
-}
-
-// sheetTable is a sheet that holds pairs.
-type sheetTable struct {
-	sheet
+	name   string
+	rows   []record
 	layout layout
 }
 
-func (c *Corpus) openWorkbook(ctx context.Context, file File) error {
-	c.about.Format = "xlsx"
-	w := &workbook{file: file}
-	if err := w.load(ctx); err != nil {
-		return err
+// readSheets returns the sheet of the given name, or without a name all that are visible.
+func readSheets(ctx context.Context, file File, chosen string) ([]sheet, error) {
+	w := workbook{file: file, limit: min(max(workbookExpansion*file.Size, minWorkbookLimit), maxWorkbookLimit)}
+	if err := w.open(); err != nil {
+		return nil, err
 	}
-	tables, filled, err := c.findSheets(ctx, w)
-	if err != nil || len(tables) == 0 {
-		return err
+	defer func() { _ = w.Close() }()
+	names := slices.DeleteFunc(w.GetSheetList(), func(name string) bool {
+		visible, _ := w.GetSheetVisible(name)
+		return (chosen == "" && !visible) || (chosen != "" && !strings.EqualFold(chosen, name))
+	})
+	if len(names) == 0 {
+		return nil, fault.Inputf("%s: there is no sheet %q to read; the sheets are %s",
+			file.Name, chosen, quotedList(w.GetSheetList()))
 	}
-	if len(tables) > 1 {
-		return fault.Inputf("%s: the sheets %q and %q both hold pairs; choose one with --sheet", file.Name, tables[0].name, tables[1].name)
-	}
-	table := tables[0]
-	c.about.Sheet, c.layout = table.name, table.layout
-	c.layout.keyed = true
-	if filled > 1 {
-		c.notef("only the sheet %q is read; --sheet chooses another", table.name)
-	}
-	c.records = func(ctx context.Context) records { return w.records(ctx, table.sheet) }
-	return nil
-}
-
-// findSheets returns the sheets that hold pairs, and how many hold anything. A sheet with a known
-// header outranks those without, which may be notes in two columns.
-func (c *Corpus) findSheets(ctx context.Context, w *workbook) (tables []sheetTable, filled int, err error) {
-	var names []string
-	var refusal error
-	longest, chosen := 0, false
-	for _, s := range w.sheets {
-		names = append(names, fmt.Sprintf("%.50q", s.name))
-		if want := c.options.Sheet; (want == "" && s.hidden) || (want != "" && !strings.EqualFold(want, s.name)) {
-			continue
-		}
-		chosen = true
-		sample, err := sampleOf(w.records(ctx, s))
+	var sheets []sheet
+	for _, name := range names {
+		rows, err := w.readSheet(ctx, name)
 		if err != nil {
-			return nil, 0, err
+			return nil, err
 		}
-		if len(sample) == 0 {
-			continue
-		}
-		filled++
-		l, err := c.findLayout(padded(sample))
-		if l.body = nil; err == nil {
-			tables = append(tables, sheetTable{s, l})
-		} else if len(sample) > longest {
-			refusal, longest = fmt.Errorf("%w (in the sheet %q)", err, s.name), len(sample)
+		if len(rows) > 0 {
+			sheets = append(sheets, sheet{name: name, rows: rows})
 		}
 	}
-	if !chosen {
-		return nil, 0, fault.Inputf("%s: there is no sheet %q to read; the sheets are %s", w.file.Name, c.options.Sheet, strings.Join(names, ", "))
-	}
-	if slices.ContainsFunc(tables, func(t sheetTable) bool { return t.layout.known }) {
-		return slices.DeleteFunc(tables, func(t sheetTable) bool { return !t.layout.known }), filled, nil
-	}
-	if len(tables) > 0 && refusal != nil {
-		refusal = fmt.Errorf("%w; or choose the sheet %q with --sheet", refusal, tables[0].name)
-	}
-	return tables, filled, refusal
+	return sheets, w.checkSheetXML()
 }
 
-// padded gives a sheet's rows one length, as they have when it is saved as text.
-func padded(sample []record) []record {
-	width := 0
-	for _, r := range sample {
-		width = max(width, len(r.cells))
+func (w *workbook) open() error {
+	if w.file.Size > w.limit {
+		return w.tooLarge()
 	}
-	sample = sample[:min(len(sample), max(headerRows, sampleBytes/16/width))]
-	for i, r := range sample {
-		sample[i].cells = append(r.cells, make([]string, width-len(r.cells))...)
-	}
-	return sample
-}
-
-// load reads the list of sheets and the shared texts.
-func (w *workbook) load(ctx context.Context) error {
-	const folder = "xl"
-	parts, sharedPart := map[string]string{}, ""
-	err := w.walk(ctx, folder+"/_rels/workbook.xml.rels", func(x *xmlReader, e xml.StartElement) error {
-		part := path.Join(folder, attribute(e, "Target"))
-		if absolute, ok := strings.CutPrefix(attribute(e, "Target"), "/"); ok {
-			part = absolute
-		}
-		switch path.Base(attribute(e, "Type")) {
-		case "sharedStrings":
-			sharedPart = part
-		case "worksheet":
-			parts[attribute(e, "Id")] = part
-		}
-		return w.checkSheets(len(parts))
-	})
-	if err != nil {
-		return err
-	}
-	err = w.walk(ctx, folder+"/workbook.xml", func(_ *xmlReader, e xml.StartElement) error {
-		if part, ok := parts[attribute(e, "id")]; ok && e.Name.Local == "sheet" {
-			w.sheets = append(w.sheets, sheet{attribute(e, "name"), part, cmp.Or(attribute(e, "state"), "visible") != "visible"})
-		}
-		return w.checkSheets(len(w.sheets))
-	})
-	if err != nil || sharedPart == "" {
-		return err
-	}
-	size := 0
-	return w.walk(ctx, sharedPart, func(x *xmlReader, e xml.StartElement) error {
-		if e.Name.Local != "si" {
-			return nil
-		}
-		x.renew()
-		text, err := x.text()
-		if size += len(text) + 64; size > maxSharedBytes {
-			return fault.Inputf("%s: the workbook's text is over the limit of %d MiB; save the sheet as CSV", w.file.Name, maxSharedBytes>>20)
-		}
-		w.shared = append(w.shared, text)
-		return err
-	})
-}
-
-func (w *workbook) checkSheets(count int) error {
-	if count > maxSheets {
-		return fault.Inputf("%s: there are more sheets than the limit of %d", w.file.Name, maxSheets)
-	}
-	return nil
-}
-
-// walk calls visit at the start of each element of a part that visit has not read itself.
-func (w *workbook) walk(ctx context.Context, part string, visit func(*xmlReader, xml.StartElement) error) error {
 	raw, err := w.file.open()
 	if err != nil {
 		return err
 	}
 	defer func() { _ = raw.Close() }()
-	archive, err := zip.NewReader(raw, raw.Size())
-	if err != nil {
-		return readError(w.file, err)
+	w.File, err = excelize.OpenReader(raw, excelize.Options{UnzipSizeLimit: w.limit, UnzipXMLSizeLimit: w.limit})
+	if err != nil && strings.Contains(err.Error(), "unzip size") {
+		return w.tooLarge()
 	}
-	i := slices.IndexFunc(archive.File, func(f *zip.File) bool { return strings.EqualFold(f.Name, part) })
-	if i < 0 {
-		return fault.Inputf("%s: this zip archive holds neither one file nor an xlsx workbook, as it lacks %s; unpack it, or save it as xlsx", w.file.Name, part)
+	// excelize reports an end of file for a part that the archive lacks.
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
 	}
-	content, err := archive.File[i].Open()
-	if err != nil {
-		return readError(w.file, err)
+	if err != nil || len(w.GetSheetList()) == 0 {
+		return fault.Inputf("%s: this zip archive holds neither one file nor an xlsx workbook; "+
+			"unpack it, or save it as xlsx", w.file.Name)
 	}
-	defer func() { _ = content.Close() }()
-	if err := newXMLReader(w.file, cancellable{ctx, content}).walk(visit); err != nil {
-		return readError(w.file, err)
+	// Without number formats a score has its stored value, and not the rounded one that is shown.
+	w.Styles.CellXfs = nil
+	for name, content := range w.Pkg.Range {
+		w.Pkg.Store(name, joinSurrogates(content.([]byte)))
 	}
 	return nil
+}
+
+func (w *workbook) tooLarge() error {
+	return fault.Inputf("%s: the workbook's cells and text expand past the limit of %d MiB for a file of its size; "+
+		"delete stray cells far to the right, or save the sheet as CSV", w.file.Name, w.limit>>20)
+}
+
+// escapedPair matches a character beyond U+FFFF as some writers escape it, or else an escaped underscore.
+var escapedPair = regexp.MustCompile(`_x(?i:005F_|(D[89AB][0-9A-F]{2})__x(D[C-F][0-9A-F]{2})_)`)
+
+// joinSurrogates undoes the escapes that excelize would drop, since it reads each half of a pair alone.
+func joinSurrogates(content []byte) []byte {
+	if !escapedPair.Match(content) {
+		return content
+	}
+	return escapedPair.ReplaceAllFunc(content, func(escape []byte) []byte {
+		halves := escapedPair.FindSubmatch(escape)
+		if halves[1] == nil {
+			return escape
+		}
+		high, _ := strconv.ParseUint(string(halves[1]), 16, 16)
+		low, _ := strconv.ParseUint(string(halves[2]), 16, 16)
+		return []byte(string(utf16.DecodeRune(rune(high), rune(low))))
+	})
+}
+
+// checkSheetXML is needed because excelize takes a fault in a sheet's XML for the end of the sheet.
+func (w *workbook) checkSheetXML() error {
+	for name, content := range w.Pkg.Range {
+		isSheet, _ := path.Match("xl/worksheets/*.xml", name.(string))
+		if !isSheet {
+			continue
+		}
+		if err := xml.Unmarshal(content.([]byte), new(struct{})); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *workbook) readSheet(ctx context.Context, name string) ([]record, error) {
+	rows, err := w.Rows(name)
+	if err != nil {
+		return nil, err
+	}
+	// Before the first row, this only loads the shared texts.
+	if _, err := rows.Columns(); err != nil {
+		return nil, err
+	}
+	w.takeSharedTexts()
+	var all []record
+	for number := 1; rows.Next() && ctx.Err() == nil; number++ {
+		cells, err := rows.Columns()
+		if err != nil {
+			return nil, fmt.Errorf("row %d: %w", number, err)
+		}
+		r, err := w.record(number, cells)
+		if err != nil {
+			return nil, err
+		}
+		if len(r.cells) > 0 {
+			all = append(all, r)
+		}
+	}
+	return all, cmp.Or(ctx.Err(), rows.Close())
+}
+
+// sharedMark starts the number that stands for a shared text. XML cannot hold this character.
+const sharedMark = "\x00"
+
+// takeSharedTexts leaves excelize a number for each shared text. It copies the text for each cell, so one row could
+// otherwise take gigabytes before it can be measured.
+func (w *workbook) takeSharedTexts() {
+	for i := len(w.shared); i < len(w.SharedStrings.SI); i++ {
+		item := &w.SharedStrings.SI[i]
+		w.shared = append(w.shared, item.String())
+		item.R = nil
+		item.T = newLike(item.T)
+		item.T.Val = sharedMark + strconv.Itoa(i)
+	}
+}
+
+// newLike allocates a type that its package does not export.
+func newLike[T any](*T) *T { return new(T) }
+
+var cellErrors = []string{"#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
+
+func (w *workbook) record(number int, cells []string) (record, error) {
+	r := record{line: number}
+	for column, cell := range cells {
+		if digits, ok := strings.CutPrefix(cell, sharedMark); ok {
+			i, err := strconv.Atoi(digits)
+			if err == nil && 0 <= i && i < len(w.shared) {
+				cells[column] = w.shared[i]
+			}
+		} else if slices.Contains(cellErrors, cell) {
+			r.notText = append(r.notText, column)
+		}
+	}
+	size := sizeOf(cells)
+	w.used += int64(1 + size)
+	switch {
+	case len(cells) > maxColumns:
+		return r, tooWide(w.file, number)
+	case size-len(cells)*cellBytes > maxLineBytes:
+		return r, tooLong(w.file, number, "row")
+	case w.used > w.limit:
+		return r, w.tooLarge()
+	}
+	r.cells = cells[:filledWidth(cells)]
+	return r, nil
 }

@@ -3,4 +3,11 @@ package cli
 import "github.com/phrasemill/phrasemill/internal/fault"
 
 // ingestFlagNames gives the flags of the settings of ingest.
-var ingestFlagNames = map[fault.Setting]string{}
+var ingestFlagNames = map[fault.Setting]string{
+	"ingest.Options.Columns":   "--columns",
+	"ingest.Options.MinScore":  "--min-score",
+	"ingest.Options.Encoding":  "--encoding",
+	"ingest.Options.Delimiter": "--delimiter",
+	"ingest.Options.Quoting":   "--quoting",
+	"ingest.Options.Sheet":     "--sheet",
+}

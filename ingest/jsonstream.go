@@ -1,0 +1,232 @@
+package ingest
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+)
+
+// lenientReader turns what Python and people write into JSON of the same length: NaN and Infinity become empty
+// strings, and a comma after the last value of a list, or outside any value, becomes a space.
+type lenientReader struct {
+	source            *bufio.Reader
+	depth             int
+	inString, escaped bool
+}
+
+const (
+	lenientChunk     = 2048
+	lenientLookahead = 256
+)
+
+func newLenientReader(source io.Reader) *lenientReader {
+	return &lenientReader{source: bufio.NewReader(source)}
+}
+
+func (r *lenientReader) Read(p []byte) (int, error) {
+	n := min(len(p), lenientChunk)
+	ahead, err := r.source.Peek(n + lenientLookahead)
+	if len(ahead) == 0 {
+		return 0, err
+	}
+	n = min(n, len(ahead))
+	for i := range n {
+		if !r.inString {
+			r.mend(ahead[i:])
+		}
+		r.inString = r.inString != (ahead[i] == '"' && !r.escaped)
+		r.escaped = ahead[i] == '\\' && !r.escaped
+	}
+	return r.source.Read(p[:n])
+}
+
+// mend rewrites the start of text, which is outside any string.
+func (r *lenientReader) mend(text []byte) {
+	switch text[0] {
+	case '[', '{':
+		r.depth++
+	case ']', '}':
+		r.depth--
+	case ',':
+		if r.depth == 0 || bytes.HasPrefix(bytes.TrimLeft(text[1:], " \t\r\n"), []byte("]")) {
+			text[0] = ' '
+		}
+	case 'N', 'I', '-':
+		for _, word := range []string{"NaN", "Infinity", "-Infinity"} {
+			if bytes.HasPrefix(text, []byte(word)) {
+				copy(text, `""`+strings.Repeat(" ", len(word)-2))
+			}
+		}
+	}
+}
+
+// jsonStream is a json.Decoder that knows its line and bounds the size of a value.
+type jsonStream struct {
+	*json.Decoder
+	file     File
+	source   io.Reader
+	bytes    int64 // bytes and newlines count what the decoder has been given.
+	newlines int
+	rest     bytes.Buffer
+}
+
+// withJSON opens the file for one use, and words the decoder's errors.
+func (t *textFile) withJSON(ctx context.Context, use func(*jsonStream) error) error {
+	content, err := t.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer content.close()
+	source := newLenientReader(content)
+	// An error here comes again with the first read.
+	start, _ := source.source.Peek(len(byteOrderMark))
+	if string(start) == byteOrderMark {
+		copy(start, "   ")
+	}
+	s := &jsonStream{file: t.File, source: source}
+	s.Decoder = json.NewDecoder(s)
+	s.UseNumber()
+	err = use(s)
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fault.Inputf("%s:%d: not valid JSON: %w", t.Name, s.nextLine(), err)
+	}
+	return readError(t.File, err)
+}
+
+func (s *jsonStream) Read(p []byte) (int, error) {
+	if s.bytes-s.InputOffset() > maxLineBytes {
+		return 0, tooLong(s.file, s.nextLine(), "JSON value, which should be one row,")
+	}
+	n, err := s.source.Read(p)
+	s.bytes += int64(n)
+	s.newlines += bytes.Count(p[:n], []byte("\n"))
+	return n, err
+}
+
+// unread returns what the decoder has been given and has not used.
+func (s *jsonStream) unread() []byte {
+	s.rest.Reset()
+	_, _ = s.rest.ReadFrom(s.Buffered())
+	return s.rest.Bytes()
+}
+
+// lineBefore returns the line on which text starts, if it runs to the end of what the decoder has been given.
+func (s *jsonStream) lineBefore(text []byte) int {
+	return 1 + s.newlines - bytes.Count(text, []byte("\n"))
+}
+
+func (s *jsonStream) nextLine() int { return s.lineBefore(bytes.TrimLeft(s.unread(), ", \t\r\n")) }
+
+// value reads the next value, which is not decoded to UTF-8 yet.
+func (s *jsonStream) value() (line, error) {
+	var raw json.RawMessage
+	err := s.Decode(&raw)
+	return line{number: s.lineBefore(s.unread()) - bytes.Count(raw, []byte("\n")), text: string(raw)}, err
+}
+
+var errStopped = errors.New("the caller wants no more values")
+
+// items yields the values of a list that is open, and closes it.
+func (s *jsonStream) items(yield func(line) bool) error {
+	for s.More() {
+		l, err := s.value()
+		if err != nil {
+			return err
+		}
+		if !yield(l) {
+			return errStopped
+		}
+	}
+	_, err := s.Token()
+	return err
+}
+
+// members reads an object. visit gets each member's name and first token, and must read the rest of its value.
+func (s *jsonStream) members(visit func(name string, first json.Token) error) error {
+	start, err := s.Token()
+	if err != nil {
+		return err
+	}
+	if start != json.Delim('{') {
+		return fault.Inputf("%s:%d: found %.20v where a JSON object should start", s.file.Name, s.nextLine(), start)
+	}
+	for s.More() {
+		name, nameErr := s.Token()
+		first, err := s.Token()
+		if nameErr != nil || err != nil {
+			return cmp.Or(nameErr, err)
+		}
+		if err := visit(name.(string), first); err != nil {
+			return err
+		}
+	}
+	_, err = s.Token()
+	return err
+}
+
+// skip reads the rest of the value that starts with first, one member or item at a time.
+func (s *jsonStream) skip(first json.Token) error {
+	if first == json.Delim('[') {
+		return s.items(func(line) bool { return true })
+	}
+	if first != json.Delim('{') {
+		return nil
+	}
+	for s.More() {
+		_, nameErr := s.Token()
+		if err := cmp.Or(nameErr, s.Decode(new(json.RawMessage))); err != nil {
+			return err
+		}
+	}
+	_, err := s.Token()
+	return err
+}
+
+// jsonValues yields the items of lists, and objects outside any. If wrapper is not empty, it yields instead the
+// items of the list that objects have under that name.
+func (t *textFile) jsonValues(ctx context.Context, wrapper string) lines {
+	return sequence(func(yield func(line) bool) error {
+		return t.withJSON(ctx, func(s *jsonStream) error {
+			for s.More() {
+				if err := s.rows(wrapper, yield); err != nil {
+					return err
+				}
+			}
+			if _, err := s.Token(); !errors.Is(err, io.EOF) {
+				return err
+			}
+			return nil
+		})
+	})
+}
+
+// rows yields the rows in the next value of the file's top level.
+func (s *jsonStream) rows(wrapper string, yield func(line) bool) error {
+	if wrapper != "" {
+		return s.members(func(name string, first json.Token) error {
+			if name == wrapper && first == json.Delim('[') {
+				return s.items(yield)
+			}
+			if name == wrapper {
+				return fault.Inputf("%s:%d: the member %q is not a list", s.file.Name, s.nextLine(), name)
+			}
+			return s.skip(first)
+		})
+	}
+	if s.unread()[0] == '[' {
+		_, _ = s.Token()
+		return s.items(yield)
+	}
+	l, err := s.value()
+	if err == nil && !yield(l) {
+		return errStopped
+	}
+	return err
+}

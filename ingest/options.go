@@ -1,0 +1,58 @@
+package ingest
+
+import (
+	"math"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+)
+
+// Options say what Open cannot find out, or overrule what it would. The zero value detects all.
+type Options struct {
+	// Columns gives columns their roles, by position ("source,-,target") or by name or number
+	// ("source=question1,target=5"). The roles are source, target, exemplar, label, score,
+	// source_tree and target_tree.
+	Columns string
+
+	// HeldOut marks a development or test input that shares Columns and MinScore with the training
+	// inputs. Its own header then counts for more than positions, and it may lack their columns.
+	HeldOut bool
+
+	// MinScore, if set, is the lowest score of a paraphrase.
+	MinScore *float64
+
+	// Encoding names a text encoding, such as "gbk".
+	Encoding string
+
+	// Delimiter is one ASCII character, or "tab".
+	Delimiter string
+
+	// Quoting is "csv" if quotes enclose fields, and "none" if they are text.
+	Quoting string
+
+	// Sheet names the sheet to read in a workbook.
+	Sheet string
+}
+
+// These are the options as errors name them.
+const (
+	columnsOption   fault.Setting = "ingest.Options.Columns"
+	minScoreOption  fault.Setting = "ingest.Options.MinScore"
+	encodingOption  fault.Setting = "ingest.Options.Encoding"
+	delimiterOption fault.Setting = "ingest.Options.Delimiter"
+	quotingOption   fault.Setting = "ingest.Options.Quoting"
+	sheetOption     fault.Setting = "ingest.Options.Sheet"
+)
+
+func (o Options) check() error {
+	if o.MinScore != nil && math.IsNaN(*o.MinScore) {
+		return fault.Inputf("%s must be a number", minScoreOption)
+	}
+	if o.Quoting != "" && o.Quoting != quotingCSV && o.Quoting != quotingNone {
+		return fault.Inputf("%s is %q; it takes csv or none", quotingOption, o.Quoting)
+	}
+	if _, err := parseDelimiter(o.Delimiter); err != nil {
+		return err
+	}
+	_, err := namedCharset(o.Encoding)
+	return err
+}
