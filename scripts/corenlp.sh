@@ -52,8 +52,8 @@ classpath)
   classpath
   ;;
 serve)
-  jars=$(classpath)
-  exec java "-Xmx${CORENLP_MEMORY:-4g}" -XX:+UseParallelGC -cp "$jars" "$here/LoopbackServer.java" \
+  path=$(classpath)
+  exec java "-Xmx${CORENLP_MEMORY:-4g}" -XX:+UseParallelGC -cp "$path" "$here/LoopbackServer.java" \
     "${2:-9000}" "${CORENLP_THREADS:-$(getconf _NPROCESSORS_ONLN)}"
   ;;
 *)

@@ -29,7 +29,7 @@ func TestBERTScoreEqualsThatOfThePackage(t *testing.T) {
 		t.Run(fmt.Sprint(c.Model, " space ", c.PrefixSpace), func(t *testing.T) {
 			if strings.Contains(c.Model, "/") {
 				if !*large {
-					t.Skip("give -large, as scripts/test-references.sh does")
+					t.Skip("give -large, as scripts/compare-with-peers.sh does")
 				}
 				c.Layer = 0 // the recorded one is the default
 			}

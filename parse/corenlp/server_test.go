@@ -12,7 +12,7 @@ import (
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
-// TestRealServer is run by scripts/test-corenlp.sh.
+// TestRealServer is run by scripts/compare-with-peers.sh.
 func TestRealServer(t *testing.T) {
 	address := os.Getenv("PHRASEMILL_CORENLP_URL")
 	p := open(t, Config{URL: address})
