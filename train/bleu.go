@@ -32,7 +32,8 @@ func (r *run) devBLEU(ctx context.Context) (bleu float64, err error) {
 	}
 	rows := make([]metrics.Row, len(jobs))
 	for i, best := range outputs {
-		if rows[i].Reference = r.dev.references[i]; len(best) > 0 {
+		rows[i].References = metrics.References(r.dev.references[i])
+		if len(best) > 0 {
 			rows[i].Output = r.model.Vocabulary.Decode(best[0].Tokens)
 		}
 	}

@@ -39,6 +39,9 @@ func evalCommand() *cobra.Command {
 		Short: "Score paraphrases against references",
 		Long: `Score a model's outputs. All files have one row a line, and one of them may be - for standard input.
 
+For several references, repeat --ref or put tabs between them. BLEU then counts against all of a row's
+references, as sacrebleu does, and each other metric takes the one that scores best.
+
 Without --metrics, eval gives each score that the files allow, but for bertscore, which needs a
 download, and synonyms and unknown, which are for KEPN. Their own flags add those, and so does
 "--metrics all". The metrics are:
@@ -49,6 +52,7 @@ The paper profile is the recipe behind the published tables of ParaNMT-small and
 standard profile has the defaults of sacrebleu and rouge-score.`,
 		Example: `  phrasemill eval --hyp output.txt --ref test.ref --src test.src
   phrasemill eval --hyp output.txt --ref test.ref --metrics bleu,rouge --profile standard --json
+  phrasemill eval --hyp output.txt --ref first.ref --ref second.ref
   phrasemill eval --hyp output.txt --ref test.ref --src test.src --by-length`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
@@ -201,7 +205,7 @@ func (f *evalFlags) missingInput(m *metrics.Metric, english bool) string {
 		{metrics.Labels, files.outputLabels != "", "--hyp-labels FILE and --ref-labels FILE"},
 		{metrics.Keywords, files.keywords != "", "--keywords FILE"},
 		{metrics.OutputTree, canParse || files.outputTrees != "", toParse + " or --hyp-trees FILE"},
-		{metrics.ReferenceTree, canParse || files.referenceTrees != "", toParse + " or --ref-trees FILE"},
+		{metrics.ReferenceTree, canParse || files.referenceTrees != nil, toParse + " or --ref-trees FILE"},
 		{metrics.ExemplarTree, canParse || files.exemplarTrees != "", toParse + " or --exemplar-trees FILE"},
 		{metrics.Synonyms, canLookUp || files.synonyms != "", toLookUp + " or --synonyms FILE"},
 	} {

@@ -26,7 +26,8 @@ func (f *evalFlags) analyse(ctx context.Context, rows []metrics.Row, needs metri
 		switch {
 		case needs&column.need == 0:
 		case column.file != "":
-			givenRoles = append(givenRoles, column.role)
+			// The references have a column for each of their files, and are named once.
+			givenRoles = slices.Compact(append(givenRoles, column.role))
 			f.warnIfCut(column)
 		default:
 			for _, slot := range column.slots {

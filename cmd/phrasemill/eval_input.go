@@ -32,13 +32,17 @@ const (
 
 // evalFiles names the line-aligned files of eval.
 type evalFiles struct {
-	output, reference, source, exemplar        onePath
-	outputTrees, referenceTrees, exemplarTrees onePath
-	outputLabels, referenceLabels              onePath
-	keywords, synonyms                         onePath
+	output, source, exemplar      onePath
+	outputTrees, exemplarTrees    onePath
+	references, referenceTrees    pathList
+	outputLabels, referenceLabels onePath
+	keywords, synonyms            onePath
+
+	// referenceFile holds, for each row that has been read, the index in references of each reference's file.
+	referenceFile map[*metrics.Row][]int
 }
 
-// onePath is a flag that refuses a second value, which other scorers take for a second reference.
+// onePath is a flag that refuses a second value, where a string flag would forget the first.
 type onePath string
 
 func (p *onePath) String() string { return string(*p) }
@@ -55,14 +59,26 @@ func (p *onePath) Set(path string) error {
 	return nil
 }
 
+// pathList is a flag that may be repeated.
+type pathList []onePath
+
+func (l *pathList) Type() string { return "string" }
+
+func (l *pathList) String() string { return strings.Trim(fmt.Sprint(*l), "[]") }
+
+func (l *pathList) Set(path string) error {
+	*l = append(*l, "")
+	return (*l)[len(*l)-1].Set(path)
+}
+
 func (f *evalFiles) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Var(&f.output, "hyp", "`FILE` of the model's outputs")
-	flags.Var(&f.reference, "ref", "`FILE` of references")
+	flags.Var(&f.references, "ref", "`FILE` of references, with tabs between those of one row; may be repeated")
 	flags.Var(&f.source, "src", "`FILE` of sources")
 	flags.Var(&f.exemplar, "exemplar", "`FILE` of exemplars")
 	flags.Var(&f.outputTrees, "hyp-trees", "`FILE` of the outputs' trees, instead of parsing them")
-	flags.Var(&f.referenceTrees, "ref-trees", "`FILE` of the references' trees")
+	flags.Var(&f.referenceTrees, "ref-trees", "`FILE` of the references' trees; give one for each --ref")
 	flags.Var(&f.exemplarTrees, "exemplar-trees", "`FILE` of the exemplars' trees or templates")
 	flags.Var(&f.keywords, "keywords", "`FILE` of each row's requested keywords, between commas or as a JSON list")
 	flags.Var(&f.synonyms, "synonyms", "`FILE` of each row's listed synonyms, in the same form")
@@ -82,17 +98,26 @@ type lineFile struct {
 
 // read returns the rows that the files make together.
 func (f *evalFiles) read(stdin io.Reader) ([]metrics.Row, error) {
-	r := rowReader{stdin: stdin}
-	for _, file := range []lineFile{
-		{f.output, func(row *metrics.Row, line string) error { return setText(&row.Output, line) }},
-		{f.reference, func(row *metrics.Row, line string) error { return setText(&row.Reference, line) }},
+	if f.referenceTrees != nil && len(f.referenceTrees) != len(f.references) {
+		return nil, fault.Inputf("give one --ref-trees for each --ref, in the same order: there are %d and %d",
+			len(f.referenceTrees), len(f.references))
+	}
+	files := []lineFile{{f.output, setOutput}}
+	f.referenceFile = map[*metrics.Row][]int{}
+	for i, path := range f.references {
+		add := func(row *metrics.Row, line string) error { return f.addReferences(row, line, i) }
+		files = append(files, lineFile{path, add})
+	}
+	files = append(files, []lineFile{
 		{f.source, func(row *metrics.Row, line string) error { return setText(&row.Source, line) }},
 		{f.exemplar, func(row *metrics.Row, line string) error { return setText(&row.Exemplar, line) }},
 		{f.keywords, func(row *metrics.Row, line string) error { return setList(&row.Keywords, line) }},
 		{f.synonyms, func(row *metrics.Row, line string) error { return setList(&row.Synonyms, line) }},
 		{f.referenceLabels, func(row *metrics.Row, line string) error { return setLabels(&row.ReferenceLabels, line) }},
 		{f.outputLabels, f.setOutputLabels},
-	} {
+	}...)
+	r := rowReader{stdin: stdin}
+	for _, file := range files {
 		if err := r.readLines(file); err != nil {
 			return nil, err
 		}
@@ -175,6 +200,29 @@ func setText(text *string, line string) error {
 	return nil
 }
 
+// setOutput refuses several outputs on a line, which would be scored as one long sentence.
+func setOutput(row *metrics.Row, line string) error {
+	if strings.Contains(line, "\t") {
+		return errors.New("the line has a tab, and eval scores one output a row: keep one column, as 'cut -f 1' does")
+	}
+	return setText(&row.Output, line)
+}
+
+// addReferences gives the row the texts between the tabs of a line. An empty line is one empty reference.
+func (f *evalFiles) addReferences(row *metrics.Row, line string, file int) error {
+	for field := range strings.SplitSeq(line, "\t") {
+		var reference metrics.Reference
+		if err := setText(&reference.Text, strings.TrimSpace(field)); err != nil {
+			return err
+		}
+		if reference.Text != "" || line == "" {
+			row.References = append(row.References, reference)
+			f.referenceFile[row] = append(f.referenceFile[row], file)
+		}
+	}
+	return nil
+}
+
 // setList reads a JSON list, or else words between commas or tabs.
 func setList(list *[]string, line string) error {
 	if line == "null" {
@@ -232,7 +280,8 @@ type treeSlot struct {
 	tree **syntax.Tree
 }
 
-// treeColumn is the outputs, references or exemplars of all rows. Their trees are read from a file, or else parsed.
+// treeColumn is the outputs or the exemplars of all rows, or the references of one file. Their trees are read from a
+// file, or else parsed.
 type treeColumn struct {
 	need  metrics.Need
 	role  string // as the signature names it
@@ -241,18 +290,25 @@ type treeColumn struct {
 }
 
 func (f *evalFiles) treeColumns(rows []metrics.Row) []treeColumn {
-	var outputs, references, exemplars []treeSlot
+	outputs := treeColumn{need: metrics.OutputTree, role: "hyp", file: f.outputTrees}
+	exemplars := treeColumn{need: metrics.ExemplarTree, role: "exemplar", file: f.exemplarTrees}
+	references := slices.Repeat([]treeColumn{{need: metrics.ReferenceTree, role: "ref"}}, len(f.references))
+	for i, file := range f.referenceTrees {
+		references[i].file = file
+	}
 	for i := range rows {
 		row := &rows[i]
-		outputs = append(outputs, treeSlot{row.Output, &row.OutputTree})
-		references = append(references, treeSlot{row.Reference, &row.ReferenceTree})
-		exemplars = append(exemplars, treeSlot{row.Exemplar, &row.ExemplarTree})
+		outputs.add(row.Output, &row.OutputTree)
+		exemplars.add(row.Exemplar, &row.ExemplarTree)
+		for k, file := range f.referenceFile[row] {
+			references[file].add(row.References[k].Text, &row.References[k].Tree)
+		}
 	}
-	return []treeColumn{
-		{metrics.OutputTree, "hyp", f.outputTrees, outputs},
-		{metrics.ReferenceTree, "ref", f.referenceTrees, references},
-		{metrics.ExemplarTree, "exemplar", f.exemplarTrees, exemplars},
-	}
+	return slices.Concat([]treeColumn{outputs}, references, []treeColumn{exemplars})
+}
+
+func (c *treeColumn) add(text string, tree **syntax.Tree) {
+	c.slots = append(c.slots, treeSlot{text, tree})
 }
 
 // readTrees fills a column from its file, if that was given. The file has a tree for each slot, or, as parsers write
@@ -280,6 +336,10 @@ func (r *rowReader) readTrees(column treeColumn) error {
 	if len(trees) != len(slots) {
 		slots = slices.DeleteFunc(slots, func(slot treeSlot) bool { return slot.text == "" })
 	}
+	if len(trees) != len(slots) && len(column.slots) > len(r.rows) {
+		return fault.Inputf("the files are not aligned: %s has %d trees for %d references",
+			name, len(trees), len(slots))
+	}
 	if len(trees) != len(slots) || (len(trees) == 0 && column.need == metrics.ExemplarTree) {
 		return fault.Inputf("the files are not aligned: %s has %d lines, and %s has %d trees",
 			r.first, len(r.rows), name, len(trees))
@@ -295,7 +355,11 @@ func (r *rowReader) readTrees(column treeColumn) error {
 func languageOf(rows []metrics.Row) string {
 	var latin, han, other int
 	for i := range rows {
-		for _, r := range cmp.Or(rows[i].Reference, rows[i].Output) {
+		var text strings.Builder
+		for _, reference := range rows[i].References {
+			text.WriteString(reference.Text)
+		}
+		for _, r := range cmp.Or(text.String(), rows[i].Output) {
 			switch {
 			case !unicode.IsLetter(r):
 			case r < utf8.RuneSelf || unicode.Is(unicode.Latin, r):

@@ -40,7 +40,7 @@ func (f *evalFlags) summarise(
 		if rows[i].Output == "" {
 			s.emptyOutputs++
 		}
-		if rows[i].Reference == "" {
+		if !rows[i].HasReference() {
 			s.emptyReferences++
 		}
 		if f.perRow {

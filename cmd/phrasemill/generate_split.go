@@ -215,7 +215,7 @@ func nearest(ctx context.Context, outputs []generate.Paraphrase, reference strin
 	}
 	rows := make([]metrics.Row, len(outputs))
 	for i, p := range outputs {
-		rows[i] = metrics.Row{Output: p.Text, Reference: reference}
+		rows[i] = metrics.Row{Output: p.Text, References: metrics.References(reference)}
 	}
 	scores, err := metrics.Score(ctx, rows, bleu, metrics.Config{})
 	if err != nil {

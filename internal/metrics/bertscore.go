@@ -76,7 +76,10 @@ func (b *BERTScorer) Cut() int { return int(b.cut.Load()) }
 func (b *BERTScorer) score(ctx context.Context, rows []*scoredRow) error {
 	var sequences [][]int64
 	for _, row := range rows {
-		sequences = append(sequences, b.tokenize(row.Output), b.tokenize(row.Reference))
+		sequences = append(sequences, b.tokenize(row.Output))
+		for _, reference := range row.references {
+			sequences = append(sequences, b.tokenize(reference.Text))
+		}
 	}
 	states, err := b.model.States(ctx, sequences)
 	if err != nil {
@@ -89,8 +92,13 @@ func (b *BERTScorer) score(ctx context.Context, rows []*scoredRow) error {
 			encoder.Normalize(vector)
 		}
 	}
-	for i, row := range rows {
-		row.bertScore = b.match(texts[2*i], texts[2*i+1])
+	for _, row := range rows {
+		// A row's texts are its output and then its references.
+		row.bertScore = math.Inf(-1)
+		for i := range row.references {
+			row.bertScore = max(row.bertScore, b.match(texts[0], texts[1+i]))
+		}
+		texts = texts[1+len(row.references):]
 	}
 	return nil
 }

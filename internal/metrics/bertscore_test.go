@@ -35,7 +35,7 @@ func TestBERTScoreEqualsThatOfThePackage(t *testing.T) {
 			}
 			rows := make([]Row, len(c.Want))
 			for i := range rows {
-				rows[i] = Row{Output: c.Outputs[i], Reference: c.References[i]}
+				rows[i] = Row{Output: c.Outputs[i], References: References(c.References[i])}
 			}
 			result, _ := score(t, Config{BERT: openBERT(t, c.BERTConfig)}, rows, "bertscore")
 			for i, want := range c.Want {
@@ -47,10 +47,31 @@ func TestBERTScoreEqualsThatOfThePackage(t *testing.T) {
 	}
 }
 
+func TestBERTScoreTakesTheBestReference(t *testing.T) {
+	config := Config{BERT: openBERT(t, BERTConfig{Model: "bert", Layer: 2})}
+	texts := []string{"owls hunt at night", "the ferry is late", "a fox", "why is the sky blue ?", "bread"}
+	// The rows have from one to four references, and fill several blocks.
+	rows := make([]Row, 100)
+	for i := range rows {
+		rows[i] = Row{Output: texts[i%5] + " too", References: References(texts[i%4 : 4]...)}
+	}
+	together, _ := score(t, config, rows, "bertscore")
+	for i, row := range rows {
+		var best float64
+		for _, reference := range row.References {
+			alone, _ := score(t, config, []Row{{Output: row.Output, References: []Reference{reference}}}, "bertscore")
+			best = max(best, alone.Row(0)[0])
+		}
+		if got := together.Row(i)[0]; !near(got, best, 0.001) {
+			t.Errorf("row %d: got %v, want %v", i, got, best)
+		}
+	}
+}
+
 func TestBERTScoreOfEmptyAndLongLines(t *testing.T) {
 	scorer := openBERT(t, BERTConfig{Model: "roberta", Layer: 1, PrefixSpace: true})
 	long := strings.Repeat("and a fox ", 200)
-	rows := []Row{{Reference: "a"}, {Output: "a", Reference: " "}, {}, {Output: long, Reference: long + "too"}}
+	rows := []Row{{References: References("a")}, {Output: "a", References: References(" ")}, {}, {Output: long, References: References(long + "too")}}
 	result, _ := score(t, Config{BERT: scorer}, rows, "bertscore")
 	for i, want := range []float64{0, 0, 0, 100} {
 		if got := result.Row(i)[0]; !near(got, want, 0.001) {

@@ -1,8 +1,12 @@
 package metrics
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
-// The counts of BLEU (Papineni et al., 2002) are the other text's length and, for each order, the
+// The counts of BLEU (Papineni et al., 2002) are the length of the closest reference and, for each order, the
 // output's n-grams and how many of them match.
 const (
 	bleuOrders = 4
@@ -17,17 +21,27 @@ type bleuStyle struct {
 	effectiveOrder bool // Orders that the output is too short for are left out.
 }
 
-func countReferenceBLEU(row *scoredRow, counts []float64) { countBLEU(row, counts, row.Reference) }
-func countSourceBLEU(row *scoredRow, counts []float64)    { countBLEU(row, counts, row.Source) }
-func countExemplarBLEU(row *scoredRow, counts []float64)  { countBLEU(row, counts, row.Exemplar) }
+func countReferenceBLEU(row *scoredRow, counts []float64) { countBLEU(row, counts, row.references) }
+func countSourceBLEU(row *scoredRow, counts []float64) {
+	countBLEU(row, counts, References(row.Source))
+}
+func countExemplarBLEU(row *scoredRow, counts []float64) {
+	countBLEU(row, counts, References(row.Exemplar))
+}
 
-func countBLEU(row *scoredRow, counts []float64, against string) {
+func countBLEU(row *scoredRow, counts []float64, references []Reference) {
 	tokens := row.bleuTokens(row.Output)
-	other := row.bleuTokens(against)
-	counts[0] = float64(len(other))
+	var others [][]string
+	for _, reference := range references {
+		others = append(others, row.bleuTokens(reference.Text))
+	}
+	// Of two references that are equally close in length, sacrebleu takes the shorter.
+	gap := func(other []string) int { return max(len(other)-len(tokens), len(tokens)-len(other)) }
+	closest := slices.MinFunc(others, func(a, b []string) int { return cmp.Or(gap(a)-gap(b), len(a)-len(b)) })
+	counts[0] = float64(len(closest))
 	for n := 1; n <= bleuOrders; n++ {
 		counts[n] = float64(max(0, len(tokens)-n+1))
-		counts[bleuOrders+n] = float64(overlap(tokens, other, n))
+		counts[bleuOrders+n] = float64(overlap(n, tokens, others...))
 	}
 }
 

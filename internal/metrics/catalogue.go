@@ -12,7 +12,7 @@ import (
 // Need is a set of things that a metric reads, beyond outputs and references.
 type Need uint
 
-// Model stands for Config.BERT, and each of the others for a field of Row.
+// Model stands for Config.BERT, and each of the others for a part of a Row.
 const (
 	Source Need = 1 << iota
 	Exemplar
@@ -44,10 +44,10 @@ var All = []*Metric{
 	{"bleu_source", "BLEU against the source", Source, bleuWidth, countSourceBLEU, bleu, signBLEU},
 	{"bleu_exemplar", "BLEU against the exemplar", Exemplar, bleuWidth, countExemplarBLEU, bleu, signBLEU},
 	{"ibleu", "iBLEU", Source, 2 * bleuWidth, countIBLEU, iBLEU, signBLEU},
-	mean("rouge1", "ROUGE-1", 0, rougeN(1), signROUGE),
-	mean("rouge2", "ROUGE-2", 0, rougeN(2), signROUGE),
-	mean("rougeL", "ROUGE-L", 0, rougeL, signROUGE),
-	mean("meteor", "METEOR", 0, rowMETEOR, signMETEOR),
+	mean("rouge1", "ROUGE-1", 0, highest(rougeN(1)), signROUGE),
+	mean("rouge2", "ROUGE-2", 0, highest(rougeN(2)), signROUGE),
+	mean("rougeL", "ROUGE-L", 0, highest(rougeL), signROUGE),
+	mean("meteor", "METEOR", 0, highest(meteor), signMETEOR),
 	mean("bertscore", "BERTScore", Model, rowBERTScore, signBERTScore),
 	mean("ted", "TED", OutputTree|ReferenceTree, tedToReference, signTrees),
 	mean("ted_exemplar", "TED to the exemplar", OutputTree|ExemplarTree, tedToExemplar, signTrees),
@@ -71,6 +71,16 @@ func ratio(sums []float64, _ bleuStyle) float64 {
 func mean(name, title string, needs Need, value func(*scoredRow) float64, sign func(*Config) string) *Metric {
 	count := func(row *scoredRow, counts []float64) { copy(counts, []float64{value(row), 1}) }
 	return &Metric{name, title, needs, 2, count, ratio, sign}
+}
+
+// highest returns the value of a row that is its output's highest score against any of its references.
+func highest(score func(row *scoredRow, reference string) float64) func(*scoredRow) float64 {
+	return func(row *scoredRow) (best float64) {
+		for _, reference := range row.references {
+			best = max(best, score(row, reference.Text))
+		}
+		return best
+	}
 }
 
 // share returns the metric that gives, in per cent, how many of all wanted things were found. tally returns
@@ -126,6 +136,11 @@ func (r *Result) Signature() string {
 		fmt.Sprintf("phrasemill-metrics:%d", version),
 		"profile:" + either(c.Standard, "standard", "paper"),
 		"lang:" + either(c.Chinese, "zh", "en"),
+	}
+	if r.mostReferences > 1 && r.fewestReferences == r.mostReferences {
+		parts = append(parts, fmt.Sprintf("nrefs:%d", r.mostReferences))
+	} else if r.mostReferences > 1 {
+		parts = append(parts, fmt.Sprintf("nrefs:%d-%d", r.fewestReferences, r.mostReferences))
 	}
 	for _, m := range r.metrics {
 		if m.sign != nil && !slices.Contains(parts, m.sign(c)) {

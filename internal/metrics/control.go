@@ -127,18 +127,25 @@ func templateDistance(row *scoredRow) float64 {
 	return 100 * float64(d.Edits) / float64(d.Length)
 }
 
-// novel returns the recall of the reference's distinct n-grams that the source lacks (Dou et al., 2021).
+// novel returns the recall of the reference's distinct n-grams that the source lacks (Dou et al., 2021). Of
+// several references it takes the first with the highest recall, among those that have such n-grams.
 func novel(n int) *Metric {
-	tally := func(row *scoredRow) (found, wanted int) {
+	tally := func(row *scoredRow) (bestFound, bestWanted int) {
 		inSource := ngrams(row.bleuTokens(row.Source), n)
 		inOutput := ngrams(row.bleuTokens(row.Output), n)
-		for gram := range ngrams(row.bleuTokens(row.Reference), n) {
-			if inSource[gram] == 0 {
-				found += min(inOutput[gram], 1)
-				wanted++
+		for _, reference := range row.references {
+			var found, wanted int
+			for gram := range ngrams(row.bleuTokens(reference.Text), n) {
+				if inSource[gram] == 0 {
+					found += min(inOutput[gram], 1)
+					wanted++
+				}
+			}
+			if bestWanted == 0 || found*bestWanted > bestFound*wanted {
+				bestFound, bestWanted = found, wanted
 			}
 		}
-		return found, wanted
+		return bestFound, bestWanted
 	}
 	return share(fmt.Sprintf("novel%d", n), fmt.Sprintf("Recall of novel %d-grams", n), Source, tally, signBLEU)
 }

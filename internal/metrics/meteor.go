@@ -97,9 +97,9 @@ func (w *meteorWord) weight() float64 {
 	return meteorDelta
 }
 
-func rowMETEOR(row *scoredRow) float64 {
+func meteor(row *scoredRow, reference string) float64 {
 	given := row.config.meteorWords(row.Output)
-	wanted := row.config.meteorWords(row.Reference)
+	wanted := row.config.meteorWords(reference)
 	if len(given) > 0 && slices.EqualFunc(given, wanted, func(a, b meteorWord) bool { return a.text == b.text }) {
 		return 100
 	}

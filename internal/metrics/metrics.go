@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,16 +19,51 @@ import (
 
 // Row is a model's output with all that it is compared to. A metric reads only what it Needs.
 type Row struct {
-	Output, Reference, Source, Exemplar string
+	Output, Source, Exemplar string
+
+	// BLEU counts against all references together, and each other metric takes the one that scores best.
+	// An empty reference is passed over if the row has another.
+	References []Reference
 
 	// The trees are normalised. The tree of an empty line may be nil.
-	OutputTree, ReferenceTree, ExemplarTree *syntax.Tree
+	OutputTree, ExemplarTree *syntax.Tree
 
 	Keywords []string // the words that the output was asked to use
 	Synonyms []string // the synonyms of the source's words
 
 	// These say for each word of the source whether it has a synonym: the model's answer, and the right one.
 	OutputLabels, ReferenceLabels []bool
+}
+
+// Reference is one right answer of a row. Its tree is as the row's other trees are.
+type Reference struct {
+	Text string
+	Tree *syntax.Tree
+}
+
+// References returns references without trees.
+func References(texts ...string) (references []Reference) {
+	for _, text := range texts {
+		references = append(references, Reference{Text: text})
+	}
+	return references
+}
+
+// HasReference reports whether one of the row's references is not empty.
+func (r *Row) HasReference() bool {
+	return slices.ContainsFunc(r.References, func(reference Reference) bool { return reference.Text != "" })
+}
+
+// usableReferences returns the references that are not empty, or else a single empty one.
+func (r *Row) usableReferences() []Reference {
+	if r.HasReference() {
+		return slices.DeleteFunc(slices.Clone(r.References),
+			func(reference Reference) bool { return reference.Text == "" })
+	}
+	if len(r.References) == 0 {
+		return References("")
+	}
+	return r.References[:1]
 }
 
 // Config holds the settings of a scoring. The zero value is the papers' recipe for English.
@@ -57,14 +93,22 @@ type Result struct {
 	rows    int
 	width   int       // the number of counts in a row
 	counts  []float64 // ordered by row, then by metric
+
+	// These are the fewest and the most references that a row is scored against.
+	fewestReferences, mostReferences int
 }
 
-// blockRows is the unit of parallel work. It bounds the memory that BERTScore's states take.
-const blockRows = 128
+// A block of rows is the unit of parallel work. blockReferences bounds the memory that its BERTScore states take.
+const blockReferences = 128
 
 // Score counts what the metrics need in each row. The result is the same at any number of workers.
 func Score(ctx context.Context, rows []Row, metrics []*Metric, config Config) (*Result, error) {
-	r := &Result{metrics: metrics, config: config, rows: len(rows)}
+	r := &Result{metrics: metrics, config: config, rows: len(rows), mostReferences: 1}
+	for i := range rows {
+		count := len(rows[i].usableReferences())
+		r.fewestReferences = min(cmp.Or(r.fewestReferences, count), count)
+		r.mostReferences = max(r.mostReferences, count)
+	}
 	for _, m := range metrics {
 		r.width += m.width
 	}
@@ -75,6 +119,7 @@ func Score(ctx context.Context, rows []Row, metrics []*Metric, config Config) (*
 		task = config.Log.Start("scoring", "rows", int64(len(rows)))
 		defer task.Done()
 	}
+	blockRows := max(1, blockReferences/r.mostReferences)
 	blocks := (len(rows) + blockRows - 1) / blockRows
 	err := config.parallel(ctx, blocks, func(ctx context.Context, n int) error {
 		first := n * blockRows

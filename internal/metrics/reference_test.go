@@ -49,16 +49,18 @@ func TestScoresEqualThoseOfTheOriginalTools(t *testing.T) {
 		Standard, Chinese bool
 		Corpus            map[string]float64
 		Rows              []struct {
-			Row
-			Trees []string
-			Want  map[string]float64
+			Source, Output    string
+			References, Trees []string
+			Want              map[string]float64
 		}
 	}](t, *casesFile) {
 		t.Run(c.Name+either(c.Standard, ", standard", ", paper"), func(t *testing.T) {
 			rows := make([]Row, len(c.Rows))
 			for i, row := range c.Rows {
-				if rows[i] = row.Row; row.Trees != nil {
-					rows[i].OutputTree, rows[i].ReferenceTree = tree(t, row.Trees[0]), tree(t, row.Trees[1])
+				rows[i] = Row{Source: row.Source, Output: row.Output, References: References(row.References...)}
+				if row.Trees != nil {
+					rows[i].OutputTree = tree(t, row.Trees[0])
+					rows[i].References = []Reference{{Tree: tree(t, row.Trees[1])}}
 				}
 			}
 			result, place := score(t, Config{Standard: c.Standard, Chinese: c.Chinese}, rows, "bleu", "bleu_source", "rouge", "meteor", "ted")
@@ -70,7 +72,7 @@ func TestScoresEqualThoseOfTheOriginalTools(t *testing.T) {
 			for i, row := range c.Rows {
 				for name, want := range row.Want {
 					if got := result.Row(i)[place[name]]; !near(got, want, 1e-5) {
-						t.Errorf("%s is %v, want %v\n%q\n%q %v", name, got, want, row.Output, row.Reference, row.Trees)
+						t.Errorf("%s is %v, want %v\n%q\n%q %v", name, got, want, row.Output, row.References, row.Trees)
 					}
 				}
 			}
@@ -103,7 +105,7 @@ func TestScoresOfTheBenchmarks(t *testing.T) {
 			outputs, references, sources := read(c.output), read("ref"), read("src")
 			rows := make([]Row, len(outputs))
 			for i := range rows {
-				rows[i] = Row{Output: outputs[i], Reference: references[i], Source: sources[i]}
+				rows[i] = Row{Output: outputs[i], References: References(references[i]), Source: sources[i]}
 			}
 			result, place := score(t, Config{}, rows, names...)
 			t.Logf("%.3f", result.Corpus())
@@ -118,7 +120,7 @@ func TestScoresOfTheBenchmarks(t *testing.T) {
 		var rows []Row
 		for _, line := range sharedLines(t, "paranmt-small/test.trees.tsv") {
 			fields := strings.Split(line, "\t")
-			rows = append(rows, Row{OutputTree: tree(t, fields[2]), ReferenceTree: tree(t, fields[3])})
+			rows = append(rows, Row{OutputTree: tree(t, fields[2]), References: []Reference{{Tree: tree(t, fields[3])}}})
 		}
 		if result, _ := score(t, Config{}, rows, "ted"); !near(result.Corpus()[0], 12.08, 0.005) {
 			t.Errorf("TED is %v, want 12.08", result.Corpus()[0])

@@ -68,18 +68,18 @@ func stem(word string, algorithm func(*snowballstem.Env) bool) string {
 }
 
 // rougeN is the F1 of shared n-grams (Lin, 2004).
-func rougeN(n int) func(*scoredRow) float64 {
-	return func(row *scoredRow) float64 {
+func rougeN(n int) func(*scoredRow, string) float64 {
+	return func(row *scoredRow, reference string) float64 {
 		given := row.rougeTokens(row.Output)
-		wanted := row.rougeTokens(row.Reference)
-		return f1(overlap(given, wanted, n), len(given)-n+1, len(wanted)-n+1, 1)
+		wanted := row.rougeTokens(reference)
+		return f1(overlap(n, given, wanted), len(given)-n+1, len(wanted)-n+1, 1)
 	}
 }
 
 // rougeL is the F1 of the longest common subsequence.
-func rougeL(row *scoredRow) float64 {
+func rougeL(row *scoredRow, reference string) float64 {
 	given := row.rougeTokens(row.Output)
-	wanted := row.rougeTokens(row.Reference)
+	wanted := row.rougeTokens(reference)
 	power := 1 / rougeWeight
 	if row.config.Standard {
 		power = 1

@@ -2,13 +2,22 @@ package metrics
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
-func tedToReference(row *scoredRow) float64 { return row.config.ted(row.OutputTree, row.ReferenceTree) }
-func tedToExemplar(row *scoredRow) float64  { return row.config.ted(row.OutputTree, row.ExemplarTree) }
+// tedToReference is the distance to the nearest of the references' trees.
+func tedToReference(row *scoredRow) float64 {
+	least := math.Inf(1)
+	for _, reference := range row.references {
+		least = min(least, row.config.ted(row.OutputTree, reference.Tree))
+	}
+	return least
+}
+
+func tedToExemplar(row *scoredRow) float64 { return row.config.ted(row.OutputTree, row.ExemplarTree) }
 
 // ted compares two trees as Kumar et al. (2020) do. Their script loses every S node, and published
 // figures depend on that.

@@ -9,14 +9,18 @@ import (
 // scoredRow is a row while it is being scored, with what several metrics derive from it.
 type scoredRow struct {
 	*Row
-	config *Config
+	config     *Config
+	references []Reference // the usable ones, of which there is at least one
 	// These tokenize each of the row's texts only once.
 	bleuTokens, rougeTokens func(text string) []string
 	bertScore               float64
 }
 
 func newScoredRow(row *Row, c *Config) *scoredRow {
-	return &scoredRow{Row: row, config: c, bleuTokens: memoize(c.bleuTokens), rougeTokens: memoize(c.rougeTokens)}
+	return &scoredRow{
+		Row: row, config: c, references: row.usableReferences(),
+		bleuTokens: memoize(c.bleuTokens), rougeTokens: memoize(c.rougeTokens),
+	}
 }
 
 func memoize(tokenize func(string) []string) func(string) []string {
@@ -134,11 +138,16 @@ func ngrams(tokens []string, n int) map[ngram]int {
 	return counts
 }
 
-// overlap counts the n-grams that two texts share, each no more often than either has it.
-func overlap(a, b []string, n int) (shared int) {
-	inB := ngrams(b, n)
-	for gram, count := range ngrams(a, n) {
-		shared += min(count, inB[gram])
+// overlap counts the n-grams of tokens that the others have, each no more often than any one of them has it.
+func overlap(n int, tokens []string, others ...[]string) (shared int) {
+	most := ngrams(others[0], n)
+	for _, other := range others[1:] {
+		for gram, count := range ngrams(other, n) {
+			most[gram] = max(most[gram], count)
+		}
+	}
+	for gram, count := range ngrams(tokens, n) {
+		shared += min(count, most[gram])
 	}
 	return shared
 }
