@@ -157,7 +157,7 @@ func (r *rowReader) content(path onePath) (data []byte, name string, err error) 
 	return data, name, err
 }
 
-// readLines puts each line of a file in its row, if the file was given. Only a line feed ends a line.
+// readLines puts each line of a file in its row, if the file was given.
 func (r *rowReader) readLines(file lineFile) error {
 	if file.path == "" {
 		return nil
@@ -165,6 +165,10 @@ func (r *rowReader) readLines(file lineFile) error {
 	data, name, err := r.content(file.path)
 	if err != nil {
 		return fault.Inputf("%w", err)
+	}
+	// A stray carriage return in an output must not shift the rows, so it ends lines only in a file with no line feed.
+	if !bytes.ContainsRune(data, '\n') {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
 	lines := slices.Collect(strings.Lines(string(data)))
 	for i, line := range lines {
@@ -180,7 +184,7 @@ func (r *rowReader) readLines(file lineFile) error {
 		return fault.Inputf("%s is empty: there is nothing to score", name)
 	}
 	if len(lines) != len(r.rows) {
-		return fault.Inputf("the files are not aligned: %s has %d lines, and %s has %d",
+		return fault.Inputf("the files are not aligned: %s has %d lines, and %s has %d; an empty line is a row too",
 			r.first, len(r.rows), name, len(lines))
 	}
 	for i, line := range lines {
