@@ -37,19 +37,20 @@ func Scale(x *Value, factor float64) *Value { return Mul(x, x.graph.Scalar(float
 
 func elementwise(op string, t Type, a, b *Value) *Value {
 	require(a.Type == b.Type, op, "operands of one type")
-	return Apply(op, t, max(a.Rank, b.Rank), nil, a, b).withUnits(a.spread() & b.spread())
+	return Apply(op, t, max(a.Rank, b.Rank), nil, a, b).withUnitAxes(a.broadcastAxes() & b.broadcastAxes())
 }
 
-// pairwise takes the gradient of operand i in the shape of the result y.
-func pairwise(op string, a, b *Value, back func(g, y *Value, i int) *Value) *Value {
+// pairwise adds an operator of two operands. backward gives the gradient of operand i in the shape of the result y.
+func pairwise(op string, a, b *Value, backward func(g, y *Value, i int) *Value) *Value {
 	y := elementwise(op, a.Type, a, b)
-	return y.withRule(func(g *Value, i int) *Value { return unbroadcast(back(g, y, i), y, y.Inputs[i]) }, a, b)
+	return y.withRule(func(g *Value, i int) *Value { return unbroadcast(backward(g, y, i), y, y.Inputs[i]) }, a, b)
 }
 
-func unary(op string, attrs Attrs, x *Value, back func(g, y *Value) *Value) *Value {
+// unary adds an operator of one operand. backward gives its gradient from g, the gradient of the result y.
+func unary(op string, attrs Attrs, x *Value, backward func(g, y *Value) *Value) *Value {
 	require(x.Type == Float, op, "a Float operand")
-	y := Apply(op, Float, x.Rank, attrs, x).withUnits(x.units)
-	return y.withRule(func(g *Value, _ int) *Value { return back(g, y) }, x)
+	y := Apply(op, Float, x.Rank, attrs, x).withUnitAxes(x.unitAxes)
+	return y.withRule(func(g *Value, _ int) *Value { return backward(g, y) }, x)
 }
 
 func oneMinus(x *Value) *Value { return Sub(x.graph.Scalar(1), x) }
@@ -74,9 +75,7 @@ func Softplus(x *Value) *Value {
 
 // Relu returns max(x, 0).
 func Relu(x *Value) *Value {
-	return unary("Relu", nil, x, func(g, y *Value) *Value {
-		return Mul(g, Cast(Less(x.graph.Scalar(0), y), Float))
-	})
+	return unary("Relu", nil, x, func(g, y *Value) *Value { return Mul(g, Cast(Less(x.graph.Scalar(0), y), Float)) })
 }
 
 // Gelu returns the Gaussian error linear unit of x, in its exact form.
@@ -102,15 +101,15 @@ func GeluTanh(x *Value) *Value {
 
 // Softmax normalises the last axis.
 func Softmax(x *Value) *Value {
-	return unary("Softmax", nil, x, func(g, y *Value) *Value { return Mul(y, Sub(g, Sum(Mul(g, y), x.last()))) })
+	return unary("Softmax", nil, x, func(g, y *Value) *Value { return Mul(y, Sub(g, Sum(Mul(g, y), x.lastAxis()))) })
 }
 
 // LogSoftmax returns the logarithm of Softmax.
 func LogSoftmax(x *Value) *Value {
-	return unary("LogSoftmax", nil, x, func(g, y *Value) *Value { return Sub(g, Mul(Exp(y), Sum(g, x.last()))) })
+	return unary("LogSoftmax", nil, x, func(g, y *Value) *Value { return Sub(g, Mul(Exp(y), Sum(g, x.lastAxis()))) })
 }
 
-func (v *Value) last() int64 { return int64(v.Rank) - 1 }
+func (v *Value) lastAxis() int64 { return int64(v.Rank) - 1 }
 
 // Sum adds x up along the axes, which stay with a length of 1.
 func Sum(x *Value, along ...int64) *Value {
@@ -127,10 +126,10 @@ func Mean(x *Value, along ...int64) *Value {
 
 func reduce(op string, x *Value, along []int64) *Value {
 	require(len(along) > 0, op, "an axis")
-	units := x.units
+	unitAxes := x.unitAxes
 	for _, axis := range along {
-		require(0 <= axis && axis <= x.last(), op, "axes of its operand")
-		units |= x.bit(axis)
+		require(0 <= axis && axis <= x.lastAxis(), op, "axes of its operand")
+		unitAxes |= x.bit(axis)
 	}
-	return Apply(op, x.Type, x.Rank, nil, x, x.graph.Ints(along...)).withUnits(units)
+	return Apply(op, x.Type, x.Rank, nil, x, x.graph.Ints(along...)).withUnitAxes(unitAxes)
 }

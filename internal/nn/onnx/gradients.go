@@ -6,14 +6,14 @@ import "slices"
 // others may have one rule for the whole, which then needs fewer passes over memory.
 type rule struct {
 	operands []*Value
-	// back turns g, the gradient of the result, into that of operand i.
-	back func(g *Value, i int) *Value
-	// onto replaces back where the gradient is sparse. It adds that of the one operand to sum.
-	onto func(sum, g *Value) *Value
+	// backward turns g, the gradient of the result, into that of operand i.
+	backward func(g *Value, i int) *Value
+	// accumulate replaces backward where the gradient is sparse. It adds that of the one operand to sum.
+	accumulate func(sum, g *Value) *Value
 }
 
-func (v *Value) withRule(back func(g *Value, i int) *Value, operands ...*Value) *Value {
-	v.rule = &rule{operands: operands, back: back}
+func (v *Value) withRule(backward func(g *Value, i int) *Value, operands ...*Value) *Value {
+	v.rule = &rule{operands: operands, backward: backward}
 	return v
 }
 
@@ -35,36 +35,38 @@ func (v *Value) operands() []*Value {
 // from a constant shape, a reduction or Unsqueeze.
 func Gradients(loss *Value, wanted ...*Value) []*Value {
 	order := sorted([]*Value{loss}, (*Value).operands)
-	matters := map[*Value]bool{}
+	needsGradient := map[*Value]bool{}
 	for _, v := range wanted {
-		matters[v] = true
+		needsGradient[v] = true
 	}
 	for _, v := range order {
-		matters[v] = matters[v] || slices.ContainsFunc(v.operands(), func(x *Value) bool { return matters[x] })
+		needsGradient[v] = needsGradient[v] ||
+			slices.ContainsFunc(v.operands(), func(x *Value) bool { return needsGradient[x] })
 	}
 
 	dense := map[*Value]*Value{loss: Expand(loss.graph.Scalar(1), loss)}
-	sparse := map[*Value][]*Value{} // the results whose rules will add to an operand's gradient
+	// sparse holds, for an operand, the results whose rules will add to its gradient.
+	sparse := map[*Value][]*Value{}
 	for _, v := range slices.Backward(order) {
-		if !matters[v] {
+		if !needsGradient[v] {
 			continue
 		}
 		if dense[v] == nil {
 			dense[v] = Expand(v.graph.Scalar(0), v)
 		}
 		for _, result := range sparse[v] {
-			dense[v] = result.rule.onto(dense[v], dense[result])
+			dense[v] = result.rule.accumulate(dense[v], dense[result])
 		}
 		for i, operand := range v.operands() {
 			require(v.rule != nil, v.Op, "a rule for its gradient")
 			switch {
-			case !matters[operand]:
-			case v.rule.onto != nil:
+			case !needsGradient[operand]:
+			case v.rule.accumulate != nil:
 				sparse[operand] = append(sparse[operand], v)
 			case dense[operand] == nil:
-				dense[operand] = v.rule.back(dense[v], i)
+				dense[operand] = v.rule.backward(dense[v], i)
 			default:
-				dense[operand] = Add(dense[operand], v.rule.back(dense[v], i))
+				dense[operand] = Add(dense[operand], v.rule.backward(dense[v], i))
 			}
 		}
 	}
@@ -90,7 +92,7 @@ func unbroadcast(g, result, operand *Value) *Value {
 		switch own := axis - int64(result.Rank-operand.Rank); {
 		case own < 0:
 			lacking = append(lacking, axis)
-		case (operand.units&^result.units)&result.bit(axis) != 0:
+		case (operand.unitAxes&^result.unitAxes)&result.bit(axis) != 0:
 			repeated = append(repeated, own)
 		}
 	}

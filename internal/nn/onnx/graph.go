@@ -25,25 +25,30 @@ type Value struct {
 	Type Type
 	Rank int
 
-	Op     string // empty for an input, a weight or a constant
+	// Op is empty for an input, a weight or a constant.
+	Op     string
 	Inputs []*Value
 	Attrs  Attrs
 
-	Shape    []int64 // of a weight; nil elsewhere
-	Constant *Tensor // of a constant; nil elsewhere
+	Shape    []int64 // Only a weight has a Shape.
+	Constant *Tensor // Only a constant has a Constant.
 
 	graph *Graph
-	made  int   // how many values the graph had before
-	units axes  // known to have length 1, and so free to broadcast
-	rule  *rule // nil if no gradient passes
+	// serial is the number of values that the graph had before this one.
+	serial int
+	// unitAxes are known to have length 1, and so are free to broadcast.
+	unitAxes axes
+	// rule is nil if no gradient passes through the value.
+	rule *rule
 }
 
 // axes is a set of a value's axes. Bit 0 is the last axis, since broadcasting aligns those.
 type axes uint
 
-func unitsOf(shape []int64) (set axes) {
+func unitAxesOf(shape []int64) (set axes) {
 	for _, n := range shape {
-		if set <<= 1; n == 1 {
+		set <<= 1
+		if n == 1 {
 			set |= 1
 		}
 	}
@@ -53,11 +58,11 @@ func unitsOf(shape []int64) (set axes) {
 // bit returns the set of one axis of v.
 func (v *Value) bit(axis int64) axes { return 1 << (int64(v.Rank) - 1 - axis) }
 
-// spread returns the axes along which v may be broadcast: its units, and all that it lacks.
-func (v *Value) spread() axes { return v.units | ^axes(0)<<v.Rank }
+// broadcastAxes returns the axes along which v may be broadcast: its unit axes, and all that it lacks.
+func (v *Value) broadcastAxes() axes { return v.unitAxes | ^axes(0)<<v.Rank }
 
-func (v *Value) withUnits(units axes) *Value {
-	v.units = units & (1<<v.Rank - 1)
+func (v *Value) withUnitAxes(unitAxes axes) *Value {
+	v.unitAxes = unitAxes & (1<<v.Rank - 1)
 	return v
 }
 
@@ -75,28 +80,24 @@ func (g *Graph) Weight(name string, shape ...int64) *Value {
 	if v := g.named[name]; v != nil && v.Shape != nil && slices.Equal(v.Shape, shape) {
 		return v
 	}
-	return g.declare(&Value{Name: name, Type: Float, Rank: len(shape), Shape: append([]int64{}, shape...), units: unitsOf(shape)})
+	shape = append([]int64{}, shape...)
+	return g.declare(&Value{Name: name, Type: Float, Rank: len(shape), Shape: shape, unitAxes: unitAxesOf(shape)})
 }
 
 // Constant returns a fixed tensor.
 func (g *Graph) Constant(t Tensor) *Value {
-	return g.declare(&Value{Name: g.fresh("constant"), Type: t.Type(), Rank: len(t.Shape), Constant: &t, units: unitsOf(t.Shape)})
+	v := &Value{Name: g.uniqueName("constant"), Type: t.Type(), Rank: len(t.Shape), Constant: &t}
+	return g.declare(v).withUnitAxes(unitAxesOf(t.Shape))
 }
 
 // Scalar returns a Float constant of rank 0.
-func (g *Graph) Scalar(x float32) *Value {
-	return g.Constant(Tensor{Data: []float32{x}})
-}
+func (g *Graph) Scalar(x float32) *Value { return g.Constant(Tensor{Data: []float32{x}}) }
 
 // Int returns an Int64 constant of rank 0.
-func (g *Graph) Int(x int64) *Value {
-	return g.Constant(Tensor{Data: []int64{x}})
-}
+func (g *Graph) Int(x int64) *Value { return g.Constant(Tensor{Data: []int64{x}}) }
 
 // Ints returns an Int64 constant of rank 1, such as a shape or a list of axes.
-func (g *Graph) Ints(xs ...int64) *Value {
-	return g.Constant(Tensor{Shape: []int64{int64(len(xs))}, Data: xs})
-}
+func (g *Graph) Ints(xs ...int64) *Value { return g.Constant(Vector(xs...)) }
 
 // Apply adds an operator with one result of the given type and rank. The functions named after
 // operators call it, and work those two out.
@@ -105,7 +106,7 @@ func Apply(op string, t Type, rank int, attrs Attrs, inputs ...*Value) *Value {
 	for _, input := range inputs {
 		require(input.graph == g, op, "operands of one graph")
 	}
-	return g.declare(&Value{Name: g.fresh(op), Type: t, Rank: rank, Op: op, Inputs: inputs, Attrs: attrs})
+	return g.declare(&Value{Name: g.uniqueName(op), Type: t, Rank: rank, Op: op, Inputs: inputs, Attrs: attrs})
 }
 
 // Named gives a result the name by which a run asks for it, and returns it.
@@ -115,7 +116,7 @@ func (v *Value) Named(name string) *Value {
 	return v.graph.declare(v)
 }
 
-func (g *Graph) fresh(stem string) string {
+func (g *Graph) uniqueName(stem string) string {
 	g.count++
 	return fmt.Sprintf("%s:%d", stem, g.count)
 }
@@ -126,14 +127,14 @@ func (g *Graph) declare(v *Value) *Value {
 		g.named = map[string]*Value{}
 	}
 	if v.graph == nil {
-		v.graph, v.made = g, len(g.named)
+		v.graph, v.serial = g, len(g.named)
 	}
 	g.named[v.Name] = v
 	return v
 }
 
 // NewestFirst compares two values of a graph by when they were made.
-func NewestFirst(a, b *Value) int { return b.made - a.made }
+func NewestFirst(a, b *Value) int { return b.serial - a.serial }
 
 // Sorted returns the results and all that they depend on, each value after its inputs.
 func Sorted(results ...*Value) []*Value {

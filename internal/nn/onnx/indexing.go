@@ -5,25 +5,29 @@ func Gather(table, indices *Value) *Value {
 	require(indices.Type == Int64 && table.Rank >= 1, "Gather", "a table and Int64 indices")
 	inner := table.Rank - 1
 	y := Apply("Gather", table.Type, inner+indices.Rank, nil, table, indices)
-	y.rule = &rule{operands: []*Value{table}, onto: func(sum, g *Value) *Value {
+	y.rule = &rule{operands: []*Value{table}, accumulate: func(sum, g *Value) *Value {
 		rows, column := []*Value{g.graph.Ints(-1)}, []*Value{g.graph.Ints(-1)}
 		for axis := range inner {
-			rows, column = append(rows, Dim(table, 1+axis)), append(column, g.graph.Ints(1))
+			rows = append(rows, Dim(table, 1+axis))
+			column = append(column, g.graph.Ints(1))
 		}
 		g = Reshape(g, rows...)
 		return scatterAdd(sum, Expand(Reshape(indices, column...), g), g, 0)
 	}}
-	return y.withUnits(indices.units<<inner | table.units&(1<<inner-1))
+	return y.withUnitAxes(indices.unitAxes<<inner | table.unitAxes&(1<<inner-1))
 }
 
 // Pick returns the elements of x that the indices name along its last axis. The indices are
 // broadcast over the other axes.
 func Pick(x, indices *Value) *Value {
-	require(indices.Type == Int64 && 1 <= indices.Rank && indices.Rank <= x.Rank, "GatherElements", "Int64 indices of no higher rank")
+	require(indices.Type == Int64 && 1 <= indices.Rank && indices.Rank <= x.Rank,
+		"GatherElements", "Int64 indices of no higher rank")
 	outer := Apply("Shape", Int64, 1, Attrs{"end": -1}, x)
-	indices = Apply("Expand", Int64, x.Rank, nil, indices, Concat(0, outer, x.graph.Ints(1))).withUnits(x.units&^1 | indices.units&1)
-	y := Apply("GatherElements", x.Type, x.Rank, Attrs{"axis": -1}, x, indices).withUnits(indices.units)
-	y.rule = &rule{operands: []*Value{x}, onto: func(sum, g *Value) *Value { return scatterAdd(sum, indices, g, -1) }}
+	indices = Apply("Expand", Int64, x.Rank, nil, indices, Concat(0, outer, x.graph.Ints(1))).
+		withUnitAxes(x.unitAxes&^1 | indices.unitAxes&1)
+	y := Apply("GatherElements", x.Type, x.Rank, Attrs{"axis": -1}, x, indices).withUnitAxes(indices.unitAxes)
+	scatter := func(sum, g *Value) *Value { return scatterAdd(sum, indices, g, -1) }
+	y.rule = &rule{operands: []*Value{x}, accumulate: scatter}
 	return y
 }
 
@@ -51,7 +55,7 @@ func Regroup(x, indices, places *Value) *Value {
 // element, from 0 to the length of the axis.
 func Slice(x *Value, axis int, start, end *Value) *Value {
 	along := x.graph.Ints(int64(axis))
-	y := Apply("Slice", x.Type, x.Rank, nil, x, start, end, along).withUnits(x.units)
+	y := Apply("Slice", x.Type, x.Rank, nil, x, start, end, along).withUnitAxes(x.unitAxes)
 	return y.withRule(func(g *Value, _ int) *Value {
 		return Apply("Pad", Float, x.Rank, nil, g, Concat(0, start, Sub(Dim(x, axis), end)), x.graph.Scalar(0), along)
 	}, x)
@@ -76,7 +80,7 @@ func CumSum(x *Value) *Value {
 
 // Clip brings each Int64 of x into a range.
 func Clip(x *Value, least, most int64) *Value {
-	return Apply("Clip", Int64, x.Rank, nil, x, x.graph.Int(least), x.graph.Int(most)).withUnits(x.units)
+	return Apply("Clip", Int64, x.Rank, nil, x, x.graph.Int(least), x.graph.Int(most)).withUnitAxes(x.unitAxes)
 }
 
 // Less returns a < b, with broadcasting.
@@ -84,5 +88,5 @@ func Less(a, b *Value) *Value { return elementwise("Less", Bool, a, b) }
 
 // Cast converts the elements of x.
 func Cast(x *Value, t Type) *Value {
-	return Apply("Cast", t, x.Rank, Attrs{"to": int(t)}, x).withUnits(x.units)
+	return Apply("Cast", t, x.Rank, Attrs{"to": int(t)}, x).withUnitAxes(x.unitAxes)
 }

@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/phrasemill/phrasemill/internal/nn/onnx/onnxpb"
 )
 
 // irVersion is the first version of the file format that has opset 21.
-const irVersion = 10
+const irVersion int64 = 10
 
 // Model is a graph in the ONNX format, with the names that a run needs.
 type Model struct {
@@ -20,11 +22,14 @@ type Model struct {
 	Inputs, Outputs []string
 }
 
+// WeightSource gives the value of the weight with that name.
+type WeightSource func(name string) (Tensor, error)
+
 // Layout says what a model holds and what each run supplies. With neither Weights nor External, the
 // weights are inputs.
 type Layout struct {
 	// Weights gives each weight's value, which must have the declared shape, to store in the model.
-	Weights func(name string) (Tensor, error)
+	Weights WeightSource
 	// External says where each weight's value lies, for a runtime that loads the model from a file.
 	External func(name string) (Location, error)
 	// Given are results that become inputs, which cuts one graph into several models.
@@ -38,7 +43,7 @@ type Location struct {
 }
 
 // Marshal is Layout.Marshal with the weights in the model or, if weights is nil, as inputs.
-func Marshal(weights func(name string) (Tensor, error), outputs ...*Value) (*Model, error) {
+func Marshal(weights WeightSource, outputs ...*Value) (*Model, error) {
 	return Layout{Weights: weights}.Marshal(outputs...)
 }
 
@@ -52,170 +57,115 @@ func (l Layout) Marshal(outputs ...*Value) (*Model, error) {
 		return v.Inputs
 	}
 	model := &Model{}
-	var graph message
-	graph.text(2, "phrasemill")
-	values := sorted(outputs, inputs)
-	for _, v := range values {
+	graph := &onnxpb.GraphProto{Name: new("phrasemill")}
+	for _, v := range sorted(outputs, inputs) {
 		switch {
 		case inputs(v) != nil:
-			graph.embed(1, nodeProto(v))
+			graph.Node = append(graph.Node, nodeProto(v))
 		case v.Constant != nil:
-			graph.embed(5, tensorProto(v.Name, *v.Constant))
-		case v.Shape != nil && l.External != nil:
-			at, err := l.External(v.Name)
+			graph.Initializer = append(graph.Initializer, tensorProto(v, v.Constant.Shape, v.Constant.Bytes()))
+		case v.Shape != nil && (l.External != nil || l.Weights != nil):
+			weight, err := l.weightProto(v)
 			if err != nil {
 				return nil, err
 			}
-			graph.embed(5, externalTensorProto(v, at))
-		case v.Shape != nil && l.Weights != nil:
-			t, err := l.Weights(v.Name)
-			if err != nil {
-				return nil, err
-			}
-			if t.Type() != v.Type || !slices.Equal(t.Shape, v.Shape) {
-				return nil, fmt.Errorf("the weight %s has the shape %v where floats of shape %v are needed", v.Name, t.Shape, v.Shape)
-			}
-			graph.embed(5, tensorProto(v.Name, t))
+			graph.Initializer = append(graph.Initializer, weight)
 		default:
-			graph.embed(11, valueInfoProto(v))
+			graph.Input = append(graph.Input, valueInfoProto(v))
 			model.Inputs = append(model.Inputs, v.Name)
 		}
 	}
 	for _, v := range outputs {
-		graph.embed(12, valueInfoProto(v))
+		graph.Output = append(graph.Output, valueInfoProto(v))
 		model.Outputs = append(model.Outputs, v.Name)
 	}
 
-	var opset, file message
-	opset.number(2, Opset)
-	file.number(1, irVersion)
-	file.text(2, "phrasemill")
-	file.embed(7, graph)
-	file.embed(8, opset)
-	if slices.ContainsFunc(values, func(v *Value) bool { return strings.HasPrefix(v.Op, microsoft+".") }) {
-		var own message
-		own.text(1, microsoft)
-		own.number(2, 1)
-		file.embed(8, own)
+	opsets := []*onnxpb.OperatorSetIdProto{{Version: new(int64(Opset))}}
+	if slices.ContainsFunc(graph.Node, func(node *onnxpb.NodeProto) bool { return node.Domain != nil }) {
+		opsets = append(opsets, &onnxpb.OperatorSetIdProto{Domain: new(microsoftDomain), Version: new(int64(1))})
 	}
-	if file.size > math.MaxInt32 {
+	file := &onnxpb.ModelProto{IrVersion: new(irVersion), ProducerName: graph.Name, Graph: graph, OpsetImport: opsets}
+	if proto.Size(file) > math.MaxInt32 {
 		return nil, errors.New("the weights take over 2 GiB, the limit of an ONNX model")
 	}
-	model.Bytes = slices.Concat(file.parts...)
-	return model, nil
+	// The messages share the weights' memory, so this makes the only copy of them.
+	var err error
+	model.Bytes, err = proto.Marshal(file)
+	return model, err
 }
 
-// The functions below write the messages of onnx.proto that they are named after, by its field
-// numbers.
-
-func nodeProto(v *Value) (m message) {
-	for _, input := range v.Inputs {
-		m.text(1, input.Name)
-	}
-	m.text(2, v.Name)
-	m.text(3, v.Name)
-	op, own := strings.CutPrefix(v.Op, microsoft+".")
-	m.text(4, op)
-	if own {
-		m.text(7, microsoft)
+func nodeProto(v *Value) *onnxpb.NodeProto {
+	op, isMicrosoft := strings.CutPrefix(v.Op, microsoftDomain+".")
+	node := &onnxpb.NodeProto{Name: &v.Name, OpType: &op, Input: Names(v.Inputs), Output: []string{v.Name}}
+	if isMicrosoft {
+		node.Domain = new(microsoftDomain)
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.Attrs)) {
-		m.embed(5, attributeProto(name, v.Attrs[name]))
+		node.Attribute = append(node.Attribute, attributeProto(name, v.Attrs[name]))
 	}
-	return m
+	return node
 }
 
-func attributeProto(name string, value any) (m message) {
-	const kind, kindFloat, kindInt, kindString, kindInts = 20, 1, 2, 3, 7
-	m.text(1, name)
+// Names returns the name of each value.
+func Names(values []*Value) (names []string) {
+	for _, v := range values {
+		names = append(names, v.Name)
+	}
+	return names
+}
+
+func attributeProto(name string, value any) *onnxpb.AttributeProto {
 	switch value := value.(type) {
 	case float32:
-		m.add(protowire.AppendFixed32(protowire.AppendTag(nil, 2, protowire.Fixed32Type), math.Float32bits(value)))
-		m.number(kind, kindFloat)
+		return &onnxpb.AttributeProto{Name: &name, Type: onnxpb.AttributeProto_FLOAT.Enum(), F: &value}
 	case int:
-		m.number(3, int64(value))
-		m.number(kind, kindInt)
+		return &onnxpb.AttributeProto{Name: &name, Type: onnxpb.AttributeProto_INT.Enum(), I: new(int64(value))}
 	case string:
-		m.text(4, value)
-		m.number(kind, kindString)
+		return &onnxpb.AttributeProto{Name: &name, Type: onnxpb.AttributeProto_STRING.Enum(), S: []byte(value)}
 	case []int64:
-		for _, n := range value {
-			m.number(8, n)
+		return &onnxpb.AttributeProto{Name: &name, Type: onnxpb.AttributeProto_INTS.Enum(), Ints: value}
+	}
+	panic("onnx: the attribute " + name + " needs an int, a float32, a string or a []int64")
+}
+
+// weightProto returns a weight with its content, or with the place of its content in another file.
+func (l Layout) weightProto(v *Value) (*onnxpb.TensorProto, error) {
+	if l.External != nil {
+		at, err := l.External(v.Name)
+		weight := tensorProto(v, v.Shape, nil)
+		weight.DataLocation = onnxpb.TensorProto_EXTERNAL.Enum()
+		weight.ExternalData = []*onnxpb.StringStringEntryProto{
+			{Key: new("location"), Value: &at.File},
+			{Key: new("offset"), Value: new(fmt.Sprint(at.Offset))},
+			{Key: new("length"), Value: new(fmt.Sprint(at.Length))},
 		}
-		m.number(kind, kindInts)
-	default:
-		require(false, "the attribute "+name, "an int, a float32, a string or a []int64")
+		return weight, err
 	}
-	return m
-}
-
-func externalTensorProto(v *Value, at Location) message {
-	m := emptyTensorProto(v.Name, v.Type, v.Shape)
-	for _, pair := range [][2]string{{"location", at.File}, {"offset", fmt.Sprint(at.Offset)}, {"length", fmt.Sprint(at.Length)}} {
-		var entry message
-		entry.text(1, pair[0])
-		entry.text(2, pair[1])
-		m.embed(13, entry)
+	t, err := l.Weights(v.Name)
+	if err != nil {
+		return nil, err
 	}
-	m.number(14, 1)
-	return m
-}
-
-func emptyTensorProto(name string, t Type, shape []int64) (m message) {
-	for _, n := range shape {
-		m.number(1, n)
+	if t.Type() != v.Type || !slices.Equal(t.Shape, v.Shape) {
+		const message = "the weight %s has the shape %v where floats of shape %v are needed"
+		return nil, fmt.Errorf(message, v.Name, t.Shape, v.Shape)
 	}
-	m.number(2, int64(t))
-	m.text(8, name)
-	return m
+	return tensorProto(v, v.Shape, t.Bytes()), nil
 }
 
-func tensorProto(name string, t Tensor) message {
-	m := emptyTensorProto(name, t.Type(), t.Shape)
-	var raw message
-	raw.add(t.Bytes())
-	m.embed(9, raw)
-	return m
+func tensorProto(v *Value, shape []int64, content []byte) *onnxpb.TensorProto {
+	return &onnxpb.TensorProto{Name: &v.Name, DataType: new(int32(v.Type)), Dims: shape, RawData: content}
 }
 
-func valueInfoProto(v *Value) (m message) {
-	var shape, tensorType, typ message
+// valueInfoProto describes an input or an output. Only the axes of a weight have fixed lengths.
+func valueInfoProto(v *Value) *onnxpb.ValueInfoProto {
+	tensor := &onnxpb.TypeProto_Tensor{ElemType: new(int32(v.Type)), Shape: &onnxpb.TensorShapeProto{}}
 	for axis := range v.Rank {
-		var dimension message
+		dimension := &onnxpb.TensorShapeProto_Dimension{}
 		if v.Shape != nil {
-			dimension.number(1, v.Shape[axis])
+			dimension.Value = &onnxpb.TensorShapeProto_Dimension_DimValue{DimValue: v.Shape[axis]}
 		}
-		shape.embed(1, dimension)
+		tensor.Shape.Dim = append(tensor.Shape.Dim, dimension)
 	}
-	tensorType.number(1, int64(v.Type))
-	tensorType.embed(2, shape)
-	typ.embed(1, tensorType)
-	m.text(1, v.Name)
-	m.embed(2, typ)
-	return m
-}
-
-// message is a protocol buffer in pieces, so that weights are copied once however deep they lie.
-type message struct {
-	parts [][]byte
-	size  int64
-}
-
-func (m *message) add(part []byte) {
-	m.parts = append(m.parts, part)
-	m.size += int64(len(part))
-}
-
-func (m *message) number(field protowire.Number, n int64) {
-	m.add(protowire.AppendVarint(protowire.AppendTag(nil, field, protowire.VarintType), uint64(n)))
-}
-
-func (m *message) text(field protowire.Number, s string) {
-	m.add(protowire.AppendString(protowire.AppendTag(nil, field, protowire.BytesType), s))
-}
-
-func (m *message) embed(field protowire.Number, inner message) {
-	m.add(protowire.AppendVarint(protowire.AppendTag(nil, field, protowire.BytesType), uint64(inner.size)))
-	m.parts = append(m.parts, inner.parts...)
-	m.size += inner.size
+	kind := &onnxpb.TypeProto{Value: &onnxpb.TypeProto_TensorType{TensorType: tensor}}
+	return &onnxpb.ValueInfoProto{Name: &v.Name, Type: kind}
 }

@@ -1,15 +1,17 @@
 package onnx
 
-// microsoft is the domain of ONNX Runtime's own operators. It comes before their names, with a dot.
-const microsoft = "com.microsoft"
+// microsoftDomain is the domain of ONNX Runtime's own operators. It comes before their names, with a dot.
+const microsoftDomain = "com.microsoft"
 
 // Graph returns the graph that v is part of.
 func (v *Value) Graph() *Graph { return v.graph }
 
 // Quantised is a matrix rounded to 8 bits, with a scale for each row.
 type Quantised struct {
-	bytes  *Value // offset by zeroPoint
-	scales *Value // as a column
+	// bytes are offset by zeroPoint.
+	bytes *Value
+	// scales is a column.
+	scales *Value
 }
 
 const zeroPoint = 128
@@ -21,16 +23,18 @@ func QuantiseRows(x *Value) Quantised {
 	greatest := Apply("ReduceMax", Float, 2, nil, Apply("Abs", Float, 2, nil, x), g.Ints(1))
 	// The small term keeps a row of zeros from a division by zero.
 	scales := Add(Scale(greatest, 1.0/127), g.Scalar(1e-30))
-	bytes := Apply("QuantizeLinear", Uint8, 2, nil, Div(x, scales), g.Scalar(1), g.Constant(Tensor{Data: []uint8{zeroPoint}}))
+	zero := g.Constant(Tensor{Data: []uint8{zeroPoint}})
+	bytes := Apply("QuantizeLinear", Uint8, 2, nil, Div(x, scales), g.Scalar(1), zero)
 	return Quantised{bytes, scales}
 }
 
 // MatMul returns the product with w, which holds Int8 as [inputs, outputs] with a scale for each
 // output. It has no gradient, and only ONNX Runtime has its operator.
 func (q Quantised) MatMul(w Tensor, scales []float32) *Value {
-	require(w.Type() == Int8 && len(w.Shape) == 2 && w.Shape[1] == int64(len(scales)), "MatMulIntegerToFloat", "an Int8 matrix and a scale for each column")
+	require(w.Type() == Int8 && len(w.Shape) == 2 && w.Shape[1] == int64(len(scales)),
+		"MatMulIntegerToFloat", "an Int8 matrix and a scale for each column")
 	g := q.bytes.graph
-	product := Apply(microsoft+".MatMulIntegerToFloat", Float, 2, nil, q.bytes, g.Constant(w),
-		g.Scalar(1), g.Constant(Tensor{Shape: w.Shape[1:], Data: scales}), g.Constant(Tensor{Data: []uint8{zeroPoint}}))
+	product := Apply(microsoftDomain+".MatMulIntegerToFloat", Float, 2, nil, q.bytes, g.Constant(w), g.Scalar(1),
+		g.Constant(Tensor{Shape: w.Shape[1:], Data: scales}), g.Constant(Tensor{Data: []uint8{zeroPoint}}))
 	return Mul(product, q.scales)
 }

@@ -5,7 +5,7 @@ import "slices"
 // Dim returns the length of one axis of x, as a vector of one element.
 func Dim(x *Value, axis int) *Value {
 	require(0 <= axis && axis < x.Rank, "Shape", "an axis of its operand")
-	return Apply("Shape", Int64, 1, Attrs{"start": axis, "end": axis + 1}, x).withUnits(1)
+	return Apply("Shape", Int64, 1, Attrs{"start": axis, "end": axis + 1}, x).withUnitAxes(1)
 }
 
 // Size returns the number of elements of x, with rank 0.
@@ -16,10 +16,12 @@ func shapeOf(x *Value) *Value { return Apply("Shape", Int64, 1, nil, x) }
 // Transpose returns x with its axis perm[i] as axis i.
 func Transpose(x *Value, perm ...int64) *Value {
 	require(len(perm) == x.Rank, "Transpose", "a place for each axis")
-	y, inverse := Apply("Transpose", x.Type, x.Rank, Attrs{"perm": perm}, x), make([]int64, x.Rank)
+	y := Apply("Transpose", x.Type, x.Rank, Attrs{"perm": perm}, x)
+	inverse := make([]int64, x.Rank)
 	for to, from := range perm {
-		if inverse[from] = int64(to); x.units&x.bit(from) != 0 {
-			y.units |= y.bit(int64(to))
+		inverse[from] = int64(to)
+		if x.unitAxes&x.bit(from) != 0 {
+			y.unitAxes |= y.bit(int64(to))
 		}
 	}
 	return y.withRule(func(g *Value, _ int) *Value { return Transpose(g, inverse...) }, x)
@@ -30,7 +32,7 @@ func Concat(axis int, parts ...*Value) *Value {
 	y := Apply("Concat", parts[0].Type, parts[0].Rank, Attrs{"axis": axis}, parts...)
 	for _, part := range parts {
 		require(part.Type == y.Type && part.Rank == y.Rank, "Concat", "operands of one type and rank")
-		y.units |= part.units &^ y.bit(int64(axis))
+		y.unitAxes |= part.unitAxes &^ y.bit(int64(axis))
 	}
 	return y.withRule(func(g *Value, i int) *Value {
 		start := g.graph.Ints(0)
@@ -52,12 +54,12 @@ func Reshape(x *Value, lengths ...*Value) *Value {
 			known[i] = n.Constant.Data.([]int64)[0]
 		}
 	}
-	return reshaped(Apply("Reshape", x.Type, len(lengths), nil, x, Concat(0, lengths...)), unitsOf(known))
+	return reshaped(Apply("Reshape", x.Type, len(lengths), nil, x, Concat(0, lengths...)), unitAxesOf(known))
 }
 
 // ReshapeAs returns x in the shape of like.
 func ReshapeAs(x, like *Value) *Value {
-	return reshaped(Apply("Reshape", x.Type, like.Rank, nil, x, shapeOf(like)), like.units)
+	return reshaped(Apply("Reshape", x.Type, like.Rank, nil, x, shapeOf(like)), like.unitAxes)
 }
 
 // Flatten returns x as a vector.
@@ -66,28 +68,29 @@ func Flatten(x *Value) *Value { return Reshape(x, x.graph.Ints(-1)) }
 // Unsqueeze adds axes of length 1, at the given places of the result.
 func Unsqueeze(x *Value, places ...int64) *Value {
 	y := Apply("Unsqueeze", x.Type, x.Rank+len(places), nil, x, x.graph.Ints(places...))
-	units, old := axes(0), int64(0)
+	var unitAxes axes
+	var old int64 // This is the next axis of x.
 	for axis := range int64(y.Rank) {
 		added := slices.Contains(places, axis)
-		if added || x.units&x.bit(old) != 0 {
-			units |= y.bit(axis)
+		if added || x.unitAxes&x.bit(old) != 0 {
+			unitAxes |= y.bit(axis)
 		}
 		if !added {
 			old++
 		}
 	}
-	return reshaped(y, units)
+	return reshaped(y, unitAxes)
 }
 
 // reshaped completes y, which holds the elements of its first input in their order.
-func reshaped(y *Value, units axes) *Value {
+func reshaped(y *Value, unitAxes axes) *Value {
 	x := y.Inputs[0]
-	return y.withUnits(units).withRule(func(g *Value, _ int) *Value { return ReshapeAs(g, x) }, x)
+	return y.withUnitAxes(unitAxes).withRule(func(g *Value, _ int) *Value { return ReshapeAs(g, x) }, x)
 }
 
 // Expand broadcasts x to the shape of like.
 func Expand(x, like *Value) *Value {
 	require(x.Rank <= like.Rank, "Expand", "a shape of no lower rank")
-	y := Apply("Expand", x.Type, like.Rank, nil, x, shapeOf(like)).withUnits(like.units)
+	y := Apply("Expand", x.Type, like.Rank, nil, x, shapeOf(like)).withUnitAxes(like.unitAxes)
 	return y.withRule(func(g *Value, _ int) *Value { return unbroadcast(g, y, x) }, x)
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"unsafe"
+
+	"github.com/phrasemill/phrasemill/internal/nn/onnx/onnxpb"
 )
 
 // Type is the type of a tensor's elements, by its number in onnx.proto.
@@ -11,17 +13,30 @@ type Type int
 
 // The element types.
 const (
-	Float Type = 1
-	Uint8 Type = 2
-	Int8  Type = 3
-	Int64 Type = 7
-	Bool  Type = 9
+	Float = Type(onnxpb.TensorProto_FLOAT)
+	Uint8 = Type(onnxpb.TensorProto_UINT8)
+	Int8  = Type(onnxpb.TensorProto_INT8)
+	Int64 = Type(onnxpb.TensorProto_INT64)
+	Bool  = Type(onnxpb.TensorProto_BOOL)
 )
 
 // Tensor is an array in row-major order.
 type Tensor struct {
 	Shape []int64
-	Data  any // []float32, []int64 or []bool; in a constant also []uint8 or []int8
+	// Data is a []float32, a []int64 or a []bool. In a constant it may also be a []uint8 or a []int8.
+	Data any
+}
+
+// Vector returns a tensor of rank 1 that shares the memory of data.
+func Vector[T any](data ...T) Tensor { return Tensor{Shape: []int64{int64(len(data))}, Data: data} }
+
+// Elements returns the number of elements that a shape holds.
+func Elements(shape []int64) int64 {
+	count := int64(1)
+	for _, n := range shape {
+		count *= n
+	}
+	return count
 }
 
 // Floats returns the elements of a Float tensor, and nil for any other.
@@ -54,7 +69,7 @@ func (t Tensor) Bytes() []byte {
 	}
 	raw, err := binary.Append(nil, binary.LittleEndian, t.Data)
 	if err != nil {
-		panic(err) // only for data that Type refuses too
+		panic(err) // Type refuses such data too.
 	}
 	return raw
 }
