@@ -24,17 +24,20 @@ const quietSize = 1 << 20
 
 // store downloads a file to blob, which appears only when it is complete and checked. What an
 // interrupted attempt or process received is kept beside it, and the next one goes on from there.
-func (c *client) store(ctx context.Context, file remote, blob, lockPath string) error {
-	if err := errors.Join(os.MkdirAll(filepath.Dir(blob), 0o755), os.MkdirAll(filepath.Dir(lockPath), 0o755)); err != nil {
+func (c *client) store(ctx context.Context, file remoteFile, blob, lockPath string) error {
+	if err := os.MkdirAll(filepath.Dir(lockPath), 0o755); err != nil {
 		return err
 	}
 	lock := flock.New(lockPath, flock.SetPermissions(0o664))
 	if _, err := lock.TryLockContext(ctx, 200*time.Millisecond); err != nil {
 		return err
 	}
-	defer func() { _ = lock.Unlock() }() // the lock ends with the process in any case
+	defer func() { _ = lock.Unlock() }() // The lock ends with the process in any case.
 	if _, err := os.Stat(blob); err == nil {
 		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(blob), 0o755); err != nil {
+		return err
 	}
 	partial, err := os.OpenFile(blob+".incomplete", os.O_CREATE|os.O_RDWR|os.O_APPEND, 0o644)
 	if err != nil {
@@ -45,18 +48,18 @@ func (c *client) store(ctx context.Context, file remote, blob, lockPath string) 
 			return err
 		}
 		if err := file.verify(partial); err != nil {
-			return transient{error: errors.Join(err, partial.Truncate(0))}
+			return transientError{error: errors.Join(err, partial.Truncate(0))}
 		}
 		return partial.Sync()
 	})
-	if err = errors.Join(err, partial.Close()); err != nil {
+	if err := errors.Join(err, partial.Close()); err != nil {
 		return err
 	}
 	return os.Rename(partial.Name(), blob)
 }
 
 // resume appends what partial still lacks.
-func (c *client) resume(ctx context.Context, file remote, partial *os.File) error {
+func (c *client) resume(ctx context.Context, file remoteFile, partial *os.File) error {
 	offset, err := partial.Seek(0, io.SeekEnd)
 	if err != nil || (file.size >= 0 && offset >= file.size) {
 		return err
@@ -72,7 +75,7 @@ func (c *client) resume(ctx context.Context, file remote, partial *os.File) erro
 	if err != nil {
 		return err
 	}
-	defer func() { _ = response.Body.Close() }() // only read from
+	defer func() { _ = response.Body.Close() }() // It was only read.
 	switch response.StatusCode {
 	case http.StatusPartialContent:
 	case http.StatusOK:
@@ -88,7 +91,8 @@ func (c *client) resume(ctx context.Context, file remote, partial *os.File) erro
 		task = c.log.Start("downloading "+file.name, "bytes", response.ContentLength)
 		defer task.Done()
 	}
-	for buffer := make([]byte, 1<<18); ; {
+	buffer := make([]byte, 1<<18)
+	for {
 		n, err := response.Body.Read(buffer)
 		stall.Reset(c.stallTimeout)
 		if _, err := partial.Write(buffer[:n]); err != nil {
@@ -98,14 +102,14 @@ func (c *client) resume(ctx context.Context, file remote, partial *os.File) erro
 		if err == io.EOF {
 			return nil
 		} else if err != nil {
-			return transient{error: fmt.Errorf("the download of %s broke off: %w", file.name, err)}
+			return transientError{error: fmt.Errorf("the download of %s broke off: %w", file.name, err)}
 		}
 	}
 }
 
 // verify checks the size and the hash. The hub's ETag is the SHA-256 of a large file, and Git's
 // object id of a small one.
-func (r remote) verify(f *os.File) error {
+func (r remoteFile) verify(f *os.File) error {
 	size, err := f.Seek(0, io.SeekEnd)
 	if err != nil {
 		return err

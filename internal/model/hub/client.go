@@ -14,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/progress"
 )
@@ -30,14 +32,16 @@ type client struct {
 	endpoint, token string
 	headTimeout     time.Duration
 	stallTimeout    time.Duration
-	pause           time.Duration // before the second attempt; it doubles after each
-	log             *progress.Log
+	// pause is the wait before the second attempt. It doubles after each.
+	pause time.Duration
+	log   *progress.Log
 }
 
 func newClient(home string, log *progress.Log) *client {
 	token := os.Getenv("HF_TOKEN")
 	if token == "" {
-		saved, _ := os.ReadFile(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(home, "token"))) // public models need none
+		// Public models need no token, so the file may be missing.
+		saved, _ := os.ReadFile(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(home, "token")))
 		token = string(saved)
 	}
 	return &client{
@@ -50,6 +54,7 @@ func newClient(home string, log *progress.Log) *client {
 	}
 }
 
+// seconds reads a duration from an environment variable.
 func seconds(variable string, otherwise float64) time.Duration {
 	if n, err := strconv.ParseFloat(os.Getenv(variable), 64); err == nil && n > 0 {
 		otherwise = min(n, 24*60*60)
@@ -57,30 +62,32 @@ func seconds(variable string, otherwise float64) time.Duration {
 	return time.Duration(otherwise * float64(time.Second))
 }
 
-// transient is a failure that another attempt may not have.
-type transient struct {
+// transientError is a failure that another attempt may not have.
+type transientError struct {
 	error
-	wait time.Duration // as the server asked
+	// retryAfter is a backoff.RetryAfterError if the server asked for a pause.
+	retryAfter error
 }
 
+func (t transientError) Unwrap() error { return t.retryAfter }
+
+// retry calls try until its error is not transient. If the attempts run out, the hub counts as unreachable.
 func (c *client) retry(ctx context.Context, try func() error) error {
-	for attempt := 1; ; attempt++ {
+	attempt := func() (struct{}, error) {
 		err := try()
-		failure, again := errors.AsType[transient](err)
-		switch {
-		case err != nil && ctx.Err() != nil:
-			return ctx.Err()
-		case !again:
-			return err
-		case attempt == attempts:
-			return fmt.Errorf("%w: %w", ErrUnreachable, failure.error)
+		if _, ok := errors.AsType[transientError](err); !ok {
+			err = backoff.Permanent(err)
 		}
-		c.log.Printf("%v; trying again", err)
-		select {
-		case <-time.After(max(c.pause<<(attempt-1), failure.wait)):
-		case <-ctx.Done():
-		}
+		return struct{}{}, err
 	}
+	pauses := &backoff.ExponentialBackOff{InitialInterval: c.pause, Multiplier: 2, MaxInterval: time.Minute}
+	_, err := backoff.Retry(ctx, attempt, backoff.WithBackOff(pauses), backoff.WithMaxTries(attempts),
+		backoff.WithMaxElapsedTime(0), // One attempt at a large file may take hours.
+		backoff.WithNotify(func(err error, _ time.Duration) { c.log.Printf("%v; trying again", err) }))
+	if failure, ok := errors.AsType[transientError](err); ok {
+		err = fmt.Errorf("%w: %w", ErrUnreachable, failure.error)
+	}
+	return cmp.Or(ctx.Err(), err)
 }
 
 // send asks for a file from the given offset on. The token goes to the hub alone, not to the
@@ -109,24 +116,29 @@ func (c *client) send(ctx context.Context, method, address string, offset int64)
 	}}
 	response, err := web.Do(request)
 	if err != nil {
-		return nil, transient{error: err}
+		return nil, transientError{error: err}
 	}
-	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= 500 {
-		_ = response.Body.Close() // nothing was read
-		wait, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		return nil, transient{fmt.Errorf("%s answers %s", request.URL.Host, response.Status), time.Duration(min(wait, 60)) * time.Second}
+	if response.StatusCode != http.StatusTooManyRequests && response.StatusCode < 500 {
+		return response, nil
 	}
-	return response, nil
+	_ = response.Body.Close() // Nothing was read.
+	failure := transientError{error: fmt.Errorf("%s answers %s", request.URL.Host, response.Status)}
+	if wait, _ := strconv.Atoi(response.Header.Get("Retry-After")); wait > 0 {
+		failure.retryAfter = backoff.RetryAfter(min(wait, 60))
+	}
+	return nil, failure
 }
 
-// remote is what the hub says of a file.
-type remote struct {
+// remoteFile is what the hub says of a file.
+type remoteFile struct {
 	name, address string
 	commit, etag  string
-	size          int64 // -1 if not known
+	// size is -1 if the hub does not give it.
+	size int64
 }
 
-func (c *client) describe(ctx context.Context, repo, revision, name string) (remote, error) {
+// describe asks the hub for a file's commit, hash and size.
+func (c *client) describe(ctx context.Context, repo, revision, name string) (remoteFile, error) {
 	address := func(revision string) string {
 		return c.endpoint + (&url.URL{Path: "/" + repo + "/resolve/" + revision + "/" + name}).EscapedPath()
 	}
@@ -134,23 +146,24 @@ func (c *client) describe(ctx context.Context, repo, revision, name string) (rem
 	err := c.retry(ctx, func() (err error) {
 		ctx, cancel := context.WithTimeout(ctx, c.headTimeout)
 		defer cancel()
-		if response, err = c.send(ctx, http.MethodHead, address(revision), 0); err != nil {
+		response, err = c.send(ctx, http.MethodHead, address(revision), 0)
+		if err != nil {
 			return err
 		}
 		return response.Body.Close()
 	})
-	if err != nil {
-		return remote{}, err
-	}
-	switch status := response.StatusCode; {
-	case status == http.StatusNotFound:
-		return remote{}, absent{fault.Inputf("the hub has no %s for the model %s at %s: check the model's name", name, repo, revision)}
-	case status >= 400:
-		return remote{}, fault.Inputf("the hub answers %s for the model %s: check its name, and set HF_TOKEN if it is private or gated",
-			response.Status, repo)
+	switch {
+	case err != nil:
+		return remoteFile{}, err
+	case response.StatusCode == http.StatusNotFound:
+		const message = "the hub has no %s for the model %s at %s: check the model's name"
+		return remoteFile{}, absentError{fault.Inputf(message, name, repo, revision)}
+	case response.StatusCode >= 400:
+		return remoteFile{}, fault.Inputf("the hub answers %s for the model %s: "+
+			"check its name, and set HF_TOKEN if it is private or gated", response.Status, repo)
 	}
 	header := response.Header
-	file := remote{
+	file := remoteFile{
 		name:   name,
 		commit: header.Get("X-Repo-Commit"),
 		etag:   strings.Trim(strings.TrimPrefix(cmp.Or(header.Get("X-Linked-Etag"), header.Get("ETag")), "W/"), `"`),
@@ -162,7 +175,8 @@ func (c *client) describe(ctx context.Context, repo, revision, name string) (rem
 		file.size = response.ContentLength
 	}
 	if !commitID.MatchString(file.commit) || !safeETag.MatchString(file.etag) {
-		return remote{}, fmt.Errorf("%w: %s does not answer as a hub does; check HF_ENDPOINT and any proxy", ErrUnreachable, response.Request.URL.Host)
+		return remoteFile{}, fmt.Errorf("%w: %s does not answer as a hub does; check HF_ENDPOINT and any proxy",
+			ErrUnreachable, response.Request.URL.Host)
 	}
 	file.address = address(file.commit)
 	return file, nil

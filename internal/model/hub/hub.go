@@ -34,14 +34,14 @@ var (
 
 // Model is a source of one model's files. It is not safe for concurrent use.
 type Model struct {
-	name     string // as the user gave it
-	folder   string // the local folder, or the model's folder in the cache
-	repo     string // empty for a local folder
-	revision string
-	commit   string // fixed by the first file, so that all files are of one version
-	offline  error  // why the hub is not asked
-	client   *client
-	log      *progress.Log
+	name, repo, revision string // The name is as the user gave it. A local folder has no repo.
+	// folder is the local folder, or the model's folder in the cache.
+	folder string
+	// commit is fixed by the first file, so that all files are of one version.
+	commit string
+	// offline says why the hub is not asked. It is nil while the hub is.
+	offline error
+	client  *client
 }
 
 // Open takes a folder, or a name such as "owner/model" or "owner/model@revision". A folder that
@@ -59,14 +59,9 @@ func Open(name string, log *progress.Log) (*Model, error) {
 	if cache == "" && err != nil {
 		return nil, fmt.Errorf("no folder for models; set HF_HOME: %w", err)
 	}
-	m := &Model{
-		name:     name,
-		folder:   filepath.Join(cmp.Or(cache, filepath.Join(home, "hub")), "models--"+strings.ReplaceAll(parts[1], "/", "--")),
-		repo:     parts[1],
-		revision: cmp.Or(parts[2], "main"),
-		client:   newClient(home, log),
-		log:      log,
-	}
+	cache = cmp.Or(cache, filepath.Join(home, "hub"))
+	m := &Model{name: name, repo: parts[1], revision: cmp.Or(parts[2], "main"), client: newClient(home, log)}
+	m.folder = filepath.Join(cache, "models--"+strings.ReplaceAll(m.repo, "/", "--"))
 	if commitID.MatchString(m.revision) {
 		m.commit = m.revision
 	}
@@ -87,11 +82,11 @@ func homeFolder() (string, error) {
 	return filepath.Join(home, ".cache", "huggingface"), err
 }
 
-// absent is a file that the model does not have, as far as can be known.
-type absent struct{ error }
+// absentError is a file that the model does not have, as far as can be known.
+type absentError struct{ error }
 
-func (absent) Is(target error) bool { return target == fs.ErrNotExist }
-func (a absent) Unwrap() error      { return a.error }
+func (absentError) Is(target error) bool { return target == fs.ErrNotExist }
+func (a absentError) Unwrap() error      { return a.error }
 
 // File returns the local path of one of the model's files, and downloads it if need be. The error
 // is an fs.ErrNotExist if the model has no such file or, offline, if the cache has none.
@@ -109,24 +104,29 @@ func (m *Model) File(ctx context.Context, name string) (string, error) {
 	if path, ok := m.cached(m.commit, name); ok {
 		return path, nil
 	}
-	if m.offline == nil {
-		path, err := m.download(ctx, name)
-		if !errors.Is(err, ErrUnreachable) || m.commit != "" {
-			return path, err
-		}
-		m.offline = err
-		defer func() {
-			if m.commit != "" {
-				m.log.Printf("using the cached copy of %s, since %v", m.name, err)
-			}
-		}()
+	if m.offline != nil {
+		return m.lastSeen(name)
 	}
-	ref, _ := os.ReadFile(filepath.Join(m.folder, "refs", m.revision)) // without it nothing is cached
+	path, err := m.download(ctx, name)
+	if !errors.Is(err, ErrUnreachable) || m.commit != "" {
+		return path, err
+	}
+	m.offline = err
+	path, err = m.lastSeen(name)
+	if err == nil {
+		m.client.log.Printf("using the cached copy of %s, since %v", m.name, m.offline)
+	}
+	return path, err
+}
+
+// lastSeen returns a cached file of the commit that the revision had when the hub was last asked.
+func (m *Model) lastSeen(name string) (string, error) {
+	ref, _ := os.ReadFile(filepath.Join(m.folder, "refs", m.revision)) // Without it nothing is cached.
 	commit := cmp.Or(m.commit, strings.TrimSpace(string(ref)))
 	path, ok := m.cached(commit, name)
 	if !ok {
-		return "", absent{fmt.Errorf("%s of %s is not in the cache, and %w\nRun once with a connection, or give the model as a folder",
-			name, m.name, m.offline)}
+		return "", absentError{fmt.Errorf("%s of %s is not in the cache, and %w\n"+
+			"Run once with a connection, or give the model as a folder", name, m.name, m.offline)}
 	}
 	m.commit = commit
 	return path, nil
@@ -147,12 +147,7 @@ func (m *Model) download(ctx context.Context, name string) (string, error) {
 	m.commit = cmp.Or(m.commit, file.commit)
 	path, ok := m.cached(m.commit, name)
 	if !ok {
-		blob := filepath.Join(m.folder, "blobs", file.etag)
-		lock := filepath.Join(filepath.Dir(m.folder), ".locks", filepath.Base(m.folder), file.etag+".lock")
-		if err = m.client.store(ctx, file, blob, lock); err == nil {
-			err = link(blob, path)
-		}
-		if err != nil {
+		if err := m.addToSnapshot(ctx, file, path); err != nil {
 			return "", fmt.Errorf("downloading %s of %s: %w", name, m.name, err)
 		}
 	}
@@ -165,9 +160,15 @@ func (m *Model) download(ctx context.Context, name string) (string, error) {
 	return path, nil
 }
 
-func link(blob, path string) error {
+// addToSnapshot downloads a file's blob, and makes path a link to it.
+func (m *Model) addToSnapshot(ctx context.Context, file remoteFile, path string) error {
+	blob := filepath.Join(m.folder, "blobs", file.etag)
+	lock := filepath.Join(filepath.Dir(m.folder), ".locks", filepath.Base(m.folder), file.etag+".lock")
+	if err := m.client.store(ctx, file, blob, lock); err != nil {
+		return err
+	}
 	relative, err := filepath.Rel(filepath.Dir(path), blob)
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
+	if err := errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
 		return err
 	}
 	return renameio.Symlink(relative, path)
