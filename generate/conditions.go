@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/lang/textstyle"
 	"github.com/phrasemill/phrasemill/internal/model/conditions"
 	"github.com/phrasemill/phrasemill/internal/model/decode"
@@ -22,12 +23,16 @@ import (
 // to the style.
 type task struct {
 	Request
-	style   textstyle.Style
-	shapes  []shard.Row // with the syntactic columns; none leaves that condition out
-	groups  [][]string  // of keywords; none leaves that condition out
-	words   *wording    // nil unless the model's tokens are words
-	result  Result
-	outputs []decode.Output // one for each of its paraphrases
+	style textstyle.Style
+	// shapes are rows with the syntactic columns, and groups are lists of keywords. With none of either, that
+	// condition is left out.
+	shapes []shard.Row
+	groups [][]string
+	// words is nil unless the model's tokens are words.
+	words  *wordInput
+	result Result
+	// outputs has an element for each paraphrase of the result.
+	outputs []decode.Output
 }
 
 // failed reports whether the task has an error, and gives it one if it was cancelled.
@@ -42,55 +47,59 @@ func (t *task) failed() bool {
 
 // Check returns the error of a request that does not suit the model, without generating. Generate may
 // still find its input too long.
-func (m *Model) Check(r Request) error {
-	t := &task{Request: r}
-	return cmp.Or(m.admit(context.Background(), []*task{t}), t.result.Err)
-}
+func (m *Model) Check(r Request) error { return m.admit(&task{Request: r}) }
 
-// admit refuses the requests that do not suit the model.
-func (m *Model) admit(_ context.Context, tasks []*task) error {
-	for _, t := range tasks {
-		if t.result.Err = t.Check(); t.result.Err != nil {
-			continue
-		}
-		if t.Row != nil {
-			t.Source = t.Row.Source
-		} else if !m.opts.Verbatim {
-			t.style = m.recipe.Style
-		}
-		t.Source, t.Exemplar, t.N = syntax.Clean(t.Source), syntax.Clean(t.Exemplar), max(t.N, 1)
-		t.Keywords = slices.Clone(t.Keywords)
-		for i, keyword := range t.Keywords {
-			t.Keywords[i] = syntax.Clean(keyword)
-		}
-		t.Keywords = slices.DeleteFunc(t.Keywords, func(keyword string) bool { return keyword == "" })
-		if t.result.Err = m.suits(t); t.result.Err == nil {
-			t.result.Err = m.takeKeywords(t)
-		}
+// admit cleans the texts of a task, and returns an error if it does not suit the model.
+func (m *Model) admit(t *task) error {
+	if err := t.Check(); err != nil {
+		return err
 	}
-	return nil
+	if t.Row != nil {
+		t.Source = t.Row.Source
+	} else if !m.opts.Verbatim {
+		t.style = m.recipe.Style
+	}
+	t.Source = syntax.Clean(t.Source)
+	t.Exemplar = syntax.Clean(t.Exemplar)
+	t.N = max(t.N, 1)
+	t.Keywords = slices.Clone(t.Keywords)
+	for i, keyword := range t.Keywords {
+		t.Keywords[i] = syntax.Clean(keyword)
+	}
+	t.Keywords = slices.DeleteFunc(t.Keywords, func(keyword string) bool { return keyword == "" })
+	if err := m.checkSuitable(t); err != nil {
+		return err
+	}
+	return m.takeKeywords(t)
 }
 
-func (m *Model) suits(t *task) error {
+// settingDropConditions is spelled as in recipe.json, since HTTP clients read this error too.
+const settingDropConditions fault.Setting = "drop_conditions"
+
+func (m *Model) checkSuitable(t *task) error {
+	searchesIndex := t.Exemplar == "" && !t.NoExemplar && t.Index != nil && m.set.Syntax != ""
 	switch {
 	case t.Source == "":
 		return refuse("the source is empty")
 	case t.Exemplar != "" && m.set.Syntax == "":
 		return refuse("the model was not trained for an exemplar: its conditions are %s", m.set)
 	case len(t.Keywords) > 0 && m.set.Keywords == "" && !t.ForceKeywords:
-		return refuse("the model was not trained for keywords: its conditions are %s; keywords can still be forced", m.set)
+		const message = "the model was not trained for keywords: its conditions are %s; keywords can still be forced"
+		return refuse(message, m.set)
 	case t.NoExemplar && m.Info().NeedsExemplar:
-		return refuse("the model needs an exemplar, since it was trained without --drop-conditions")
-	case t.Exemplar == "" && !t.NoExemplar && t.Index != nil && m.set.Syntax != "" && !m.speaks(t.Index.Language()):
-		return refuse("the model's language is %s, and the index's is %s: give an exemplar, or another index", m.recipe.Language, t.Index.Language())
+		return refuse("the model needs an exemplar, since it was trained without %s", settingDropConditions)
+	case searchesIndex && !m.hasLanguage(t.Index.Language()):
+		return refuse("the model's language is %s, and the index's is %s: give an exemplar, or another index",
+			m.recipe.Language, t.Index.Language())
 	case t.Exemplar == "" && t.Index == nil && t.Row == nil && m.Info().NeedsExemplar:
-		return refuse("the model needs an exemplar, since it was always trained with the condition %s: give one, or an index to choose from", m.set.Syntax)
+		return refuse("the model needs an exemplar, since it was always trained with the condition %s: "+
+			"give one, or an index to choose from", m.set.Syntax)
 	case t.Attention && m.inspector == nil:
 		return refuse("the model has no attention to show: only KEPN attends to synonyms")
 	case t.KeywordGroups > 0 && m.predictor == nil:
 		return refuse("groups of keywords need a keyword predictor")
-	case m.longest > 0 && t.MaxTokens > m.longest:
-		return refuse("max_tokens is %d, over the model's limit of %d", t.MaxTokens, m.longest)
+	case t.MaxTokens > m.maxTokens:
+		return refuse("max_tokens is %d, over the model's limit of %d", t.MaxTokens, m.maxTokens)
 	}
 	return nil
 }
@@ -103,9 +112,10 @@ func (m *Model) takeKeywords(t *task) error {
 	case m.set.Keywords == "" || m.predictor != nil:
 	case t.Row != nil:
 		group, err := m.set.KeywordsOf(t.Row)
-		if t.groups = [][]string{group}; err != nil {
+		if err != nil {
 			return refuse("%w", err)
 		}
+		t.groups = [][]string{group}
 	case m.recipe.DropConditions == 0:
 		t.groups = [][]string{{}}
 	}
@@ -121,9 +131,10 @@ func (m *Model) chooseShapes(ctx context.Context, tasks []*task) error {
 		switch {
 		case t.NoExemplar:
 		case t.Exemplar != "":
-			t.shapes = []shard.Row{{Exemplar: t.Exemplar, ExemplarByPOS: t.Exemplar}}
+			t.shapes = []shard.Row{shapeOf(t.Exemplar)}
 		case t.Index != nil:
-			if err := m.searchIndex(ctx, t); errors.Is(err, index.ErrQuery) {
+			err := m.searchIndex(ctx, t)
+			if errors.Is(err, index.ErrQuery) {
 				t.result.Err = refuse("choosing an exemplar: %w", err)
 			} else if err != nil {
 				return err
@@ -140,6 +151,11 @@ func (m *Model) chooseShapes(ctx context.Context, tasks []*task) error {
 	return m.parseExemplars(ctx, tasks)
 }
 
+// shapeOf returns the syntactic columns of an exemplar that has not been parsed.
+func shapeOf(exemplar string) shard.Row {
+	return shard.Row{Exemplar: exemplar, ExemplarByPOS: exemplar}
+}
+
 // searchIndex takes the shapes that paraphrases of similar sentences took, and then those nearest to
 // the source's own.
 func (m *Model) searchIndex(ctx context.Context, t *task) error {
@@ -150,7 +166,8 @@ func (m *Model) searchIndex(ctx context.Context, t *task) error {
 	keys := map[string]bool{}
 	add := func(r index.Result) {
 		if !keys[r.Key] && len(t.shapes) < t.N {
-			keys[r.Key], t.shapes = true, append(t.shapes, shard.Row{Exemplar: r.Sentence, ExemplarByPOS: r.Sentence})
+			keys[r.Key] = true
+			t.shapes = append(t.shapes, shapeOf(r.Sentence))
 		}
 	}
 	likely, err := t.Index.Shapes(ctx, q)
@@ -180,12 +197,13 @@ func (m *Model) parseExemplars(ctx context.Context, tasks []*task) error {
 				continue
 			}
 			text := t.style.Fit(t.shapes[i].Exemplar)
-			cut := m.analyser.Tokenize(text)
-			if err := parse.CheckLength(len(cut)); err != nil {
+			tokens := m.analyser.Tokenize(text)
+			if err := parse.CheckLength(len(tokens)); err != nil {
 				t.result.Err = refuse("the exemplar: %w", err)
 				continue
 			}
-			shapes, sentences = append(shapes, &t.shapes[i]), append(sentences, syntax.Sentence{Text: text, Tokens: cut})
+			shapes = append(shapes, &t.shapes[i])
+			sentences = append(sentences, syntax.Sentence{Text: text, Tokens: tokens})
 		}
 	}
 	if len(sentences) == 0 {
@@ -195,10 +213,13 @@ func (m *Model) parseExemplars(ctx context.Context, tasks []*task) error {
 		return err
 	}
 	for i, s := range sentences {
-		row := shapes[i]
-		if row.POS, row.Template = syntax.POS(s.Tokens), syntax.Template(s.Tokens); s.Tree != nil {
-			row.LCT, row.LCTTruncated = s.Tree.LCT(), s.Tree.Truncated()
+		shapes[i].POS = syntax.POS(s.Tokens)
+		shapes[i].Template = syntax.Template(s.Tokens)
+		if s.Tree != nil {
+			shapes[i].LCT = s.Tree.LCT()
+			shapes[i].LCTTruncated = s.Tree.Truncated()
 		}
+
 	}
 	return nil
 }
@@ -219,12 +240,16 @@ func (m *Model) predictKeywords(ctx context.Context, tasks []*task) error {
 			source = m.predictor.recipe.Style.Fit(source)
 		}
 		ids, err := m.predictor.encode(t, conditions.Input{{Text: source}})
-		if t.result.Err = err; err == nil {
-			// Some of the beam may be the same words in another order. The likeliest groups are wanted,
-			// so there is no reward for length.
-			beam := max(DefaultBeam, 2*t.wantedGroups())
-			asking, jobs = append(asking, t), append(jobs, decode.Job{Source: ids, Beam: beam, N: beam, MaxTokens: groupTokens, AllowEmpty: true, Cancel: t.Cancel})
+		if err != nil {
+			t.result.Err = err
+			continue
 		}
+		// Some of the beam may be the same words in another order. The likeliest groups are wanted,
+		// so there is no reward for length.
+		beam := max(DefaultBeam, 2*t.wantedGroups())
+		job := decode.Job{Source: ids, Beam: beam, N: beam, MaxTokens: groupTokens, AllowEmpty: true, Cancel: t.Cancel}
+		asking = append(asking, t)
+		jobs = append(jobs, job)
 	}
 	outputs, err := m.predictor.decoder.Run(ctx, jobs)
 	if err != nil {
@@ -239,8 +264,10 @@ func (m *Model) predictKeywords(ctx context.Context, tasks []*task) error {
 					group = append(group, word)
 				}
 			}
-			if key := strings.Join(slices.Sorted(slices.Values(group)), " "); !seen[key] && len(t.groups) < t.wantedGroups() {
-				seen[key], t.groups = true, append(t.groups, group)
+			key := strings.Join(slices.Sorted(slices.Values(group)), " ")
+			if !seen[key] && len(t.groups) < t.wantedGroups() {
+				seen[key] = true
+				t.groups = append(t.groups, group)
 			}
 		}
 	}
@@ -250,9 +277,4 @@ func (m *Model) predictKeywords(ctx context.Context, tasks []*task) error {
 // groupTokens is ample for three words.
 const groupTokens = 24
 
-func (t *task) wantedGroups() int {
-	if t.KeywordGroups > 0 {
-		return t.KeywordGroups
-	}
-	return t.N
-}
+func (t *task) wantedGroups() int { return cmp.Or(t.KeywordGroups, t.N) }

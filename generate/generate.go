@@ -3,6 +3,7 @@
 package generate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,14 +37,24 @@ type Options struct {
 	Verbatim bool
 
 	// Workers is the number of batches that run at once, and Threads the cores that each takes. One
-	// thread gives the most sentences a second, and more give a lone sentence sooner.
-	Workers int // if 0, as many as fill the cores
-	Threads int // 1 if 0
+	// thread gives the most sentences a second, and more give a lone sentence sooner. The defaults are one
+	// thread, and as many workers as fill the cores.
+	Workers int
+	Threads int
 
-	Device  string    // "cpu" or "cuda"; "cpu" if empty
-	Library string    // ONNX Runtime's shared library or its folder; found or fetched if empty
-	Log     io.Writer // for warnings and progress; nil discards them
+	// Device is "cpu" or "cuda". Empty means "cpu".
+	Device string
+	// Library is ONNX Runtime's shared library or its folder. If it is empty, one is found or fetched.
+	Library string
+	// Log takes warnings and progress. It may be nil.
+	Log io.Writer
 }
+
+// These are the settings that errors of Open name.
+const (
+	settingParser         fault.Setting = "a CoreNLP parser in generate.Options.Parser"
+	settingTrainPredictor fault.Setting = "train.Run and its PredictKeywords"
+)
 
 // Info says what a model is and what it takes.
 type Info struct {
@@ -57,18 +68,23 @@ type Info struct {
 	Syntax   string `json:"syntax"`
 	// NeedsExemplar says that each request must bring an Exemplar or an Index.
 	NeedsExemplar bool `json:"needs_exemplar"`
-	Predictor     bool `json:"predictor"`  // keywords are proposed for a request that has none
-	MaxTokens     int  `json:"max_tokens"` // of the model's whole input
-	Int8          bool `json:"int8"`
-	Synonyms      bool `json:"synonyms"` // it attends to synonyms, and a request may ask for its Attention
+	// Predictor says that keywords are proposed for a request that has none.
+	Predictor bool `json:"predictor"`
+	// MaxTokens limits the model's whole input.
+	MaxTokens int  `json:"max_tokens"`
+	Int8      bool `json:"int8"`
+	// Synonyms says that the model attends to synonyms, so that a request may ask for its Attention.
+	Synonyms bool `json:"synonyms"`
 }
 
 // Model is an open model. It is safe for concurrent use, and calls that overlap share its cores.
 type Model struct {
 	*network
-	predictor *network           // nil if there is none
-	analyser  *language.Analyser // nil if the model reads no tags, trees or synonyms
-	opts      Options
+	// predictor is nil if there is none.
+	predictor *network
+	// analyser is nil if the model reads no tags, trees or synonyms.
+	analyser *language.Analyser
+	opts     Options
 }
 
 // network is a model folder that is loaded into the runtime.
@@ -76,7 +92,7 @@ type network struct {
 	architecture string
 	recipe       modeldir.Recipe
 	set          conditions.Set
-	longest      int
+	maxTokens    int
 	vocabulary   *vocabulary.Vocabulary
 	decoder      *decode.Decoder
 	// These are nil unless the model reads synonyms.
@@ -85,7 +101,7 @@ type network struct {
 }
 
 // Open loads the model folder that training or importing wrote.
-func Open(ctx context.Context, dir string, opts Options) (_ *Model, err error) {
+func Open(ctx context.Context, dir string, opts Options) (*Model, error) {
 	if opts.Workers < 0 || opts.Threads < 0 {
 		return nil, fault.Inputf("the numbers of workers and threads cannot be negative")
 	}
@@ -94,78 +110,106 @@ func Open(ctx context.Context, dir string, opts Options) (_ *Model, err error) {
 	}
 	// The runtime makes its own copy of the weights, and ours is as large.
 	defer debug.FreeOSMemory()
-	m, log := &Model{opts: opts}, progress.New(opts.Log)
-	if m.network, err = load(ctx, dir, modeldir.Paraphrase, opts); err != nil {
+	paraphraser, err := load(ctx, dir, modeldir.Paraphrase, opts)
+	if err != nil {
 		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, m.Close())
-		}
-	}()
-	if m.thesaurus != nil || slices.Contains([]string{conditions.POS, conditions.LCT, conditions.Truncated, conditions.Template}, m.set.Syntax) {
-		if m.analyser, err = m.recipe.Language.Analyser(opts.Parser); err != nil {
-			return nil, err
-		}
-		if !m.analyser.HasTrees() && (m.set.Syntax == conditions.LCT || m.set.Syntax == conditions.Truncated) {
-			return nil, fault.Inputf("the model in %s reads trees, and its language has no embedded parser: give --parser corenlp", dir)
-		}
-		if trained := m.recipe.Parser; trained != "" && trained != m.analyser.Fingerprint() {
-			log.Printf("warning: the model learnt from sentences that %s analysed, and new ones go to %s, so it may do less well",
-				trained, m.analyser.Fingerprint())
-		}
+	m := &Model{network: paraphraser, opts: opts}
+	if err := m.openAnalyser(dir); err != nil {
+		return nil, errors.Join(err, m.Close())
 	}
-	if opts.Predictor == "" {
-		return m, nil
-	}
-	if m.set.Keywords == "" {
-		return nil, fault.Inputf("the model in %s was not trained for keywords, so it has no use for a keyword predictor", dir)
-	}
-	if m.predictor, err = load(ctx, opts.Predictor, modeldir.Keywords, opts); err != nil {
-		return nil, err
-	}
-	if other := m.predictor.recipe.Language; !m.speaks(string(other)) {
-		return nil, fault.Inputf("the model's language is %s, and the predictor's is %s", m.recipe.Language, other)
-	}
-	if predicts := m.predictor.set.Keywords; predicts != m.set.Keywords {
-		log.Printf("warning: the model learnt from %s keywords, and the predictor proposes %s keywords", m.set.Keywords, predicts)
+	if err := m.openPredictor(ctx, dir); err != nil {
+		return nil, errors.Join(err, m.Close())
 	}
 	return m, nil
 }
 
-// speaks reports whether the model has a language, or either is not known.
-func (n *network) speaks(lang string) bool {
+// openAnalyser gives the model in dir an analyser, if it reads tags, trees or synonyms.
+func (m *Model) openAnalyser(dir string) (err error) {
+	readsTags := m.set.Syntax == conditions.POS || m.set.Syntax == conditions.Template
+	readsTrees := m.set.Syntax == conditions.LCT || m.set.Syntax == conditions.Truncated
+	if !readsTags && !readsTrees && m.thesaurus == nil {
+		return nil
+	}
+	m.analyser, err = m.recipe.Language.Analyser(m.opts.Parser)
+	if err != nil {
+		return err
+	}
+	if readsTrees && !m.analyser.HasTrees() {
+		const message = "the model in %s reads trees, and its language has no embedded parser: give %s"
+		return fault.Inputf(message, dir, settingParser)
+	}
+	if trained := m.recipe.Parser; trained != "" && trained != m.analyser.Fingerprint() {
+		progress.New(m.opts.Log).Printf("warning: the model learnt from sentences that %s analysed, "+
+			"and new ones go to %s, so it may do less well", trained, m.analyser.Fingerprint())
+	}
+	return nil
+}
+
+// openPredictor gives the model in dir the keyword predictor of its options, if they have one.
+func (m *Model) openPredictor(ctx context.Context, dir string) (err error) {
+	if m.opts.Predictor == "" {
+		return nil
+	}
+	if m.set.Keywords == "" {
+		const message = "the model in %s was not trained for keywords, so it has no use for a keyword predictor"
+		return fault.Inputf(message, dir)
+	}
+	m.predictor, err = load(ctx, m.opts.Predictor, modeldir.Keywords, m.opts)
+	if err != nil {
+		return err
+	}
+	if other := m.predictor.recipe.Language; !m.hasLanguage(string(other)) {
+		return fault.Inputf("the model's language is %s, and the predictor's is %s", m.recipe.Language, other)
+	}
+	if predicts := m.predictor.set.Keywords; predicts != m.set.Keywords {
+		progress.New(m.opts.Log).Printf("warning: the model learnt from %s keywords, "+
+			"and the predictor proposes %s keywords", m.set.Keywords, predicts)
+	}
+	return nil
+}
+
+// hasLanguage reports whether the model has a language, or either is not known.
+func (n *network) hasLanguage(lang string) bool {
 	return n.recipe.Language == "" || lang == "" || string(n.recipe.Language) == lang
 }
 
+// load opens a model folder that must have been trained for the task.
 func load(ctx context.Context, dir, task string, opts Options) (*network, error) {
 	folder, err := modeldir.Open(dir)
 	switch {
 	case err != nil:
 		return nil, err
 	case folder.Recipe.Task != task && task == modeldir.Keywords:
-		return nil, fault.Inputf("the model in %s is no keyword predictor: make one with 'phrasemill train --predict-keywords'", dir)
+		const message = "the model in %s is no keyword predictor: make one with %s"
+		return nil, fault.Inputf(message, dir, settingTrainPredictor)
 	case folder.Recipe.Task != task:
-		return nil, fault.Inputf("the model in %s predicts keywords: give it as the predictor of a model that paraphrases", dir)
+		const message = "the model in %s predicts keywords: give it as the predictor of a model that paraphrases"
+		return nil, fault.Inputf(message, dir)
 	}
-	n := &network{architecture: folder.Architecture.Type, recipe: folder.Recipe, vocabulary: folder.Vocabulary, longest: folder.Architecture.Longest}
-	if trained := folder.Recipe.MaxTokens; trained > 0 && (n.longest == 0 || trained < n.longest) {
-		n.longest = trained
-	}
-	if n.set, err = conditions.Parse(n.recipe.Conditions); err != nil {
+	a := folder.Architecture
+	n := &network{architecture: a.Type, recipe: folder.Recipe, vocabulary: folder.Vocabulary}
+	n.maxTokens = min(a.Longest, cmp.Or(folder.Recipe.MaxTokens, a.Longest))
+	n.set, err = conditions.Parse(n.recipe.Conditions)
+	if err != nil {
 		return nil, fmt.Errorf("the recipe in %s: %w", dir, err)
 	}
-	runtime := ort.Options{Library: opts.Library, Device: opts.Device, Threads: opts.Threads, Log: progress.New(opts.Log)}
-	n.decoder, err = decode.Open(ctx, folder.Architecture, folder.Weights, decode.Options{
-		Tokens: n.vocabulary, Int8: opts.Int8, Workers: opts.Workers, Runtime: runtime,
-	})
-	if err != nil || !folder.Architecture.Synonyms {
-		return n, err
+	runtime := ort.Options{Library: opts.Library, Device: opts.Device, Threads: opts.Threads}
+	runtime.Log = progress.New(opts.Log)
+	options := decode.Options{Tokens: n.vocabulary, Int8: opts.Int8, Workers: opts.Workers, Runtime: runtime}
+	n.decoder, err = decode.Open(ctx, a, folder.Weights, options)
+	if err != nil {
+		return nil, err
 	}
-	if n.thesaurus, err = synonyms.Decode(folder.Thesaurus); err != nil {
+	if !a.Synonyms {
+		return n, nil
+	}
+	n.thesaurus, err = synonyms.Decode(folder.Thesaurus)
+	if err != nil {
 		return nil, errors.Join(fault.Inputf("the thesaurus of the model %s: %v", dir, err), n.decoder.Close())
 	}
-	if n.inspector, err = decode.OpenInspector(ctx, folder.Architecture, folder.Weights, runtime); err != nil {
+	n.inspector, err = decode.OpenInspector(ctx, a, folder.Weights, runtime)
+	if err != nil {
 		return nil, errors.Join(err, n.decoder.Close())
 	}
 	return n, nil
@@ -174,9 +218,9 @@ func load(ctx context.Context, dir, task string, opts Options) (*network, error)
 // Info returns what the model is and what it takes.
 func (m *Model) Info() Info {
 	return Info{
-		Architecture: m.architecture, Language: string(m.recipe.Language), Keywords: m.set.Keywords, Syntax: m.set.Syntax,
+		Architecture: m.architecture, Language: string(m.recipe.Language), MaxTokens: m.maxTokens, Int8: m.opts.Int8,
+		Keywords: m.set.Keywords, Syntax: m.set.Syntax, Predictor: m.predictor != nil, Synonyms: m.inspector != nil,
 		NeedsExemplar: m.set.Syntax != "" && m.recipe.DropConditions == 0,
-		Predictor:     m.predictor != nil, MaxTokens: m.longest, Int8: m.opts.Int8, Synonyms: m.inspector != nil,
 	}
 }
 
@@ -187,16 +231,19 @@ func (m *Model) Generate(ctx context.Context, requests []Request) ([]Result, err
 	tasks := make([]*task, len(requests))
 	for i, r := range requests {
 		tasks[i] = &task{Request: r}
+		tasks[i].result.Err = m.admit(tasks[i])
 	}
-	for _, stage := range []func(context.Context, []*task) error{m.admit, m.readWords, m.chooseShapes, m.predictKeywords, m.paraphrase, m.attend} {
+	type stage func(context.Context, []*task) error
+	for _, run := range []stage{m.readWords, m.chooseShapes, m.predictKeywords, m.paraphrase, m.attend} {
 		going := slices.DeleteFunc(slices.Clone(tasks), (*task).failed)
-		if err := stage(ctx, going); err != nil {
+		if err := run(ctx, going); err != nil {
 			return nil, err
 		}
 	}
 	results := make([]Result, len(tasks))
 	for i, t := range tasks {
-		if results[i] = t.result; t.failed() {
+		results[i] = t.result
+		if t.failed() {
 			results[i] = Result{Err: t.result.Err}
 		}
 	}

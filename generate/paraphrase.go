@@ -16,7 +16,8 @@ import (
 type variant struct {
 	exemplar string
 	keywords []string
-	job      int
+	// job is its place among the jobs of the decoder.
+	job int
 }
 
 // paraphrase decodes all variants of all tasks together.
@@ -24,15 +25,17 @@ func (m *Model) paraphrase(ctx context.Context, tasks []*task) error {
 	variants := make([][]variant, len(tasks))
 	var jobs []decode.Job
 	for i, t := range tasks {
-		first, count := len(jobs), max(len(t.shapes), len(t.groups), 1)
+		first := len(jobs)
+		count := max(len(t.shapes), len(t.groups), 1)
 		for k := range count {
 			v, job, err := m.variant(t, k, count)
-			if t.result.Err = err; err != nil {
-				jobs = jobs[:first]
+			if err != nil {
+				t.result.Err, jobs = err, jobs[:first]
 				break
 			}
 			v.job = len(jobs)
-			variants[i], jobs = append(variants[i], v), append(jobs, job)
+			variants[i] = append(variants[i], v)
+			jobs = append(jobs, job)
 		}
 	}
 	outputs, err := m.decoder.Run(ctx, jobs)
@@ -58,7 +61,8 @@ func (m *Model) variant(t *task, k, count int) (v variant, job decode.Job, err e
 		} else if set.Syntax == conditions.Exemplar || row.ConditionsFrom != shard.FromTarget {
 			v.exemplar = row.Exemplar
 		}
-		row.Exemplar, row.ExemplarByPOS = t.style.Fit(row.Exemplar), t.style.Fit(row.ExemplarByPOS)
+		row.Exemplar = t.style.Fit(row.Exemplar)
+		row.ExemplarByPOS = t.style.Fit(row.ExemplarByPOS)
 	}
 	keywords := []string{}
 	if len(t.groups) > 0 {
@@ -67,38 +71,46 @@ func (m *Model) variant(t *task, k, count int) (v variant, job decode.Job, err e
 			keywords = append(keywords, t.style.Fit(keyword))
 		}
 	}
-	row.Source, row.KeywordsTFIDF, row.KeywordsTextRank, row.KeywordsKeyBERT = t.style.Fit(t.Source), keywords, keywords, keywords
+	row.Source = t.style.Fit(t.Source)
+	row.KeywordsTFIDF, row.KeywordsTextRank, row.KeywordsKeyBERT = keywords, keywords, keywords
 	input, err := set.Render(&row)
 	if err != nil {
 		return v, job, refuse("%w", err)
 	}
-	if job = t.job(count); t.words != nil {
-		job.Synonyms = t.words.Synonyms
+	job = t.job(count)
+	job.Source, err = m.encode(t, input)
+	if err == nil && t.ForceKeywords {
+		err = m.forceKeywords(&job, keywords)
 	}
-	if job.Source, err = m.encode(t, input); err != nil || !t.ForceKeywords {
-		return v, job, err
-	}
+	return v, job, err
+}
+
+// forceKeywords makes the keywords the words that each output of the job must hold.
+func (m *Model) forceKeywords(job *decode.Job, keywords []string) error {
 	for _, keyword := range keywords {
 		spelling := keyword
-		if t.words != nil {
+		if m.vocabulary.HasWords() {
 			spelling = strings.Join(m.recipe.Language.Words(keyword), " ")
 		}
 		spaced, bare, unknown := m.vocabulary.Word(spelling)
 		if len(unknown) > 0 || m.vocabulary.Decode(spaced) == "" {
-			return v, job, refuse("the keyword %.40q cannot be forced, since the model's vocabulary cannot spell it", keyword)
+			return refuse("the keyword %.40q cannot be forced, since the model's vocabulary cannot spell it", keyword)
 		}
 		job.Words = append(job.Words, decode.Word{Spaced: spaced, Bare: bare})
 	}
-	if n := job.WordTokens(); m.longest > 0 && n >= m.longest {
-		return v, job, refuse("the keywords have %d tokens, too many for the model's limit of %d", n, m.longest)
+	if n := job.WordTokens(); n >= m.maxTokens {
+		return refuse("the keywords have %d tokens, too many for the model's limit of %d", n, m.maxTokens)
 	}
-	return v, job, nil
+	return nil
 }
 
 // job returns the settings for each of count variants.
 func (t *task) job(count int) decode.Job {
 	share := (t.N + count - 1) / count
 	job := decode.Job{LengthPenalty: DefaultLengthPenalty, MaxTokens: t.MaxTokens, Cancel: t.Cancel}
+	if t.words != nil {
+		job.Synonyms = t.words.Synonyms
+	}
 	if t.LengthPenalty != nil {
 		job.LengthPenalty = *t.LengthPenalty
 	} else if t.ForceKeywords && len(slices.Concat(t.groups...)) > 0 {
@@ -106,8 +118,12 @@ func (t *task) job(count int) decode.Job {
 		job.LengthPenalty = 0
 	}
 	if t.samples() {
-		job.N, job.Sampling = share, &decode.Sampling{Temperature: t.Temperature, TopK: t.TopK, TopP: t.TopP, Seed: t.Seed}
-	} else if job.Beam = max(cmp.Or(t.Beam, DefaultBeam), share); t.N > 1 {
+		job.N = share
+		job.Sampling = &decode.Sampling{Temperature: t.Temperature, TopK: t.TopK, TopP: t.TopP, Seed: t.Seed}
+		return job
+	}
+	job.Beam = max(cmp.Or(t.Beam, DefaultBeam), share)
+	if t.N > 1 {
 		// The whole beam is asked for, since two of it may be the same text.
 		job.N = job.Beam
 	}
@@ -120,8 +136,9 @@ func (n *network) encode(t *task, input conditions.Input) ([]int64, error) {
 	if t.words != nil {
 		ids, unknown = t.words.Source, t.words.Unknown
 	}
-	if n.longest > 0 && len(ids) > n.longest {
-		return nil, refuse("the input has %d tokens with its conditions, over the model's limit of %d", len(ids), n.longest)
+	if len(ids) > n.maxTokens {
+		const message = "the input has %d tokens with its conditions, over the model's limit of %d"
+		return nil, refuse(message, len(ids), n.maxTokens)
 	}
 	// Variants share the source, whose symbols should be counted once.
 	counts := map[string]int{}
@@ -129,7 +146,8 @@ func (n *network) encode(t *task, input conditions.Input) ([]int64, error) {
 		counts[symbol]++
 	}
 	for _, symbol := range unknown {
-		if counts[symbol]--; counts[symbol] < 0 {
+		counts[symbol]--
+		if counts[symbol] < 0 {
 			t.result.Unknown = append(t.result.Unknown, symbol)
 		}
 	}
@@ -153,8 +171,8 @@ func (m *Model) collect(t *task, variants []variant, outputs [][]decode.Output) 
 			if !seen[same(text)] {
 				seen[same(text)] = !t.samples() && t.KeywordGroups == 0
 				t.outputs = append(t.outputs, output)
-				t.result.Paraphrases = append(t.result.Paraphrases,
-					Paraphrase{Text: text, Score: output.Score, Exemplar: v.exemplar, Keywords: v.keywords, Truncated: output.Truncated})
+				t.result.Paraphrases = append(t.result.Paraphrases, Paraphrase{Text: text,
+					Score: output.Score, Exemplar: v.exemplar, Keywords: v.keywords, Truncated: output.Truncated})
 				return true
 			}
 		}
@@ -167,7 +185,9 @@ func (m *Model) collect(t *task, variants []variant, outputs [][]decode.Output) 
 	for dealt := true; dealt; {
 		dealt = false
 		for _, v := range variants {
-			dealt = len(t.result.Paraphrases) < wanted && deal(v) || dealt
+			if len(t.result.Paraphrases) < wanted && deal(v) {
+				dealt = true
+			}
 		}
 	}
 	if len(t.result.Paraphrases) == 0 {

@@ -2,9 +2,9 @@ package generate
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"strings"
@@ -20,15 +20,17 @@ import (
 const (
 	DefaultBeam          = decode.DefaultBeam
 	DefaultLengthPenalty = decode.DefaultLengthPenalty
-	MaxBeam              = 64 // also the limit of N and of KeywordGroups
-	maxKeywords          = 16
+	// MaxBeam is also the limit of N and of KeywordGroups.
+	MaxBeam     = 64
+	maxKeywords = 16
 )
 
 // ErrRequest is wrapped by each error that is the fault of a request, and not of the model.
 var ErrRequest = errors.New("unusable request")
 
+// refuse returns an error that wraps ErrRequest. It formats as fmt.Errorf does.
 func refuse(format string, args ...any) error {
-	return fault.Inputf("%w: %w", ErrRequest, fmt.Errorf(format, args...))
+	return fault.Inputf("%w: %w", ErrRequest, fault.Inputf(format, args...))
 }
 
 // Request asks for paraphrases of one sentence. Only Source is always needed.
@@ -47,17 +49,21 @@ type Request struct {
 	// proposals, alike or not, in place of N different ones.
 	KeywordGroups int `json:"keyword_groups,omitempty"`
 
-	N             int      `json:"n,omitempty"`              // the most paraphrases to return; 1 if 0
-	Beam          int      `json:"beam,omitempty"`           // DefaultBeam if 0, and never less than N
-	LengthPenalty *float64 `json:"length_penalty,omitempty"` // if nil, DefaultLengthPenalty, or 0 with forced keywords
-	MaxTokens     int      `json:"max_tokens,omitempty"`     // of a paraphrase; if 0, ample for the input
+	// N is the most paraphrases to return. If it is 0, there is one.
+	N int `json:"n,omitempty"`
+	// Beam is DefaultBeam if it is 0, and is never less than N.
+	Beam int `json:"beam,omitempty"`
+	// LengthPenalty, if nil, is DefaultLengthPenalty, or 0 with forced keywords.
+	LengthPenalty *float64 `json:"length_penalty,omitempty"`
+	// MaxTokens limits a paraphrase. If it is 0, the limit is ample for the input.
+	MaxTokens int `json:"max_tokens,omitempty"`
 
 	// Sample draws N paraphrases at random in place of a search. So does any of Temperature, TopK and
-	// TopP. The same request and Seed give the same draws.
+	// TopP. Those that are 0 leave the model's distribution as it is. The same request and Seed give the same draws.
 	Sample      bool    `json:"sample,omitempty"`
-	Temperature float64 `json:"temperature,omitempty"` // 1 if 0
-	TopK        int     `json:"top_k,omitempty"`       // all tokens if 0
-	TopP        float64 `json:"top_p,omitempty"`       // 1 if 0
+	Temperature float64 `json:"temperature,omitempty"`
+	TopK        int     `json:"top_k,omitempty"`
+	TopP        float64 `json:"top_p,omitempty"`
 	Seed        uint64  `json:"seed,omitempty"`
 
 	// Attention asks a KEPN model to show how each paraphrase used the synonyms.
@@ -101,7 +107,8 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 		Exemplar    *string
 		NoExemplar  *bool `json:"no_exemplar"`
 	}
-	if json.Unmarshal(data, &given) == nil && ((given.Temperature != nil && next.Temperature == 0) || (given.TopP != nil && next.TopP == 0)) {
+	_ = json.Unmarshal(data, &given) // The decoder has read the same text.
+	if (given.Temperature != nil && next.Temperature == 0) || (given.TopP != nil && next.TopP == 0) {
 		return refuse(`temperature and top_p must be over 0; for the likeliest token at each step, give "beam": 1`)
 	}
 	// Each of these two overrides a default for the other.
@@ -113,13 +120,12 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 	if next.Keywords == nil {
 		next.Keywords = r.Keywords
 	}
-	if next.LengthPenalty == nil {
-		next.LengthPenalty = r.LengthPenalty
-	}
+	next.LengthPenalty = cmp.Or(next.LengthPenalty, r.LengthPenalty)
 	*r = Request(next)
 	return nil
 }
 
+// jsonKind says what a field of a request takes.
 func jsonKind(field string) string {
 	switch field {
 	case "source", "exemplar":
@@ -137,15 +143,13 @@ func jsonKind(field string) string {
 // Check returns an error if the request's settings are out of range. It ignores the source, and what
 // a model takes.
 func (r Request) Check() error {
-	for _, count := range []struct {
-		name string
-		n    int
-	}{{"n", r.N}, {"beam", r.Beam}, {"keyword_groups", r.KeywordGroups}} {
-		if count.n < 0 || count.n > MaxBeam {
-			return refuse("%s is %d; it must be from 1 to %d", count.name, count.n, MaxBeam)
-		}
-	}
 	switch {
+	case r.N < 0 || r.N > MaxBeam:
+		return refuse("n is %d; it must be from 1 to %d", r.N, MaxBeam)
+	case r.Beam < 0 || r.Beam > MaxBeam:
+		return refuse("beam is %d; it must be from 1 to %d", r.Beam, MaxBeam)
+	case r.KeywordGroups < 0 || r.KeywordGroups > MaxBeam:
+		return refuse("keyword_groups is %d; it must be from 1 to %d", r.KeywordGroups, MaxBeam)
 	case r.LengthPenalty != nil && !(math.Abs(*r.LengthPenalty) <= 10):
 		return refuse("the length penalty is %v; it must be from -10 to 10", *r.LengthPenalty)
 	case r.MaxTokens < 0:
@@ -171,9 +175,7 @@ func (r Request) Check() error {
 	return nil
 }
 
-func (r Request) samples() bool {
-	return r.Sample || r.Temperature != 0 || r.TopK != 0 || r.TopP != 0
-}
+func (r Request) samples() bool { return r.Sample || r.Temperature != 0 || r.TopK != 0 || r.TopP != 0 }
 
 // Result is the answer to one request.
 type Result struct {

@@ -16,7 +16,8 @@ import (
 
 // Attention shows how a KEPN model used the synonyms of the source in one paraphrase.
 type Attention struct {
-	Source []string `json:"source"` // its words
+	// Source holds the words of the source.
+	Source []string `json:"source"`
 	// Labels says of each of those whether the model takes it to have a synonym. It is nil for a model
 	// that was trained without labelling.
 	Labels []bool `json:"labels,omitempty"`
@@ -29,8 +30,8 @@ type Attention struct {
 	Weights [][]float32 `json:"weights"`
 }
 
-// wording is a source as a model of whole words reads it.
-type wording struct {
+// wordInput is a source as a model of whole words reads it.
+type wordInput struct {
 	row shard.Row
 	feed.Example
 }
@@ -44,7 +45,7 @@ func (m *Model) readWords(ctx context.Context, tasks []*task) error {
 	var sentences []syntax.Sentence
 	for _, t := range tasks {
 		if t.Row != nil {
-			t.words = &wording{row: *t.Row}
+			t.words = &wordInput{row: *t.Row}
 			continue
 		}
 		text := t.style.Fit(t.Source)
@@ -53,7 +54,8 @@ func (m *Model) readWords(ctx context.Context, tasks []*task) error {
 			t.result.Err = refuse("the source: %w", err)
 			continue
 		}
-		raw, sentences = append(raw, t), append(sentences, syntax.Sentence{Text: text, Tokens: tokens})
+		raw = append(raw, t)
+		sentences = append(sentences, syntax.Sentence{Text: text, Tokens: tokens})
 	}
 	if m.thesaurus != nil {
 		if err := m.analyser.Complete(ctx, sentences); err != nil {
@@ -62,9 +64,8 @@ func (m *Model) readWords(ctx context.Context, tasks []*task) error {
 	}
 	for i, t := range raw {
 		found := synonyms.Find(m.thesaurus, sentences[i].Tokens, m.recipe.MaxSynonyms)
-		t.words = &wording{row: shard.Row{
-			SourceTokens: syntax.Words(sentences[i].Tokens), Synonyms: found.Synonyms, SynonymPositions: found.Positions, SynonymLabels: found.Labels,
-		}}
+		t.words = &wordInput{row: shard.Row{SourceTokens: syntax.Words(sentences[i].Tokens),
+			Synonyms: found.Synonyms, SynonymPositions: found.Positions, SynonymLabels: found.Labels}}
 	}
 	for _, t := range tasks {
 		if t.words == nil {
@@ -72,7 +73,8 @@ func (m *Model) readWords(ctx context.Context, tasks []*task) error {
 		}
 		var err error
 		t.words.row.TargetTokens = nil
-		if t.words.Example, err = (feed.Task{Vocabulary: m.vocabulary}).Example(&t.words.row, nil); err != nil {
+		t.words.Example, err = feed.Task{Vocabulary: m.vocabulary}.Example(&t.words.row, nil)
+		if err != nil {
 			t.result.Err = refuse("%w", err)
 		}
 	}
@@ -81,9 +83,9 @@ func (m *Model) readWords(ctx context.Context, tasks []*task) error {
 
 // text returns an output as the user would write it.
 func (m *Model) text(t *task, output decode.Output, keywords []string) string {
-	text, style := m.vocabulary.Decode(output.Tokens), t.style
+	text := m.vocabulary.Decode(output.Tokens)
 	if t.words == nil || m.opts.Verbatim {
-		return style.Restore(text, t.Source, keywords)
+		return t.style.Restore(text, t.Source, keywords)
 	}
 	// Words are in lower case and stand apart, however the corpus was written.
 	unknown := m.vocabulary.Token(m.vocabulary.Unknown())
@@ -101,9 +103,11 @@ func (m *Model) attend(ctx context.Context, tasks []*task) error {
 				return err
 			}
 			row := &t.words.row
-			a := &Attention{Source: row.SourceTokens, Labels: found.Replaceable, Synonyms: []string{}, Positions: []int{}, Weights: found.Attention}
+			a := &Attention{Source: row.SourceTokens, Labels: found.Replaceable, Weights: found.Attention}
+			a.Synonyms, a.Positions = []string{}, []int{} // JSON then has empty lists in place of null.
 			for _, j := range t.words.Kept {
-				a.Synonyms, a.Positions = append(a.Synonyms, row.Synonyms[j]), append(a.Positions, int(row.SynonymPositions[j]))
+				a.Synonyms = append(a.Synonyms, row.Synonyms[j])
+				a.Positions = append(a.Positions, int(row.SynonymPositions[j]))
 			}
 			for _, id := range pair.Labels {
 				a.Output = append(a.Output, m.vocabulary.Token(id))

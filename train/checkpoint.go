@@ -46,8 +46,9 @@ type state struct {
 	FormatVersion int `json:"format_version"`
 	// Settings are Config's, with digests of the shards and of the base.
 	Settings map[string]json.RawMessage `json:"settings"`
-	Steps    int                        `json:"steps"` // that the run was to take
-	Step     int                        `json:"step"`
+	// Steps is the number that the run was to take.
+	Steps int `json:"steps"`
+	Step  int `json:"step"`
 	// LabellingSteps is kept, so that more Steps do not move the end of KEPN's first phase.
 	LabellingSteps int         `json:"labelling_steps"`
 	Finished       bool        `json:"finished"`
@@ -62,7 +63,7 @@ type state struct {
 	Stale int `json:"stale"`
 }
 
-// checkpoint is the folder that holds one.
+// checkpoint is the path of a checkpoint's folder.
 type checkpoint string
 
 func (c checkpoint) path(name string) string { return filepath.Join(string(c), name) }
@@ -70,16 +71,18 @@ func (c checkpoint) path(name string) string { return filepath.Join(string(c), n
 func bestName(step int) string { return fmt.Sprintf("best-%d.safetensors", step) }
 
 func (c checkpoint) write(name string, tensors map[string]onnx.Tensor, state []byte) error {
-	metadata := map[string]string{checksumKey: checksum(tensors), stateKey: string(state)}
+	failed := func(cause error) error { return fmt.Errorf("writing the checkpoint %s: %w", c.path(name), cause) }
 	file, err := renameio.NewPendingFile(c.path(name), renameio.WithTempDir(string(c)), renameio.WithPermissions(0o666))
-	if err == nil {
-		defer func() { _ = file.Cleanup() }() // whatever it leaves, the next save removes
-		if err = safetensors.Write(file, tensors, metadata); err == nil {
-			err = file.CloseAtomicallyReplace()
-		}
-	}
 	if err != nil {
-		return fmt.Errorf("writing the checkpoint %s: %w", c.path(name), err)
+		return failed(err)
+	}
+	defer func() { _ = file.Cleanup() }() // Whatever it leaves, the next save removes.
+	metadata := map[string]string{checksumKey: checksum(tensors), stateKey: string(state)}
+	if err := safetensors.Write(file, tensors, metadata); err != nil {
+		return failed(err)
+	}
+	if err := file.CloseAtomicallyReplace(); err != nil {
+		return failed(err)
 	}
 	return nil
 }
@@ -93,14 +96,14 @@ func (c checkpoint) save(s *state, tensors map[string]onnx.Tensor) error {
 	if err := c.write(lastName, tensors, data); err != nil {
 		return err
 	}
-	return c.sweep(s)
+	return c.removeUnneeded(s)
 }
 
 // ownFile matches the files that write makes, whole or in the making. The folder may hold others.
 var ownFile = regexp.MustCompile(`^\.?(last|best-\d+)\.safetensors\d*$`)
 
-// sweep removes those that a state does not need.
-func (c checkpoint) sweep(s *state) error {
+// removeUnneeded removes those of the checkpoint's own files that a state does not need.
+func (c checkpoint) removeUnneeded(s *state) error {
 	entries, err := os.ReadDir(string(c))
 	for _, entry := range entries {
 		name := entry.Name()
@@ -116,27 +119,25 @@ func (c checkpoint) discard() error {
 	if err := os.Remove(c.path(lastName)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return c.sweep(&state{})
+	return c.removeUnneeded(&state{})
 }
 
+// read passes use one of the checkpoint's files.
 func (c checkpoint) read(name string, use func(*safetensors.File) error) error {
 	unusable := func(cause error) error {
-		return fault.Inputf("cannot resume from %s: %w\nGive --restart to train from the start", c.path(name), cause)
+		const message = "cannot resume from %s: %w\nGive %s to train from the start"
+		return fault.Inputf(message, c.path(name), cause, settingRestart)
 	}
 	f, err := os.Open(c.path(name))
 	if err != nil {
 		return unusable(errors.Unwrap(err))
 	}
-	defer func() { _ = f.Close() }() // only read from
-	info, err := f.Stat()
+	defer func() { _ = f.Close() }() // It was only read.
+	file, err := safetensors.OpenFile(f)
 	if err != nil {
-		return err
+		return unusable(err)
 	}
-	file, err := safetensors.Open(f, info.Size())
-	if err == nil {
-		err = use(file)
-	}
-	if err != nil {
+	if err := use(file); err != nil {
 		return unusable(err)
 	}
 	return nil
@@ -150,7 +151,8 @@ func (c checkpoint) state() (*state, error) {
 			return fmt.Errorf("its state is damaged: %w", err)
 		}
 		if s.FormatVersion != checkpointVersion {
-			return fmt.Errorf("it has the format %d, and this phrasemill reads format %d", s.FormatVersion, checkpointVersion)
+			const message = "it has the format %d, and this phrasemill reads format %d"
+			return fmt.Errorf(message, s.FormatVersion, checkpointVersion)
 		}
 		if min(s.Step, s.Next.Epoch, s.Next.Window, s.Next.Batch) < 0 {
 			return errors.New("its state is damaged")
@@ -192,7 +194,9 @@ func (s *state) differences(settings map[string]json.RawMessage) (found []string
 	all := maps.Clone(settings)
 	maps.Copy(all, s.Settings)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if was, is := cmp.Or(string(s.Settings[name]), "unset"), cmp.Or(string(settings[name]), "unset"); was != is {
+		was := cmp.Or(string(s.Settings[name]), "unset")
+		is := cmp.Or(string(settings[name]), "unset")
+		if was != is {
 			found = append(found, fmt.Sprintf("%s was %s and is %s", strings.ReplaceAll(name, "_", " "), was, is))
 		}
 	}

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/internal/metrics"
+	"github.com/phrasemill/phrasemill/internal/model/decode"
 	"github.com/phrasemill/phrasemill/internal/model/feed"
 	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
 	"github.com/phrasemill/phrasemill/internal/nn/onnx"
@@ -46,7 +48,8 @@ func (r *run) loadDev(t feed.Task) error {
 		if t.Vocabulary.HasWords() {
 			row.Target = strings.Join(row.TargetTokens, " ")
 		}
-		dev.examples, dev.references = append(dev.examples, e), append(dev.references, strings.Clone(row.Target))
+		dev.examples = append(dev.examples, e)
+		dev.references = append(dev.references, strings.Clone(row.Target))
 		fromReference = fromReference || (!t.Predicts && t.Conditions.FromReference(&row))
 	}
 	if tooLong > 0 {
@@ -59,23 +62,19 @@ func (r *run) loadDev(t feed.Task) error {
 	case dev.examples != nil:
 		r.dev = dev
 	case r.BestBy == ByBLEU:
-		return fault.Inputf("--best-by bleu needs development rows: prepare the build with --dev INPUT")
+		return fault.Inputf("%s bleu needs development rows: prepare the build with %s", settingBestBy, settingDev)
 	case r.DevRows > 0:
 		r.log.Printf("there are no development rows, so the model gets the weights of the last step")
 	}
 	return nil
 }
 
-// judge evaluates the present weights, and notes whether they are the best so far.
-func (r *run) judge(ctx context.Context, record *Step) error {
-	if err := r.evaluate(ctx, record); err != nil {
-		return err
+// noteEvaluation keeps a record that has development scores if it is the best so far.
+func (r *run) noteEvaluation(record Step) {
+	r.state.Stale++
+	if r.state.Best == nil || r.beats(&record, r.state.Best) {
+		r.state.Best, r.state.Stale = &record, 0
 	}
-	s := r.state
-	if s.Stale++; s.Best == nil || r.beats(record, s.Best) {
-		s.Best, s.Stale = new(*record), 0
-	}
-	return nil
 }
 
 func (r *run) beats(a, b *Step) bool {
@@ -96,18 +95,14 @@ func (r *run) evaluate(ctx context.Context, record *Step) error {
 	}
 	record.DevLoss = &loss
 	if r.model.Architecture.Labelling {
-		if record.DevLabellingF1, err = r.devLabelling(ctx); err != nil {
-			return fmt.Errorf("evaluating: %w", err)
-		}
+		record.DevLabellingF1, err = r.devLabelling(ctx)
 	}
-	if r.BLEURows == 0 || r.PredictKeywords {
-		return nil
+	if err == nil && r.BLEURows > 0 && !r.PredictKeywords {
+		record.DevBLEU, err = r.devBLEU(ctx)
 	}
-	bleu, err := r.devBLEU(ctx)
 	if err != nil {
 		return fmt.Errorf("evaluating: %w", err)
 	}
-	record.DevBLEU = &bleu
 	return nil
 }
 
@@ -115,8 +110,9 @@ func (r *run) devLoss(ctx context.Context) (float64, error) {
 	graph := r.model.Architecture.Training(seq2seq.Objective{})
 	inputs := func(pairs []seq2seq.Pair) map[string]onnx.Tensor { return graph.Inputs(pairs, 1, 0) }
 	loss, labels := 0.0, 0
-	err := r.overDev(ctx, graph.Loss, inputs, func(pairs []seq2seq.Pair, sum []float32) {
-		loss, labels = loss+float64(sum[0]), labels+countLabels(pairs)
+	err := r.runOnDev(ctx, graph.Loss, inputs, func(pairs []seq2seq.Pair, sum []float32) {
+		loss += float64(sum[0])
+		labels += countLabels(pairs)
 	})
 	return loss / float64(labels), err
 }
@@ -125,45 +121,72 @@ func (r *run) devLoss(ctx context.Context) (float64, error) {
 func (r *run) devLabelling(ctx context.Context) (*float64, error) {
 	graph := r.model.Architecture.Inspection()
 	var rows []metrics.Row
-	err := r.overDev(ctx, graph.Replaceable, graph.Inputs, func(pairs []seq2seq.Pair, logits []float32) {
+	err := r.runOnDev(ctx, graph.Replaceable, graph.Inputs, func(pairs []seq2seq.Pair, logits []float32) {
 		for _, pair := range pairs {
 			row := metrics.Row{ReferenceLabels: pair.Replaceable}
 			for _, logit := range logits[:len(pair.Source)] {
 				row.OutputLabels = append(row.OutputLabels, logit > 0)
 			}
-			rows, logits = append(rows, row), logits[len(pair.Source):]
+			rows = append(rows, row)
+			logits = logits[len(pair.Source):]
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	f1, err := r.score(ctx, "labelling_f1", rows)
-	if math.IsNaN(f1) {
+	return r.score(ctx, "labelling_f1", rows)
+}
+
+// devBLEU decodes the first development rows with the defaults of generate, and scores them as eval does.
+func (r *run) devBLEU(ctx context.Context) (bleu *float64, err error) {
+	// Decoding needs a copy of the weights, packed for the runtime.
+	defer debug.FreeOSMemory()
+	options := decode.Options{Runtime: r.runtime, Workers: r.runtime.Threads, Tokens: r.model.Vocabulary}
+	options.Runtime.Threads = 1
+	decoder, err := decode.Open(ctx, r.model.Architecture, r.model.Weights, options)
+	if err != nil {
 		return nil, err
 	}
-	return &f1, err
+	defer func() { err = errors.Join(err, decoder.Close()) }()
+
+	var jobs []decode.Job
+	for _, e := range r.dev.examples[:min(r.BLEURows, len(r.dev.examples))] {
+		jobs = append(jobs, decode.Job{Source: e.Source, Synonyms: e.Synonyms,
+			Beam: decode.DefaultBeam, LengthPenalty: decode.DefaultLengthPenalty})
+	}
+	outputs, err := decoder.Run(ctx, jobs)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]metrics.Row, len(jobs))
+	for i, best := range outputs {
+		rows[i].References = metrics.References(r.dev.references[i])
+		if len(best) > 0 {
+			rows[i].Output = r.model.Vocabulary.Decode(best[0].Tokens)
+		}
+	}
+	return r.score(ctx, "bleu", rows)
 }
 
-func (r *run) score(ctx context.Context, metric string, rows []metrics.Row) (float64, error) {
+// score returns a metric's score of all the rows, or nil where it is not defined.
+func (r *run) score(ctx context.Context, metric string, rows []metrics.Row) (*float64, error) {
 	chosen, err := metrics.Named(metric)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	result, err := metrics.Score(ctx, rows, chosen, metrics.Config{Chinese: r.model.Recipe.Language == language.Chinese})
-	if err != nil {
-		return 0, err
+	config := metrics.Config{Chinese: r.model.Recipe.Language == language.Chinese}
+	result, err := metrics.Score(ctx, rows, chosen, config)
+	if err != nil || math.IsNaN(result.Corpus()[0]) {
+		return nil, err
 	}
-	return result.Corpus()[0], nil
+	return &result.Corpus()[0], nil
 }
 
-// overDev passes use the output of a graph on each batch of development rows.
-func (r *run) overDev(ctx context.Context, output *onnx.Value, inputsOf func([]seq2seq.Pair) map[string]onnx.Tensor, use func([]seq2seq.Pair, []float32)) (err error) {
-	model, err := onnx.Marshal(nil, output)
-	if err != nil {
-		return err
-	}
+// runOnDev passes use the output of a graph on each batch of development rows.
+func (r *run) runOnDev(ctx context.Context, output *onnx.Value, inputsOf func([]seq2seq.Pair) map[string]onnx.Tensor,
+	use func([]seq2seq.Pair, []float32)) (err error) {
 	// The session lasts for one evaluation, so that training does not carry its memory.
-	session, err := ort.NewSession(ctx, model, r.runtime)
+	session, err := ort.Compile(ctx, r.runtime, nil, output)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -18,22 +19,28 @@ import (
 // KEPNConfig holds the settings of a Config whose Model is KEPN. The zero value is the whole model of
 // the paper, at a size that a CPU can train.
 type KEPNConfig struct {
-	Preset   string `json:"preset,omitempty"`    // "small" or "paper"; "small" if empty
-	Words    int    `json:"words,omitempty"`     // the size of the vocabulary; if 0, the preset's
-	MaxWords int    `json:"max_words,omitempty"` // sentences are cut to this many in training; if 0, as the preset says
+	// Preset is "small" or "paper". Empty means "small".
+	Preset string `json:"preset,omitempty"`
+	// Words is the size of the vocabulary. If it is 0, the preset decides.
+	Words int `json:"words,omitempty"`
+	// MaxWords is the length that sentences are cut to in training. If it is 0, the preset decides.
+	MaxWords int `json:"max_words,omitempty"`
 	// Vectors is a file of word vectors in GloVe's format. Their length becomes the model's width.
 	Vectors string `json:"vectors,omitempty"`
 
 	// LabellingSteps is how many of the steps train the labelling alone: if 0 a twentieth, if -1 none.
 	LabellingSteps int `json:"labelling_steps,omitempty"`
-	// Alpha is the generation loss's share in the steps after those; 0.9 if 0.
+	// Alpha is the generation loss's share in the steps after those. If it is 0, the share is 0.9.
 	Alpha float64 `json:"alpha,omitempty"`
 
-	NoPositions bool `json:"no_positions,omitempty"` // leave out the attention over the synonyms' positions
+	// NoPositions leaves out the attention over the synonyms' positions, and NoLabelling the labelling task.
+	// NoSynonyms leaves out all use of synonyms, for a plain Transformer on words.
+	NoPositions bool `json:"no_positions,omitempty"`
 	NoLabelling bool `json:"no_labelling,omitempty"`
-	NoSynonyms  bool `json:"no_synonyms,omitempty"` // leave out all of that: a plain Transformer on words
+	NoSynonyms  bool `json:"no_synonyms,omitempty"`
 }
 
+// preset is the size of a KEPN model, with its vocabulary's size, its learning rate and its cut of sentences.
 type preset struct {
 	size     seq2seq.KEPNSize
 	words    int
@@ -42,7 +49,8 @@ type preset struct {
 }
 
 var presets = map[string]preset{
-	"small": {size: seq2seq.KEPNSize{Width: 128, Layers: 2, Heads: 4, Inner: 512, Dropout: 0.1}, words: 10000, rate: 2e-3},
+	"small": {words: 10000, rate: 2e-3,
+		size: seq2seq.KEPNSize{Width: 128, Layers: 2, Heads: 4, Inner: 512, Dropout: 0.1}},
 	// The paper's vectors have 300 numbers, which the 8 heads of the base Transformer cannot share. It
 	// gives no size for its vocabulary.
 	"paper": {
@@ -58,18 +66,17 @@ func (r *run) blankKEPN(ctx context.Context) (*modeldir.Model, error) {
 	k, size := r.KEPN, r.KEPN.preset().size
 	counts, hasSynonyms := map[string]int{}, false
 	for row, err := range r.build.Rows(shard.Train) {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		for _, words := range [][]string{row.SourceTokens, row.TargetTokens} {
-			for _, word := range words {
-				counts[strings.Clone(strings.ToLower(word))]++
-			}
+		for _, word := range slices.Concat(row.SourceTokens, row.TargetTokens) {
+			counts[strings.Clone(strings.ToLower(word))]++
 		}
 		hasSynonyms = hasSynonyms || len(row.Synonyms) > 0
 	}
 	if !hasSynonyms && !k.NoSynonyms {
-		return nil, fault.Inputf("no training row of the build has a synonym: prepare it with --thesaurus FILE, or give --no-synonyms")
+		return nil, fault.Inputf("no training row of the build has a synonym: prepare it with %s, or give %s",
+			settingThesaurus, settingNoSynonyms)
 	}
 	v, err := vocabulary.OfWords(counts, cmp.Or(k.Words, k.preset().words))
 	if err != nil {
@@ -84,13 +91,16 @@ func (r *run) blankKEPN(ctx context.Context) (*modeldir.Model, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.origin = digestOfVectors(vectors)
+		r.baseDigest = digestOfVectors(vectors)
 		for size.Width%size.Heads != 0 {
 			size.Heads--
 		}
 		r.log.Printf("%s has vectors for %d of the %d words", k.Vectors, len(vectors), v.Size())
 	}
-	parts := seq2seq.KEPNParts{Synonyms: !k.NoSynonyms, Positions: !k.NoSynonyms && !k.NoPositions, Labelling: !k.NoSynonyms && !k.NoLabelling}
+	var parts seq2seq.KEPNParts
+	if !k.NoSynonyms {
+		parts = seq2seq.KEPNParts{Synonyms: true, Positions: !k.NoPositions, Labelling: !k.NoLabelling}
+	}
 	a, err := seq2seq.NewKEPN(size, parts, v.Size(), vocabulary.LearntStart, vocabulary.LearntEnd, vocabulary.LearntPad)
 	if err != nil {
 		return nil, fault.Inputf("cannot make the model: %v", err)
@@ -110,7 +120,8 @@ func embed(m *modeldir.Model, vectors map[string][]float32) {
 	// In the order of the ids, so that the sum is the same each time.
 	for id := range int64(m.Vocabulary.Size()) {
 		for _, x := range vectors[m.Vocabulary.Token(id)] {
-			squares, count = squares+float64(x)*float64(x), count+1
+			squares += float64(x) * float64(x)
+			count++
 		}
 	}
 	if squares == 0 {

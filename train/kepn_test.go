@@ -190,11 +190,11 @@ func TestKEPNStartsFromVectorsAndCutsSentences(t *testing.T) {
 	}
 
 	for want, change := range map[string]func(*train.Config){
-		"no other conditions":    func(c *train.Config) { c.Conditions = "pos" },
-		"need --model kepn":      func(c *train.Config) { c.Model = train.Transformer },
-		"must be small or paper": func(c *train.Config) { c.KEPN.Preset = "huge" },
-		"keeps its size":         func(c *train.Config) { c.Model = c.Output },
-		"absent.txt":             func(c *train.Config) { c.KEPN.Vectors = "absent.txt" },
+		"no other conditions":          func(c *train.Config) { c.Conditions = "pos" },
+		"need train.Config.Model kepn": func(c *train.Config) { c.Model = train.Transformer },
+		"must be small or paper":       func(c *train.Config) { c.KEPN.Preset = "huge" },
+		"keeps its size":               func(c *train.Config) { c.Model = c.Output },
+		"absent.txt":                   func(c *train.Config) { c.KEPN.Vectors = "absent.txt" },
 	} {
 		wrong := c
 		change(&wrong)

@@ -31,15 +31,19 @@ type run struct {
 	build  *shard.Build
 	model  *modeldir.Model
 	stream *feed.Stream
-	dev    *devSet // nil without evaluations
-	phase  *phase
+	// dev is nil in a run without evaluations.
+	dev   *devSet
+	phase *phase
 
 	checkpoint checkpoint
 	state      *state
 	savedStep  int
-	origin     string         // a digest of the files that the first weights came from, or ""
-	norm       float64        // of the last gradient
-	probe      []seq2seq.Pair // from the last step
+	// baseDigest is a digest of the files that the first weights came from, or "".
+	baseDigest string
+	// norm is that of the last gradient.
+	norm float64
+	// probe is a pair of the last step, on which save tries the weights.
+	probe []seq2seq.Pair
 }
 
 func (r *run) close() (err error) {
@@ -56,8 +60,10 @@ func (r *run) open(ctx context.Context) error {
 		return err
 	}
 	r.log = progress.New(r.Log)
-	r.runtime = ort.Options{Library: r.Library, Device: r.Device, Threads: cmp.Or(r.Threads, runtime.GOMAXPROCS(0)), Log: r.log}
-	if r.build, err = shard.Open(r.Build); err != nil {
+	r.runtime = ort.Options{Library: r.Library, Device: r.Device, Log: r.log}
+	r.runtime.Threads = cmp.Or(r.Threads, runtime.GOMAXPROCS(0))
+	r.build, err = shard.Open(r.Build)
+	if err != nil {
 		return err
 	}
 	r.closers = append(r.closers, r.build.Close)
@@ -83,13 +89,19 @@ func (r *run) open(ctx context.Context) error {
 		return err
 	}
 
-	r.closers = append(r.closers, r.leave)
-	if err := r.enter(ctx, max(r.state.Step, 1)); err != nil {
+	r.closers = append(r.closers, r.closePhase)
+	if err := r.enterPhase(ctx, max(r.state.Step, 1)); err != nil {
 		return err
 	}
-	if r.savedStep = r.state.Step; r.savedStep == 0 {
+	if r.state.Step == 0 {
 		return nil
 	}
+	return r.resume()
+}
+
+// resume takes the weights and moments from the checkpoint.
+func (r *run) resume() error {
+	r.savedStep = r.state.Step
 	r.log.Printf("resuming after step %d of %d", r.state.Step, r.Steps)
 	// The best weights are not needed until the end, which would be a bad time to find them damaged.
 	if best := r.state.Best; best != nil {
@@ -101,7 +113,7 @@ func (r *run) open(ctx context.Context) error {
 		return err
 	}
 	// A kill during a save leaves part of a file, whose room the next save may need, and an older log.
-	return errors.Join(r.checkpoint.sweep(r.state), writeHistory(r.Output, r.state.History))
+	return errors.Join(r.checkpoint.removeUnneeded(r.state), writeHistory(r.Output, r.state.History))
 }
 
 // checkBuild tells by the first training row whether the build has the conditions, and settles the
@@ -119,35 +131,29 @@ func (r *run) checkBuild(set conditions.Set) error {
 	return fault.Inputf("the build in %s has no training rows: give one that 'phrasemill prepare' made", r.Build)
 }
 
+// loadModel makes or reads the model to start from, and gives it its recipe and its reserved tokens.
 func (r *run) loadModel(ctx context.Context, set conditions.Set) (err error) {
 	switch r.Model {
 	case KEPN:
 		r.model, err = r.blankKEPN(ctx)
 	case Transformer:
-		var readErr error
-		r.model, err = modeldir.Blank(func(yield func(string) bool) {
-			for row, err := range r.build.Rows(shard.Train) {
-				if readErr = cmp.Or(err, ctx.Err()); readErr != nil || !yield(row.Source) || !yield(row.Target) {
-					return
-				}
-			}
-		}, r.Seed)
-		err = cmp.Or(readErr, err)
+		r.model, err = blankTransformer(ctx, r.build, r.Seed)
 	default:
-		if r.model, err = modeldir.Pretrained(ctx, r.Model, r.log); err != nil {
+		r.model, err = modeldir.Pretrained(ctx, r.Model, r.log)
+		if err != nil {
 			return err
 		}
-		if err = r.checkLegible(); !r.trainsInPlace() {
-			r.origin = digestOfModel(r.model)
+		if !sameFolder(r.Model, r.Output) { // Otherwise the run itself replaces its base.
+			r.baseDigest = digestOfModel(r.model)
 		}
+		err = r.checkCoverage()
 	}
 	if err != nil {
 		return err
 	}
 	r.MaxTokens = min(r.MaxTokens, r.model.Architecture.Longest)
-	r.model.Recipe = modeldir.Recipe{
-		Task: modeldir.Paraphrase, Base: r.Model, Conditions: r.Conditions, DropConditions: r.DropConditions, MaxTokens: r.MaxTokens,
-	}
+	r.model.Recipe = modeldir.Recipe{Task: modeldir.Paraphrase, Base: r.Model,
+		Conditions: r.Conditions, DropConditions: r.DropConditions, MaxTokens: r.MaxTokens}
 	if err := r.model.Recipe.TrainedOn(r.build); err != nil {
 		return err
 	}
@@ -162,4 +168,18 @@ func (r *run) loadModel(ctx context.Context, set conditions.Set) (err error) {
 		return err
 	}
 	return r.model.Reserve(reserved, r.Seed)
+}
+
+// blankTransformer returns a model with random weights and a vocabulary of the training rows.
+func blankTransformer(ctx context.Context, build *shard.Build, seed uint64) (*modeldir.Model, error) {
+	var readErr error
+	model, err := modeldir.Blank(func(yield func(string) bool) {
+		for row, err := range build.Rows(shard.Train) {
+			readErr = cmp.Or(err, ctx.Err())
+			if readErr != nil || !yield(row.Source) || !yield(row.Target) {
+				return
+			}
+		}
+	}, seed)
+	return model, cmp.Or(readErr, err)
 }

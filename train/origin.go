@@ -35,38 +35,42 @@ func digestOfVectors(vectors map[string][]float32) string {
 	return fmt.Sprintf("%.8x", sum.Sum(nil))
 }
 
-// trainsInPlace reports whether the base is the output, which the run itself replaces.
-func (r *run) trainsInPlace() bool {
-	base, err := os.Stat(r.Model)
-	output, outputErr := os.Stat(r.Output)
-	return err == nil && outputErr == nil && os.SameFile(base, output)
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// legibleRows is how many rows tell whether a model can read a corpus.
-const legibleRows = 200
+// coverageRows is how many rows tell whether a model can read a corpus.
+const coverageRows = 200
 
-// checkLegible refuses a base that cannot spell most of the targets, as T5 cannot Chinese. Its loss would fall as
+// checkCoverage refuses a base that cannot spell most of the targets, as T5 cannot Chinese. Its loss would fall as
 // usual, while it learnt to write the unknown token.
-func (r *run) checkLegible() error {
-	v, rows, all, unknown := r.model.Vocabulary, 0, 0, 0
+func (r *run) checkCoverage() error {
+	v := r.model.Vocabulary
+	var rows, all, unknown int
 	for row, err := range r.build.Rows(shard.Train) {
 		if err != nil {
 			return err
 		}
+		var lacking []string
 		if v.HasWords() {
-			_, lacking := v.Words(row.TargetTokens)
-			all, unknown = all+len(row.TargetTokens), unknown+len(lacking)
+			_, lacking = v.Words(row.TargetTokens)
+			all += len(row.TargetTokens)
 		} else {
-			_, lacking := v.Output(row.Target)
-			all, unknown = all+utf8.RuneCountInString(strings.ReplaceAll(row.Target, " ", "")), unknown+len(lacking)
+			_, lacking = v.Output(row.Target)
+			all += utf8.RuneCountInString(strings.ReplaceAll(row.Target, " ", ""))
 		}
-		if rows++; rows == legibleRows {
+		unknown += len(lacking)
+		rows++
+		if rows == coverageRows {
 			break
 		}
 	}
 	if 2*unknown > all {
-		return fault.Inputf("the vocabulary of %s lacks %d%% of the training text: start from a model of its language, or from nothing "+
-			"with --model %s or --model %s", r.Model, 100*unknown/all, Transformer, KEPN)
+		return fault.Inputf("the vocabulary of %s lacks %d%% of the training text: "+
+			"start from a model of its language, or from nothing with %s %s or %[3]s %[5]s",
+			r.Model, 100*unknown/all, settingModel, Transformer, KEPN)
 	}
 	return nil
 }

@@ -32,8 +32,10 @@ func writable(dir string) error {
 	}
 	for _, name := range []string{checkpointFolder, logName, plotName} {
 		// An empty file may be where the shell sends this run's output.
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && (len(entries) > 0 || (!info.IsDir() && info.Size() > 0)) {
-			return fault.Inputf("%s is not a model folder, and training would write over its %s: choose another folder", dir, name)
+		info, err := os.Stat(filepath.Join(dir, name))
+		if err == nil && (len(entries) > 0 || (!info.IsDir() && info.Size() > 0)) {
+			const message = "%s is not a model folder, and training would write over its %s: choose another folder"
+			return fault.Inputf(message, dir, name)
 		}
 	}
 	return nil
@@ -52,44 +54,46 @@ func (r *run) claimOutput() error {
 		return fmt.Errorf("another run is training in %s", r.Output)
 	}
 	r.closers = append(r.closers, lock.Unlock)
+	return r.takeState()
+}
 
+// takeState goes on from the checkpoint's state if that has the same settings, and otherwise starts a new one.
+func (r *run) takeState() error {
 	settings, err := r.settings()
 	if err != nil {
 		return err
 	}
-	r.state = &state{FormatVersion: checkpointVersion, Settings: settings, Steps: r.Steps, LabellingSteps: r.labellingSteps()}
-	var old *state
-	if !r.Restart {
-		if old, err = r.checkpoint.state(); err != nil {
-			return err
-		}
-	}
-	if old != nil {
-		differences := old.differences(settings)
-		if max(old.Step, old.LabellingSteps+1) > r.Steps {
-			differences = append(differences, fmt.Sprintf("it goes past step %d", r.Steps))
-		}
-		if differences == nil {
-			r.state, old.Steps = old, r.Steps
-			return nil
-		}
-		if !old.Finished {
-			same := []string{"the same settings"}
-			if !bytes.Equal(old.Settings["shards"], settings["shards"]) {
-				same = append(same, "the folder of the build that it began on (DIR/builds/ID)")
-			}
-			if !bytes.Equal(old.Settings["starting_point"], settings["starting_point"]) {
-				same = append(same, "the base model or vectors that it began from")
-			}
-			return fault.Inputf("%s holds an unfinished run, at step %d of %d, with other settings: %s\nGive %s to resume it, or --restart to discard it",
-				r.Output, old.Step, old.Steps, strings.Join(differences, "; "), strings.Join(same, " and "))
-		}
-		r.log.Printf("training from the start, since the finished run in %s differs: %s", r.Output, strings.Join(differences, "; "))
-	}
+	r.state = &state{FormatVersion: checkpointVersion, Settings: settings, Steps: r.Steps}
+	r.state.LabellingSteps = r.labellingSteps()
 	if r.Restart {
 		return r.checkpoint.discard()
 	}
-	return nil
+	old, err := r.checkpoint.state()
+	if err != nil || old == nil {
+		return err
+	}
+	differences := old.differences(settings)
+	if max(old.Step, old.LabellingSteps+1) > r.Steps {
+		differences = append(differences, fmt.Sprintf("it goes past step %d", r.Steps))
+	}
+	if differences == nil {
+		r.state, old.Steps = old, r.Steps
+		return nil
+	}
+	changes := strings.Join(differences, "; ")
+	if old.Finished {
+		r.log.Printf("training from the start, since the finished run in %s differs: %s", r.Output, changes)
+		return nil
+	}
+	needed := "the same settings"
+	if !bytes.Equal(old.Settings["shards"], settings["shards"]) {
+		needed += " and the folder of the build that it began on (DIR/builds/ID)"
+	}
+	if !bytes.Equal(old.Settings["starting_point"], settings["starting_point"]) {
+		needed += " and the base model or vectors that it began from"
+	}
+	return fault.Inputf("%s holds an unfinished run, at step %d of %d, with other settings: %s\n"+
+		"Give %s to resume it, or %s to discard it", r.Output, old.Step, old.Steps, changes, needed, settingRestart)
 }
 
 // settings returns all that decides the weights, but for when to stop.
@@ -102,7 +106,7 @@ func (r *run) settings() (settings map[string]json.RawMessage, err error) {
 		Config
 		Shards string `json:"shards"`
 		Origin string `json:"starting_point,omitempty"`
-	}{r.Config, fmt.Sprintf("%.8x", shards.Sum(nil)), r.origin})
+	}{r.Config, fmt.Sprintf("%.8x", shards.Sum(nil)), r.baseDigest})
 	if err != nil {
 		return nil, err
 	}

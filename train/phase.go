@@ -34,8 +34,8 @@ func (r *run) labellingSteps() int {
 	return min(cmp.Or(r.KEPN.LabellingSteps, max(r.Steps/20, 1)), r.Steps-1)
 }
 
-// enter makes the phase that holds a step the present one, if it is not already.
-func (r *run) enter(ctx context.Context, step int) (err error) {
+// enterPhase makes the phase that holds a step the present one, if it is not already.
+func (r *run) enterPhase(ctx context.Context, step int) (err error) {
 	if r.phase != nil && step <= r.phase.last {
 		return nil
 	}
@@ -46,29 +46,32 @@ func (r *run) enter(ctx context.Context, step int) (err error) {
 		p.name = PhaseJoint
 	}
 	if step < p.first {
-		p.name, p.first, p.last, objective.Labelling = PhaseLabelling, 1, p.first-1, 1
+		p = &phase{name: PhaseLabelling, first: 1, last: r.state.LabellingSteps}
+		objective.Labelling = 1
 	} else if a.Labelling {
 		objective.Labelling = 1 - cmp.Or(r.KEPN.Alpha, 0.9)
 	}
-	if err := r.leave(); err != nil {
+	if err := r.closePhase(); err != nil {
 		return err
 	}
 	p.graph = a.Training(objective)
-	debug.FreeOSMemory() // what loading left, before the moments take their room
+	debug.FreeOSMemory() // What loading left goes before the moments take their room.
 	p.learner, err = optimize.New(ctx, p.graph.Loss, p.graph.Parameters, p.graph.Gradients(), r.model.Weights,
 		optimize.Options{WeightDecay: r.WeightDecay, Clip: r.Clip, Runtime: r.runtime})
-	if err == nil {
-		r.phase = p
+	if err != nil {
+		return err
 	}
-	return err
+	r.phase = p
+	return nil
 }
 
-func (r *run) leave() error {
-	p := r.phase
-	if r.phase = nil; p == nil {
+func (r *run) closePhase() error {
+	if r.phase == nil {
 		return nil
 	}
-	return p.learner.Close()
+	err := r.phase.learner.Close()
+	r.phase = nil
+	return err
 }
 
 // tensors returns what a checkpoint holds: all weights, and the moments of those that the phase trains.
@@ -80,11 +83,14 @@ func (r *run) tensors() map[string]onnx.Tensor {
 
 // learningRate returns the rate of a step of the present phase.
 func (r *run) learningRate(step int) float64 {
-	peak, steps, warmup := cmp.Or(r.LearningRate, r.model.Architecture.LearningRate), r.phase.last-r.phase.first+1, r.Warmup
+	peak := cmp.Or(r.LearningRate, r.model.Architecture.LearningRate)
+	steps := r.phase.last - r.phase.first + 1
+	warmup := r.Warmup
 	if warmup < 0 {
 		warmup = min(steps/20, 1000)
 	}
-	if step -= r.phase.first - 1; step <= warmup {
+	step -= r.phase.first - 1
+	if step <= warmup {
 		return peak * (float64(step) / float64(warmup))
 	}
 	return peak * (float64(steps-step+1) / float64(steps-warmup))

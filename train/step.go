@@ -14,13 +14,15 @@ import (
 
 // step makes one update, and logs and evaluates it if that is due.
 func (r *run) step(ctx context.Context) (evaluated bool, err error) {
-	if err := r.enter(ctx, r.state.Step+1); err != nil {
+	if err := r.enterPhase(ctx, r.state.Step+1); err != nil {
 		return false, err
 	}
-	s, p, labels, loss := r.state, r.phase, 0, 0.0
+	s, p := r.state, r.phase
+	labels, loss := 0, 0.0
 	batches := make([][]seq2seq.Pair, r.Accumulate)
 	for i := range batches {
-		if batches[i], err = r.nextBatch(); err != nil {
+		batches[i], err = r.nextBatch()
+		if err != nil {
 			return false, err
 		}
 		labels += p.tokens(batches[i])
@@ -33,23 +35,27 @@ func (r *run) step(ctx context.Context) (evaluated bool, err error) {
 		}
 		loss += part
 	}
-	if r.norm, err = p.learner.Step(ctx, s.Step+2-p.first, r.learningRate(s.Step+1)); err != nil {
+	r.norm, err = p.learner.Step(ctx, s.Step+2-p.first, r.learningRate(s.Step+1))
+	if err != nil {
 		return false, err
 	}
 	s.Step++
-	s.Unlogged, r.probe = append(s.Unlogged, loss), batches[0][:1]
+	s.Unlogged = append(s.Unlogged, loss)
+	r.probe = batches[0][:1]
 
 	evaluated = r.dev != nil && p.name != PhaseLabelling && (s.Step%r.EvalEvery == 0 || s.Step == r.Steps)
 	if !evaluated && s.Step%r.LogEvery != 0 && s.Step != p.first && s.Step != p.last {
 		return false, nil
 	}
-	record := r.latest()
+	record := r.lastRecord()
 	if evaluated {
-		if err := r.judge(ctx, &record); err != nil {
+		if err := r.evaluate(ctx, &record); err != nil {
 			return false, err
 		}
+		r.noteEvaluation(record)
 	}
-	s.History, s.Unlogged = append(s.History, record), nil
+	s.History = append(s.History, record)
+	s.Unlogged = nil
 	if r.OnStep != nil {
 		r.OnStep(record)
 	}
@@ -63,13 +69,14 @@ func countLabels(pairs []seq2seq.Pair) (n int) {
 	return n
 }
 
-// latest returns the record of the last step.
-func (r *run) latest() Step {
+// lastRecord returns the record of the last step.
+func (r *run) lastRecord() Step {
 	s := r.state
 	if len(s.Unlogged) == 0 {
 		return s.History[len(s.History)-1]
 	}
-	record := Step{Step: s.Step, Phase: r.phase.name, LearningRate: r.learningRate(s.Step), GradientNorm: r.norm, Pairs: s.Pairs}
+	record := Step{Step: s.Step, Phase: r.phase.name, Pairs: s.Pairs, GradientNorm: r.norm}
+	record.LearningRate = r.learningRate(s.Step)
 	for _, loss := range s.Unlogged {
 		record.Loss += loss / float64(len(s.Unlogged))
 	}
@@ -85,7 +92,8 @@ func (r *run) nextBatch() (pairs []seq2seq.Pair, err error) {
 			return nil, err
 		}
 		if s.Next.Epoch > first+1 {
-			return nil, fault.Inputf("every training row has an input or output of over %d tokens: raise --max-tokens, or choose shorter conditions", r.MaxTokens)
+			return nil, fault.Inputf("every training row has an input or output of over %d tokens: "+
+				"raise %s, or choose shorter conditions", r.MaxTokens, settingMaxTokens)
 		}
 		for _, e := range batch {
 			if e.Longest() > r.MaxTokens {
@@ -93,15 +101,7 @@ func (r *run) nextBatch() (pairs []seq2seq.Pair, err error) {
 				continue
 			}
 			pairs = append(pairs, e.Pair)
-			for _, symbol := range e.Unknown {
-				if s.Unknown == nil {
-					s.Unknown = map[string]int64{}
-				}
-				if s.Unknown[symbol] == 0 && len(s.Unknown) >= maxUnknown {
-					symbol = otherSymbols
-				}
-				s.Unknown[symbol]++
-			}
+			s.countUnknown(e.Unknown)
 		}
 	}
 	s.Pairs += int64(len(pairs))
@@ -114,22 +114,38 @@ const (
 	otherSymbols = "(others)"
 )
 
-// warnOfLosses tells of the rows and symbols that the model never saw.
-func (r *run) warnOfLosses() {
+func (c *Counts) countUnknown(symbols []string) {
+	for _, symbol := range symbols {
+		if c.Unknown == nil {
+			c.Unknown = map[string]int64{}
+		}
+		if c.Unknown[symbol] == 0 && len(c.Unknown) >= maxUnknown {
+			symbol = otherSymbols
+		}
+		c.Unknown[symbol]++
+	}
+}
+
+// warnOfUnseen tells of the rows and symbols that the model never saw.
+func (r *run) warnOfUnseen() {
 	s := r.state
 	if s.TooLong > 0 {
-		r.log.Printf("warning: %d of %d rows were left out for having over %d tokens", s.TooLong, s.TooLong+s.Pairs, r.MaxTokens)
+		r.log.Printf("warning: %d of %d rows were left out for having over %d tokens",
+			s.TooLong, s.TooLong+s.Pairs, r.MaxTokens)
 	}
-	symbols, total := slices.Sorted(maps.Keys(s.Unknown)), int64(0)
+	symbols := slices.Sorted(maps.Keys(s.Unknown))
 	slices.SortStableFunc(symbols, func(a, b string) int { return cmp.Compare(s.Unknown[b], s.Unknown[a]) })
+	var total int64
 	for i, symbol := range symbols {
-		symbols[i], total = strconv.Quote(symbol), total+s.Unknown[symbol]
+		total += s.Unknown[symbol]
+		symbols[i] = strconv.Quote(symbol)
 	}
 	if total > 0 && r.model.Vocabulary.HasWords() {
-		r.log.Printf("%d words in %d pairs are outside the vocabulary of %d, and were read as <unk>", total, s.Pairs, r.model.Vocabulary.Size())
+		r.log.Printf("%d words in %d pairs are outside the vocabulary of %d, and were read as <unk>",
+			total, s.Pairs, r.model.Vocabulary.Size())
 	} else if total > 0 {
-		r.log.Printf("warning: %d symbols in %d pairs are outside the model's vocabulary, so it can neither read nor write them; the commonest: %s",
-			total, s.Pairs, strings.Join(symbols[:min(len(symbols), 8)], " "))
+		r.log.Printf("warning: %d symbols in %d pairs are outside the model's vocabulary, so it can neither read nor "+
+			"write them; the commonest: %s", total, s.Pairs, strings.Join(symbols[:min(len(symbols), 8)], " "))
 	}
 }
 
@@ -137,7 +153,8 @@ func (r *run) warnOfLosses() {
 func (r *run) save(ctx context.Context) error {
 	// An update can ruin the weights although its own loss was finite, so try them first.
 	_, err := r.phase.learner.Accumulate(ctx, r.phase.graph.Inputs(r.probe, 1, 0))
-	if r.phase.learner.Discard(); err != nil {
+	r.phase.learner.Discard()
+	if err != nil {
 		return err
 	}
 	// The checkpoint of a finished run stays until this one has something to put in its place.
@@ -151,7 +168,7 @@ func (r *run) save(ctx context.Context) error {
 			return err
 		}
 	}
-	r.state.Finished = r.finished() != ""
+	r.state.Finished = r.stopReason() != ""
 	if err := r.checkpoint.save(r.state, r.tensors()); err != nil {
 		return err
 	}

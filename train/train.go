@@ -10,18 +10,22 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/nn/optimize"
 )
 
 // Step is the record of a logged step.
 type Step struct {
-	Step  int    `json:"step"`
-	Phase string `json:"phase,omitempty"` // only for KEPN
+	Step int `json:"step"`
+	// Phase is set only for KEPN.
+	Phase string `json:"phase,omitempty"`
 	// Loss is for a token, as the mean over the steps since the last record. It includes smoothing.
 	Loss         float64 `json:"loss"`
 	LearningRate float64 `json:"learning_rate"`
-	GradientNorm float64 `json:"gradient_norm"` // before clipping
-	Pairs        int64   `json:"pairs"`         // trained on so far
+	// GradientNorm is measured before clipping.
+	GradientNorm float64 `json:"gradient_norm"`
+	// Pairs counts those trained on so far.
+	Pairs int64 `json:"pairs"`
 	// DevLoss is plain cross-entropy for a token. It and DevBLEU are nil where they were not measured.
 	DevLoss *float64 `json:"dev_loss,omitempty"`
 	DevBLEU *float64 `json:"dev_bleu,omitempty"`
@@ -31,9 +35,11 @@ type Step struct {
 
 // Counts tells what training has read. A row counts again in each epoch.
 type Counts struct {
-	Pairs   int64            `json:"pairs"`
-	TooLong int64            `json:"too_long"`          // rows left out
-	Unknown map[string]int64 `json:"unknown,omitempty"` // symbols that the vocabulary lacks
+	Pairs int64 `json:"pairs"`
+	// TooLong counts the rows that were left out.
+	TooLong int64 `json:"too_long"`
+	// Unknown counts the symbols that the vocabulary lacks.
+	Unknown map[string]int64 `json:"unknown,omitempty"`
 }
 
 // The values of Summary.Stopped.
@@ -45,7 +51,8 @@ const (
 
 // Summary tells how a run ended.
 type Summary struct {
-	Steps   int    `json:"steps"` // taken, resumed ones too
+	// Steps counts those taken, with the resumed ones.
+	Steps   int    `json:"steps"`
 	Stopped string `json:"stopped"`
 	// Kept is the step whose weights the model has: the best, or without evaluations the last.
 	Kept Step `json:"kept"`
@@ -77,15 +84,16 @@ func (r *run) train(ctx context.Context) (string, error) {
 	whole := context.WithoutCancel(ctx)
 	task := r.log.Start("train", "steps", int64(r.Steps-r.state.Step))
 	defer task.Done()
-	saved, collected := time.Now(), time.Now()
-	for r.finished() == "" {
+	saved := time.Now()
+	collected := saved
+	for r.stopReason() == "" {
 		evaluated, err := r.step(whole)
 		if err != nil {
 			return "", err
 		}
 		task.Add(1)
 		late := r.TimeLimit > 0 && time.Since(r.started) >= r.TimeLimit
-		if evaluated || late || ctx.Err() != nil || r.finished() != "" || time.Since(saved) >= r.CheckpointEvery {
+		if evaluated || late || ctx.Err() != nil || r.stopReason() != "" || time.Since(saved) >= r.CheckpointEvery {
 			if err := r.save(whole); err != nil {
 				return "", err
 			}
@@ -95,7 +103,7 @@ func (r *run) train(ctx context.Context) (string, error) {
 		case ctx.Err() != nil && r.savedStep == r.state.Step:
 			r.log.Printf("saved a checkpoint at step %d; the same command goes on from there", r.state.Step)
 			return "", ctx.Err()
-		case late && r.finished() == "":
+		case late && r.stopReason() == "":
 			return StoppedByTime, nil
 		case time.Since(collected) > 2*time.Second:
 			// Left alone, the collector waits until there is as much garbage as there are weights and moments.
@@ -103,11 +111,11 @@ func (r *run) train(ctx context.Context) (string, error) {
 			collected = time.Now()
 		}
 	}
-	return r.finished(), nil
+	return r.stopReason(), nil
 }
 
-// finished returns why the run needs no more steps, or "".
-func (r *run) finished() string {
+// stopReason returns why the run needs no more steps, or "".
+func (r *run) stopReason() string {
 	switch {
 	case r.state.Step >= r.Steps:
 		return StoppedAtEnd
@@ -117,18 +125,20 @@ func (r *run) finished() string {
 	return ""
 }
 
+// diverged adds advice to the error of a loss or a gradient that is not finite.
 func (r *run) diverged(cause error) error {
 	kept := "No checkpoint was saved yet"
 	if r.savedStep > 0 {
 		kept = fmt.Sprintf("The checkpoint of step %d is kept in %s", r.savedStep, r.checkpoint)
 	}
-	return fmt.Errorf("training stopped after step %d: %w\n%s. Try a lower --learning-rate, with --restart", r.state.Step, cause, kept)
+	return fault.Failedf("training stopped after step %d: %w\n%s. Try a lower %s, with %s",
+		r.state.Step, cause, kept, settingLearningRate, settingRestart)
 }
 
 // publish writes the model folder.
 func (r *run) publish(ctx context.Context, stopped string) (Summary, error) {
 	s := r.state
-	summary := Summary{Steps: s.Step, Stopped: stopped, Kept: r.latest(), Counts: s.Counts}
+	summary := Summary{Steps: s.Step, Stopped: stopped, Kept: r.lastRecord(), Counts: s.Counts}
 	if r.dev != nil && summary.Kept.DevLoss == nil {
 		// This evaluation is outside the schedule, so it stays out of the checkpoint.
 		if err := r.evaluate(ctx, &summary.Kept); err != nil {
@@ -150,8 +160,10 @@ func (r *run) publish(ctx context.Context, stopped string) (Summary, error) {
 	if err != nil {
 		return summary, err
 	}
-	if r.warnOfLosses(); r.phase.name == PhaseLabelling {
-		r.log.Printf("warning: the run stopped among its %d steps of labelling alone, so the model has not begun to learn to paraphrase", s.LabellingSteps)
+	r.warnOfUnseen()
+	if r.phase.name == PhaseLabelling {
+		r.log.Printf("warning: the run stopped among its %d steps of labelling alone, "+
+			"so the model has not begun to learn to paraphrase", s.LabellingSteps)
 	}
 	return summary, r.model.Write(r.Output)
 }

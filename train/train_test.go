@@ -137,16 +137,16 @@ func TestLongRowsAreLeftOutAndCounted(t *testing.T) {
 func TestUnusableSettingsAreRefused(t *testing.T) {
 	base := setup(t)
 	for want, change := range map[string]func(*train.Config){
-		"no keybert keywords":     func(c *train.Config) { c.Conditions = "keybert" },
-		`cannot use "lct"`:        func(c *train.Config) { c.Conditions = "pos,lct" },
-		"--predict-keywords need": func(c *train.Config) { c.PredictKeywords = true },
-		"--dropout must":          func(c *train.Config) { c.Dropout = 1 },
-		"must be finite":          func(c *train.Config) { c.LearningRate = math.NaN() },
-		"--batch-size and":        func(c *train.Config) { c.BatchSize = 0 },
-		"every training row":      func(c *train.Config) { c.MaxTokens = 4 },
-		"config.json":             func(c *train.Config) { c.Model = t.TempDir() },
-		"no training rows":        func(c *train.Config) { c.Build = shardtest.Build{}.Publish(t, t.TempDir()) },
-		"needs development rows":  func(c *train.Config) { c.BestBy, c.BLEURows, c.DevRows = train.ByBLEU, 1, 0 },
+		"no keybert keywords":    func(c *train.Config) { c.Conditions = "keybert" },
+		`cannot use "lct"`:       func(c *train.Config) { c.Conditions = "pos,lct" },
+		"PredictKeywords needs":  func(c *train.Config) { c.PredictKeywords = true },
+		"Config.Dropout must":    func(c *train.Config) { c.Dropout = 1 },
+		"must be finite":         func(c *train.Config) { c.LearningRate = math.NaN() },
+		"Config.BatchSize and":   func(c *train.Config) { c.BatchSize = 0 },
+		"every training row":     func(c *train.Config) { c.MaxTokens = 4 },
+		"config.json":            func(c *train.Config) { c.Model = t.TempDir() },
+		"no training rows":       func(c *train.Config) { c.Build = shardtest.Build{}.Publish(t, t.TempDir()) },
+		"needs development rows": func(c *train.Config) { c.BestBy, c.BLEURows, c.DevRows = train.ByBLEU, 1, 0 },
 	} {
 		c := elsewhere(t, base)
 		change(&c)

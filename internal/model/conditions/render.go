@@ -9,6 +9,9 @@ import (
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
+// SettingKeywords names the setting that decides which keywords a build has.
+const SettingKeywords fault.Setting = "pipeline.Config.Keywords"
+
 // The reserved tokens that do not depend on a tag set. Tag and Node give the others.
 const (
 	Sep   = "[SEP]"
@@ -48,13 +51,14 @@ func (in Input) String() string {
 	return strings.Join(texts, " ")
 }
 
-func (in *Input) reserved(token string) { *in = append(*in, Piece{token, true}) }
+func (in *Input) addReserved(token string) { *in = append(*in, Piece{token, true}) }
 
 // text adds text, or None if it is empty.
 func (in *Input) text(text string) {
-	switch last := len(*in) - 1; {
+	last := len(*in) - 1
+	switch {
 	case text == "":
-		in.reserved(None)
+		in.addReserved(None)
 	case last >= 0 && !(*in)[last].Reserved:
 		(*in)[last].Text += " " + text
 	default:
@@ -72,25 +76,25 @@ func (s Set) Render(row *shard.Row) (Input, error) {
 		if err != nil {
 			return nil, err
 		}
-		in.reserved(Sep)
+		in.addReserved(Sep)
 		in.text(strings.Join(keywords, " "))
 	}
 	if s.Syntax == "" {
 		return in, nil
 	}
-	in.reserved(Sep)
+	in.addReserved(Sep)
 	var err error
 	switch s.Syntax {
 	case POS:
 		for tag := range strings.FieldsSeq(row.POS) {
-			in.reserved(Tag(tag))
+			in.addReserved(Tag(tag))
 		}
 	case LCT:
-		err = in.tree(row.LCT, true)
+		err = in.addTree(row.LCT, true)
 	case Truncated:
-		err = in.tree(row.LCTTruncated, false)
+		err = in.addTree(row.LCTTruncated, false)
 	case Template:
-		in.template(row.Template, strings.Fields(row.POS))
+		in.addTemplate(row.Template, strings.Fields(row.POS))
 	case Exemplar:
 		in.text(row.Exemplar)
 	case ExemplarPOS:
@@ -109,43 +113,45 @@ func (s Set) KeywordsOf(row *shard.Row) ([]string, error) {
 		keywords = row.KeywordsKeyBERT
 	}
 	if keywords == nil {
-		return nil, fault.Inputf("the build has no %s keywords: prepare it with %[1]s in --keywords, or choose another condition", s.Keywords)
+		return nil, fault.Inputf("the build has no %s keywords: prepare it with %[1]s in %s, "+
+			"or choose another condition", s.Keywords, SettingKeywords)
 	}
 	return keywords, nil
 }
 
-// tree adds a tree without words. If it has tags, they are its childless nodes.
-func (in *Input) tree(brackets string, hasTags bool) error {
+// addTree adds a tree without words. If it has tags, they are its childless nodes.
+func (in *Input) addTree(brackets string, hasTags bool) error {
 	if brackets == "" {
-		return fault.Inputf("the build has no trees, which the conditions %s and %s need: choose %s, %s or %s", LCT, Truncated, POS, Template, Exemplar)
+		return fault.Inputf("the build has no trees, which the conditions %s and %s need: choose %s, %s or %s",
+			LCT, Truncated, POS, Template, Exemplar)
 	}
 	root, err := syntax.ParseTree(brackets)
 	if err != nil {
 		return fault.Inputf("the syntactic condition %.80q: %w", brackets, err)
 	}
-	in.node(root, hasTags)
+	in.addNode(root, hasTags)
 	return nil
 }
 
-func (in *Input) node(t *syntax.Tree, hasTags bool) {
+func (in *Input) addNode(t *syntax.Tree, hasTags bool) {
 	if hasTags && len(t.Children) == 0 {
-		in.reserved(Tag(t.Label))
+		in.addReserved(Tag(t.Label))
 		return
 	}
-	in.reserved(Node(t.Label))
+	in.addReserved(Node(t.Label))
 	for _, child := range t.Children {
-		in.node(child, hasTags)
+		in.addNode(child, hasTags)
 	}
-	in.reserved(Close)
+	in.addReserved(Close)
 }
 
-// template adds a masked template. The tags tell a mask from a word that is spelled like one. They
+// addTemplate adds a masked template. The tags tell a mask from a word that is spelled like one. They
 // serve where the tokens cannot, since a row does not hold the tokens of its exemplar.
-func (in *Input) template(template string, tags []string) {
-	words := strings.Fields(template)
+func (in *Input) addTemplate(addTemplate string, tags []string) {
+	words := strings.Fields(addTemplate)
 	for i, word := range words {
 		if word == Mask && (len(tags) != len(words) || syntax.Template([]syntax.Token{{Tag: tags[i]}}) == Mask) {
-			in.reserved(Mask)
+			in.addReserved(Mask)
 		} else {
 			in.text(word)
 		}

@@ -47,23 +47,22 @@ func Parse(list string) (Set, error) {
 	}
 	for name := range strings.SplitSeq(strings.ToLower(list), ",") {
 		name = strings.TrimSpace(name)
-		slot := &s.Syntax
-		if slices.Contains(keywordNames, name) {
-			slot = &s.Keywords
-		}
-		if *slot != "" || (slot == &s.Syntax && !slices.Contains(syntaxNames, name)) {
-			return Set{}, fault.Inputf("conditions %q: cannot use %q here; give none, or at most one of %s and at most one of %s",
+		switch {
+		case slices.Contains(keywordNames, name) && s.Keywords == "":
+			s.Keywords = name
+		case slices.Contains(syntaxNames, name) && s.Syntax == "":
+			s.Syntax = name
+		default:
+			return Set{}, fault.Inputf("conditions %q: cannot use %q here; "+
+				"give none, or at most one of %s and at most one of %s",
 				list, name, strings.Join(keywordNames, ", "), strings.Join(syntaxNames, ", "))
 		}
-		*slot = name
 	}
 	return s, nil
 }
 
 // String returns the list that Parse reads back.
-func (s Set) String() string {
-	return cmp.Or(strings.Trim(s.Keywords+","+s.Syntax, ","), "none")
-}
+func (s Set) String() string { return cmp.Or(strings.Trim(s.Keywords+","+s.Syntax, ","), "none") }
 
 // FromReference reports whether the row's input tells a model something of the target, which makes a
 // score on that row an upper bound.

@@ -29,7 +29,7 @@ type stepper interface {
 }
 
 const (
-	// Each step reads all the weights, so few rows wait for memory. Many gain nothing more.
+	// A step reads all the weights, so a batch of under fewestRows waits for memory. Over mostRows gain nothing more.
 	fewestRows, mostRows = 32, 256
 	// mostStates bounds a batch's rows times their tokens, and so the memory of its cache.
 	mostStates = mostRows * 96
@@ -46,7 +46,7 @@ func (d *Decoder) Run(ctx context.Context, jobs []Job) ([][]Output, error) {
 		searches[i] = newSearch(job, &d.rules, d.longest)
 	}
 	group, inner := errgroup.WithContext(ctx)
-	for _, batch := range cut(searches, cap(d.busy)-len(d.busy)) {
+	for _, batch := range makeBatches(searches, cap(d.busy)-len(d.busy)) {
 		select {
 		case d.busy <- struct{}{}:
 			group.Go(func() error {
@@ -66,8 +66,8 @@ func (d *Decoder) Run(ctx context.Context, jobs []Job) ([][]Output, error) {
 	return outputs, nil
 }
 
-// cut makes batches of one width and like lengths, the longest first so that the workers end together.
-func cut(searches []*search, idle int) (batches [][]*search) {
+// makeBatches gives a batch one width and like lengths. The longest come first, so that the workers end together.
+func makeBatches(searches []*search, idle int) (batches [][]*search) {
 	rest := slices.SortedStableFunc(slices.Values(searches), func(a, b *search) int {
 		return cmp.Or(cmp.Compare(b.width, a.width), cmp.Compare(len(b.Source), len(a.Source)))
 	})
@@ -78,13 +78,16 @@ func cut(searches []*search, idle int) (batches [][]*search) {
 	idle = max(min(idle, rows/fewestRows), 1)
 	rounds := (rows + idle*mostRows - 1) / (idle * mostRows)
 	for len(rest) > 0 {
-		n, width, states := 1, rest[0].width, rest[0].states()
+		width := rest[0].width
+		n, states := 1, rest[0].states()
 		for ; n < len(rest) && rest[n].width == width && n*width*idle*rounds < rows; n++ {
-			if states += rest[n].states(); states > mostStates {
+			states += rest[n].states()
+			if states > mostStates {
 				break
 			}
 		}
-		batches, rest = append(batches, rest[:n]), rest[n:]
+		batches = append(batches, rest[:n])
+		rest = rest[n:]
 	}
 	return batches
 }
@@ -94,11 +97,12 @@ func (s *search) states() int { return len(s.Source) + s.width*s.MaxTokens }
 
 // runBatch steps searches of one width until all are over. Each leaves the batch when it is.
 func (d *Decoder) runBatch(ctx context.Context, batch []*search) error {
-	batch = slices.DeleteFunc(slices.Clone(batch), (*search).over)
+	batch = slices.DeleteFunc(slices.Clone(batch), (*search).ended)
 	if len(batch) == 0 {
 		return nil
 	}
-	sources, synonyms := make([][]int64, len(batch)), make([][]seq2seq.Synonym, len(batch))
+	sources := make([][]int64, len(batch))
+	synonyms := make([][]seq2seq.Synonym, len(batch))
 	for i, s := range batch {
 		sources[i], synonyms[i] = s.Source, s.Synonyms
 	}
@@ -121,10 +125,12 @@ func (d *Decoder) runBatch(ctx context.Context, batch []*search) error {
 				if len(h.tokens) > 0 {
 					token = h.tokens[len(h.tokens)-1]
 				}
-				parents, tokens = append(parents, int64(place*before+min(h.row, before-1))), append(tokens, token)
+				parents = append(parents, int64(place*before+min(h.row, before-1)))
+				tokens = append(tokens, token)
 			}
 		}
-		if batch = going; len(batch) == 0 {
+		batch = going
+		if len(batch) == 0 {
 			return nil
 		}
 		logProbs, err := model.step(ctx, keep, parents, tokens)
@@ -149,7 +155,7 @@ func unfinished(batch []*search) []int {
 	var keep []int
 	for place, last := 0, len(batch)-1; place <= last; place++ {
 		from := place
-		for over := batch[from].over(); over; over = batch[from].over() {
+		for batch[from].ended() {
 			if last == place {
 				return keep
 			}
@@ -160,14 +166,15 @@ func unfinished(batch []*search) []int {
 	return keep
 }
 
-// over reports whether the search has ended, and ends it if it was cancelled.
-func (s *search) over() bool {
-	if len(s.live) > 0 {
-		select {
-		case <-s.Cancel:
-			s.live, s.finished = nil, nil
-		default:
-		}
+// ended reports whether the search has ended, and ends it if it was cancelled.
+func (s *search) ended() bool {
+	if len(s.live) == 0 {
+		return true
+	}
+	select {
+	case <-s.Cancel:
+		s.live, s.finished = nil, nil
+	default:
 	}
 	return len(s.live) == 0
 }

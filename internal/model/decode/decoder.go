@@ -25,16 +25,19 @@ type Options struct {
 type Decoder struct {
 	rules
 	network network
-	longest int           // the most tokens of an output, or 0
-	busy    chan struct{} // holds an element for each worker at work
+	// longest is the most tokens of an output, or 0 for no limit.
+	longest int
+	// busy holds an element for each worker that is at work.
+	busy chan struct{}
 }
 
 func newDecoder(n network, start, end int64, size int, o Options) *Decoder {
 	if o.Workers <= 0 {
 		o.Workers = max(runtime.GOMAXPROCS(0)/max(o.Runtime.Threads, 1), 1)
 	}
-	d := &Decoder{rules: rules{start: start, end: end, kinds: make([]Kind, size)}, network: n, busy: make(chan struct{}, o.Workers)}
-	if d.pieces = make([]string, size); o.Tokens == nil {
+	d := &Decoder{network: n, busy: make(chan struct{}, o.Workers)}
+	d.rules = rules{start: start, end: end, kinds: make([]Kind, size), pieces: make([]string, size)}
+	if o.Tokens == nil {
 		for id := range d.pieces {
 			d.pieces[id] = " " + strconv.Itoa(id)
 		}
@@ -46,14 +49,16 @@ func newDecoder(n network, start, end int64, size int, o Options) *Decoder {
 	}
 	for id := range int64(size) {
 		if d.kinds[id] != Banned {
-			d.kinds[id], d.pieces[id] = kindOf(o.Tokens, id), o.Tokens.Piece(id)
+			d.kinds[id] = kindOf(o.Tokens, id)
+			d.pieces[id] = o.Tokens.Piece(id)
 		}
 	}
 	return d
 }
 
 func kindOf(v *vocabulary.Vocabulary, id int64) Kind {
-	switch text := v.Decode([]int64{id}); {
+	text := v.Decode([]int64{id})
+	switch {
 	case text == "":
 		return Blank
 	case strings.ContainsFunc(text, unicode.IsControl):

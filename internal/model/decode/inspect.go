@@ -27,17 +27,13 @@ type Inspection struct {
 }
 
 // OpenInspector loads the part of a model below its output layer.
-func OpenInspector(ctx context.Context, a *seq2seq.Architecture, w seq2seq.Weights, runtime ort.Options) (*Inspector, error) {
+func OpenInspector(ctx context.Context, a *seq2seq.Architecture, w seq2seq.Weights, o ort.Options) (*Inspector, error) {
 	graph := a.Inspection()
 	outputs := []*onnx.Value{graph.Attention}
 	if graph.Replaceable != nil {
 		outputs = append(outputs, graph.Replaceable)
 	}
-	model, err := onnx.Marshal(w.Tensor, outputs...)
-	if err != nil {
-		return nil, err
-	}
-	session, err := ort.NewSession(ctx, model, runtime)
+	session, err := ort.Compile(ctx, o, w.Tensor, outputs...)
 	if err != nil {
 		return nil, err
 	}

@@ -2,14 +2,15 @@ package decode
 
 import (
 	"math"
+	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
 	"github.com/phrasemill/phrasemill/internal/nn/onnx"
 )
 
-// quantised returns products in which both the weights and the states are rounded to 8 bits. head
+// int8Linear returns products in which both the weights and the states are rounded to 8 bits. head
 // names the weight of the output layer.
-func quantised(weights seq2seq.Weights, head string) seq2seq.LinearFunc {
+func int8Linear(weights seq2seq.Weights, head string) seq2seq.LinearFunc {
 	// Queries, keys and values are made from the same states.
 	states := map[*onnx.Value]onnx.Quantised{}
 	return func(x, w, bias *onnx.Value) *onnx.Value {
@@ -22,7 +23,7 @@ func quantised(weights seq2seq.Weights, head string) seq2seq.LinearFunc {
 		if _, ok := states[x]; !ok {
 			states[x] = onnx.QuantiseRows(x)
 		}
-		product := states[x].MatMul(round(weight))
+		product := states[x].MatMul(roundToInt8(weight))
 		if bias == nil {
 			return product
 		}
@@ -35,33 +36,40 @@ func quantised(weights seq2seq.Weights, head string) seq2seq.LinearFunc {
 // softmax does not miss them. In T5 a few inputs have most of the range, and rounding this layer as it
 // is does more harm than rounding all the others.
 func standardise(w onnx.Tensor) (standard, spreads onnx.Tensor) {
-	outputs, inputs, data := int(w.Shape[0]), int(w.Shape[1]), w.Floats()
-	sums, squares := make([]float64, inputs), make([]float64, inputs)
-	for o := range outputs {
-		for i, x := range data[o*inputs:][:inputs] {
+	outputs, inputs := w.Shape[0], int(w.Shape[1])
+	sums := make([]float64, inputs)
+	squares := make([]float64, inputs)
+	for row := range slices.Chunk(w.Floats(), inputs) {
+		for i, x := range row {
 			sums[i] += float64(x)
 			squares[i] += float64(x) * float64(x)
 		}
 	}
-	means, deviations := make([]float32, inputs), make([]float32, inputs)
+	means := make([]float32, inputs)
+	deviations := make([]float32, inputs)
 	for i := range inputs {
 		mean := sums[i] / float64(outputs)
-		means[i], deviations[i] = float32(mean), float32(math.Sqrt(max(squares[i]/float64(outputs)-mean*mean, 1e-20)))
+		means[i] = float32(mean)
+		deviations[i] = float32(math.Sqrt(max(squares[i]/float64(outputs)-mean*mean, 1e-20)))
 	}
-	scaled := make([]float32, len(data))
-	for o := range outputs {
-		for i, x := range data[o*inputs:][:inputs] {
-			scaled[o*inputs+i] = (x - means[i]) / deviations[i]
+	scaled := slices.Clone(w.Floats())
+	for row := range slices.Chunk(scaled, inputs) {
+		for i, x := range row {
+			row[i] = (x - means[i]) / deviations[i]
 		}
 	}
-	return onnx.Tensor{Shape: w.Shape, Data: scaled}, onnx.Tensor{Shape: w.Shape[1:], Data: deviations}
+	return onnx.Tensor{Shape: w.Shape, Data: scaled}, onnx.Vector(deviations...)
 }
 
-// round returns the transpose of a weight in Int8, and a scale for each output.
-func round(w onnx.Tensor) (onnx.Tensor, []float32) {
-	const band = 32 // outputs that are transposed together, to write whole stretches of memory
-	outputs, inputs, data := int(w.Shape[0]), int(w.Shape[1]), w.Floats()
-	rounded, scales := make([]int8, inputs*outputs), make([]float32, outputs)
+// roundToInt8 returns the transpose of a weight in Int8, and a scale for each output.
+func roundToInt8(w onnx.Tensor) (onnx.Tensor, []float32) {
+	// A band of outputs is transposed together, to write whole stretches of memory.
+	const band = 32
+	outputs := int(w.Shape[0])
+	inputs := int(w.Shape[1])
+	data := w.Floats()
+	rounded := make([]int8, inputs*outputs)
+	scales := make([]float32, outputs)
 	for first := 0; first < outputs; first += band {
 		last := min(first+band, outputs)
 		for o := first; o < last; o++ {

@@ -27,7 +27,7 @@ func TestInt8ProductIsNearAndDoesNotSaturate(t *testing.T) {
 	}
 	var g onnx.Graph
 	x, w := matrix(rows), matrix(outputs)
-	model, err := onnx.Marshal(nil, quantised(seq2seq.Weights{"w": w}, "")(g.Input("x", onnx.Float, 2), g.Weight("w", outputs, inputs), nil))
+	model, err := onnx.Marshal(nil, int8Linear(seq2seq.Weights{"w": w}, "")(g.Input("x", onnx.Float, 2), g.Weight("w", outputs, inputs), nil))
 	check(t, err)
 	session, err := ort.NewSession(t.Context(), model, ort.Options{})
 	check(t, err)

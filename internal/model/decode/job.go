@@ -12,12 +12,15 @@ const (
 
 // Job asks for the outputs for one source.
 type Job struct {
-	Source        []int64           // framed as the model expects, and not empty
-	Synonyms      []seq2seq.Synonym // for a model that reads them
-	Beam          int               // 1 if 0, and never less than N
-	N             int               // the most outputs; 1 if 0
+	// Source is framed as the model expects, and is not empty.
+	Source []int64
+	// Synonyms are for a model that reads them.
+	Synonyms []seq2seq.Synonym
+	// N is the most outputs, and Beam the width of the search. N is at least 1, and Beam is raised to N.
+	Beam, N       int
 	LengthPenalty float64
-	MaxTokens     int // of an output, with its end token; if 0, twice the source's and 16 more
+	// MaxTokens limits an output, with its end token. If 0, it is twice the source's tokens and 16 more.
+	MaxTokens int
 	// AllowEmpty lets an output have no visible token.
 	AllowEmpty bool
 	// Sampling, if set, draws N outputs in place of a search.
@@ -28,11 +31,9 @@ type Job struct {
 	Cancel <-chan struct{}
 }
 
-// Word is the tokens of a word or phrase.
-type Word struct {
-	Spaced []int64 // after a space
-	Bare   []int64 // with no space before it; nil if the vocabulary has no such spelling
-}
+// Word is the tokens of a word or phrase, after a space and with no space before it. Bare is nil if the
+// vocabulary has no such spelling.
+type Word struct{ Spaced, Bare []int64 }
 
 // WordTokens returns how many tokens the job's words take.
 func (j Job) WordTokens() (n int) {
@@ -42,11 +43,12 @@ func (j Job) WordTokens() (n int) {
 	return n
 }
 
-// Sampling shapes the distribution of each token, in the order of its fields.
+// Sampling shapes the distribution of each token, in the order of its fields. A Temperature, TopK or TopP of 0
+// leaves the distribution as it is.
 type Sampling struct {
-	Temperature float64 // 1 if 0
-	TopK        int     // all if 0
-	TopP        float64 // 1 if 0
+	Temperature float64
+	TopK        int
+	TopP        float64
 	Seed        uint64
 }
 
@@ -55,6 +57,7 @@ type Output struct {
 	Tokens []int64
 	// Score is the log-probability divided by the length, with the end token, to the power of the
 	// length penalty.
-	Score     float64
-	Truncated bool // MaxTokens was reached before the end token
+	Score float64
+	// Truncated says that MaxTokens was reached before the end token.
+	Truncated bool
 }

@@ -30,7 +30,8 @@ func newSampler(job Job) *sampler {
 	for _, id := range job.Source {
 		hash = (hash ^ uint64(id)) * prime
 	}
-	s, seeds := &sampler{}, rand.NewPCG(job.Sampling.Seed, hash)
+	s := &sampler{}
+	seeds := rand.NewPCG(job.Sampling.Seed, hash)
 	for range job.N {
 		s.streams = append(s.streams, rand.New(rand.NewPCG(seeds.Uint64(), seeds.Uint64())))
 	}
@@ -41,7 +42,7 @@ func newSampler(job Job) *sampler {
 func (s *search) sample(logProbs func(row int) []float32) {
 	var next []hypothesis
 	for row, h := range s.live {
-		choices := s.shape(row, logProbs(row))
+		choices := s.distribution(row, logProbs(row))
 		if len(choices) == 0 {
 			continue
 		}
@@ -50,24 +51,26 @@ func (s *search) sample(logProbs func(row int) []float32) {
 			left, choices = left-choices[0].weight, choices[1:]
 		}
 		token := choices[0].token
-		if c := (candidate{row, token, h.sum + logProbs(row)[token]}); s.ends(c) {
+		c := candidate{row, token, h.sum + logProbs(row)[token]}
+		if s.ends(c) {
 			s.finish(c)
 		} else {
 			next = append(next, s.extend(c))
 		}
 	}
-	if s.live = next; len(next) == 0 {
+	s.live = next
+	if len(next) == 0 {
 		s.sampler.choices = nil
 	}
 }
 
-// shape returns the tokens that a row may draw, with weights in proportion to their chances.
-func (s *search) shape(row int, logProbs []float32) []choice {
-	choices, top := s.sampler.choices[:0], math.Inf(-1)
+// distribution returns the tokens that a row may draw, with weights in proportion to their chances.
+func (s *search) distribution(row int, logProbs []float32) []choice {
+	choices := s.sampler.choices[:0]
 	k := s.Sampling.TopK
 	if k > 0 && k <= longestShortlist {
 		best := shortlist{size: k}
-		s.offer(&best, row, logProbs)
+		s.offerRow(&best, row, logProbs)
 		for _, c := range best.items {
 			choices = append(choices, choice{c.token, float64(logProbs[c.token])})
 		}
@@ -83,6 +86,7 @@ func (s *search) shape(row int, logProbs []float32) []choice {
 		slices.SortStableFunc(choices, heavierFirst)
 		choices = choices[:k]
 	}
+	top := math.Inf(-1)
 	for _, c := range choices {
 		top = max(top, c.weight)
 	}
@@ -105,7 +109,8 @@ func nucleus(choices []choice, p float64) []choice {
 	slices.SortStableFunc(choices, heavierFirst)
 	sum := 0.0
 	for i, c := range choices {
-		if sum += c.weight; sum >= p*all {
+		sum += c.weight
+		if sum >= p*all {
 			return choices[:i+1]
 		}
 	}

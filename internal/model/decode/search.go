@@ -13,25 +13,30 @@ type Kind uint8
 // The kinds of token.
 const (
 	Plain  Kind = iota
-	Blank       // shows nothing
-	Banned      // is never generated
+	Blank       // A blank token shows nothing.
+	Banned      // A banned token is never generated.
 )
 
 // rules are what all searches with one model share.
 type rules struct {
 	start, end int64
-	prefix     []int64
-	kinds      []Kind   // one for each token
-	pieces     []string // the bytes that each token adds to a text
+	// prefix is forced at the start of each output.
+	prefix []int64
+	// For each token, kinds says how it may be used and pieces holds the bytes that it adds to a text.
+	kinds  []Kind
+	pieces []string
 }
 
 // hypothesis is an output in the making.
 type hypothesis struct {
-	tokens  []int64
-	sum     float32 // of its log-probabilities, in the precision that transformers keeps
+	tokens []int64
+	// sum is that of its log-probabilities, in the precision that transformers keeps.
+	sum     float32
 	visible bool
-	row     int // among the search's rows of the last step, the one that it continues
-	draw    int // which of the samples it is
+	// row is the one that it continues, among the search's rows of the last step.
+	row int
+	// draw says which of the samples it is.
+	draw int
 }
 
 // candidate is a hypothesis, by its row, with one more token.
@@ -45,13 +50,15 @@ type candidate struct {
 type search struct {
 	Job
 	*rules
-	width    int // the rows that it takes in a batch
-	length   int // the tokens that each live hypothesis has
-	live     []hypothesis
-	finished []Output
-	sampler  *sampler
-	wanted   [][]byte // the text of each of Words
-	text     []byte   // spell's memory
+	// width is the number of rows that it takes in a batch, and length the number of tokens of a live hypothesis.
+	width, length int
+	live          []hypothesis
+	finished      []Output
+	sampler       *sampler
+	// wanted holds the text of each of Words.
+	wanted [][]byte
+	// text is the memory that spell reuses.
+	text []byte
 }
 
 func newSearch(job Job, r *rules, longest int) *search {
@@ -67,7 +74,8 @@ func newSearch(job Job, r *rules, longest int) *search {
 	s := &search{Job: job, rules: r, width: job.Beam, live: []hypothesis{{}}}
 	switch {
 	case job.Sampling != nil:
-		s.width, s.live, s.sampler = job.N, make([]hypothesis, job.N), newSampler(job)
+		s.width, s.sampler = job.N, newSampler(job)
+		s.live = make([]hypothesis, job.N)
 		for i := range s.live {
 			s.live[i].draw = i
 		}
@@ -88,25 +96,26 @@ func (s *search) advance(logProbs func(row int) []float32) {
 	switch {
 	case s.length <= len(s.prefix):
 		for i, h := range s.live {
-			s.live[i].tokens, s.live[i].row = append(slices.Clip(h.tokens), s.prefix[s.length-1]), i
+			s.live[i].tokens = append(slices.Clip(h.tokens), s.prefix[s.length-1])
+			s.live[i].row = i
 		}
 	case s.sampler != nil:
 		s.sample(logProbs)
 	default:
-		s.widen(logProbs)
+		s.beamStep(logProbs)
 	}
 }
 
-// widen is one step of beam search as transformers makes it with early_stopping=False. Of twice as
+// beamStep is one step of beam search as transformers makes it with early_stopping=False. Of twice as
 // many candidates as there are rows, those that end count only if they are in the better half.
-func (s *search) widen(logProbs func(row int) []float32) {
+func (s *search) beamStep(logProbs func(row int) []float32) {
 	best := shortlist{size: 2 * s.width}
 	for row := range s.live {
-		s.offer(&best, row, logProbs(row))
+		s.offerRow(&best, row, logProbs(row))
 	}
 	candidates := best.items
 	if len(s.Words) > 0 {
-		candidates = s.allocate(candidates, logProbs)
+		candidates = s.allocateBeam(candidates, logProbs)
 	}
 	var next []hypothesis
 	for rank, c := range candidates {
@@ -119,7 +128,7 @@ func (s *search) widen(logProbs func(row int) []float32) {
 		}
 	}
 	s.live = next
-	slices.SortStableFunc(s.finished, func(a, b Output) int { return cmp.Compare(b.Score, a.Score) })
+	s.rankFinished()
 	if len(s.finished) >= s.Beam {
 		s.finished = s.finished[:s.Beam]
 		worst := s.finished[s.Beam-1].Score
@@ -139,11 +148,12 @@ func (s *search) settled() bool {
 		return false
 	}
 	divisor := max(math.Pow(float64(s.length), s.LengthPenalty), math.Pow(float64(s.MaxTokens), s.LengthPenalty))
-	return !slices.ContainsFunc(s.live, func(h hypothesis) bool { return float64(h.sum)/divisor > s.finished[s.N-1].Score })
+	worst := s.finished[s.N-1].Score
+	return !slices.ContainsFunc(s.live, func(h hypothesis) bool { return float64(h.sum)/divisor > worst })
 }
 
-// offer adds a row's tokens to the list. Nearly all of them fail the first comparison, as does NaN.
-func (s *search) offer(list *shortlist, row int, logProbs []float32) {
+// offerRow adds a row's tokens to the list. Nearly all of them fail the first comparison, as does NaN.
+func (s *search) offerRow(list *shortlist, row int, logProbs []float32) {
 	if s.missedWords(row, logProbs) {
 		return
 	}
@@ -182,15 +192,20 @@ func (s *search) extend(c candidate) hypothesis {
 }
 
 func (s *search) finish(c candidate) {
-	s.finished = append(s.finished, Output{Tokens: s.extend(c).tokens, Score: s.score(c.sum), Truncated: c.token != s.end})
+	output := Output{Tokens: s.extend(c).tokens, Score: s.score(c.sum), Truncated: c.token != s.end}
+	s.finished = append(s.finished, output)
 }
 
 func (s *search) score(sum float32) float64 {
 	return float64(sum) / math.Pow(float64(s.length), s.LengthPenalty)
 }
 
-func (s *search) outputs() []Output {
+func (s *search) rankFinished() {
 	slices.SortStableFunc(s.finished, func(a, b Output) int { return cmp.Compare(b.Score, a.Score) })
+}
+
+func (s *search) outputs() []Output {
+	s.rankFinished()
 	return s.finished[:min(s.N, len(s.finished))]
 }
 

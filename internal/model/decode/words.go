@@ -14,10 +14,10 @@ import (
 // Allocation" (2018), with the dealing of Hu et al. (2019). Whether a word is held is told from the text, since a
 // word has other tokens after a quote or a bracket, and in Chinese shares tokens with its neighbours.
 
-// allocate adds each row's best token, and the tokens that bring it nearer to holding the words, to
+// allocateBeam adds each row's best token, and the tokens that bring it nearer to holding the words, to
 // the best candidates. It puts them in banks by their progress and deals from the banks in turn, the
 // furthest first. So the beam always holds a hypothesis that is on its way to all the words.
-func (s *search) allocate(candidates []candidate, logProbs func(row int) []float32) []candidate {
+func (s *search) allocateBeam(candidates []candidate, logProbs func(row int) []float32) []candidate {
 	add := func(c candidate) {
 		if c.sum > float32(math.Inf(-1)) && !slices.Contains(candidates, c) {
 			candidates = append(candidates, c)
@@ -25,13 +25,14 @@ func (s *search) allocate(candidates []candidate, logProbs func(row int) []float
 	}
 	for row, h := range s.live {
 		own := shortlist{size: 1}
-		s.offer(&own, row, logProbs(row))
+		s.offerRow(&own, row, logProbs(row))
 		for _, c := range own.items {
 			add(c)
 		}
 		for w, word := range s.Words {
 			for _, spelling := range [][]int64{word.Spaced, word.Bare} {
-				if n, ok := s.begun(h.tokens, spelling); ok && !s.holds(h.tokens, w) && s.allows(row, spelling[n]) {
+				n, ok := s.begunLength(h.tokens, spelling)
+				if ok && !s.holds(h.tokens, w) && s.allows(row, spelling[n]) {
 					add(candidate{row, spelling[n], h.sum + logProbs(row)[spelling[n]]})
 				}
 			}
@@ -66,8 +67,8 @@ func (s *search) progress(tokens []int64) int {
 			held += max(len(word.Spaced), len(word.Bare))
 			continue
 		}
-		spaced, _ := s.begun(tokens, word.Spaced)
-		bare, _ := s.begun(tokens, word.Bare)
+		spaced, _ := s.begunLength(tokens, word.Spaced)
+		bare, _ := s.begunLength(tokens, word.Bare)
 		partial = max(partial, spaced, bare)
 	}
 	return held + partial
@@ -90,16 +91,17 @@ func (s *search) holds(tokens []int64, w int) bool {
 		if found < 0 {
 			break
 		}
-		if at += found; isBoundary(text, at) && isBoundary(text, at+len(word)) {
+		at += found
+		if isBoundary(text, at) && isBoundary(text, at+len(word)) {
 			return true
 		}
 	}
 	return false
 }
 
-// begun returns the length of the longest proper prefix of a spelling that the tokens end with, where a word may
+// begunLength returns the length of the longest proper prefix of a spelling that the tokens end with, where a word may
 // start. If not even the empty one is such, it returns false.
-func (s *search) begun(tokens, spelling []int64) (int, bool) {
+func (s *search) begunLength(tokens, spelling []int64) (int, bool) {
 	for n := min(len(spelling)-1, len(tokens)); n >= 0; n-- {
 		before := tokens[:len(tokens)-n]
 		if slices.Equal(tokens[len(before):], spelling[:n]) {
@@ -126,7 +128,8 @@ func (s *search) spell(tokens []int64) []byte {
 func isBoundary(text []byte, at int) bool {
 	left, leftSize := utf8.DecodeLastRune(text[:at])
 	right, rightSize := utf8.DecodeRune(text[at:])
-	if leftSize == 0 || rightSize == 0 || left == ' ' || right == ' ' || unicode.Is(unicode.Han, left) || unicode.Is(unicode.Han, right) {
+	isHan := unicode.Is(unicode.Han, left) || unicode.Is(unicode.Han, right)
+	if leftSize == 0 || rightSize == 0 || left == ' ' || right == ' ' || isHan {
 		return true
 	}
 	const joiners = "-'’_"
@@ -139,7 +142,7 @@ func isBoundary(text []byte, at int) bool {
 	return !inWord(left) || !inWord(right)
 }
 
-// inWord takes part of a character for a letter.
+// inWord counts a part of a character, which a token may end with, as a letter.
 func inWord(r rune) bool {
 	return r == utf8.RuneError || unicode.In(r, unicode.L, unicode.N, unicode.M)
 }

@@ -197,7 +197,7 @@ func TestCUDAWorksOrSaysWhyNot(t *testing.T) {
 	cpu := open(t, Config{Model: "testdata/bert"})
 	e, err := Open(t.Context(), Config{Model: "testdata/bert", Runtime: ort.Options{Device: "cuda"}})
 	if err != nil {
-		if !strings.Contains(err.Error(), "cannot use CUDA") || !strings.Contains(err.Error(), "--device cpu") {
+		if !strings.Contains(err.Error(), "cannot use CUDA") || !strings.Contains(err.Error(), "Device cpu") {
 			t.Error(err)
 		}
 		return

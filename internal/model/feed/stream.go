@@ -13,7 +13,8 @@ import (
 // with the corpus. A window's rows are shuffled and cut into pools, and a pool is sorted by length
 // and cut into batches, which are shuffled in turn.
 const (
-	windowRows  = 1 << 15 // at least, but for an epoch's last
+	// windowRows is the least number of rows in a window, except in an epoch's last.
+	windowRows  = 1 << 15
 	poolBatches = 32
 )
 
@@ -28,17 +29,20 @@ type Cursor struct {
 type Stream struct {
 	Build *shard.Build
 	Task  Task
-	Size  int // of a batch
-	Seed  uint64
+	// Size is the number of examples in a batch.
+	Size int
+	Seed uint64
 
-	loaded  Cursor // with a Batch of 0
+	// loaded is the place of the first of batches.
+	loaded  Cursor
 	batches [][]Example
 }
 
 // Next returns the batch at c, and moves c on. The build must have a training row.
 func (s *Stream) Next(c *Cursor) ([]Example, error) {
 	for {
-		if window := (Cursor{Epoch: c.Epoch, Window: c.Window}); s.batches == nil || s.loaded != window {
+		window := Cursor{Epoch: c.Epoch, Window: c.Window}
+		if s.batches == nil || s.loaded != window {
 			windows := s.windows(c.Epoch)
 			if c.Window >= len(windows) {
 				*c = Cursor{Epoch: c.Epoch + 1}
@@ -87,7 +91,8 @@ func (s *Stream) windows(epoch int) (windows [][]shard.Shard) {
 		if rows >= windowRows {
 			windows, rows = append(windows, nil), 0
 		}
-		windows[len(windows)-1], rows = append(windows[len(windows)-1], next), rows+next.Rows
+		windows[len(windows)-1] = append(windows[len(windows)-1], next)
+		rows += next.Rows
 	}
 	return windows
 }

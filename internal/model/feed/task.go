@@ -14,8 +14,10 @@ import (
 // Example is a row as the model sees it.
 type Example struct {
 	seq2seq.Pair
-	Unknown []string // the symbols that the vocabulary lacks
-	Kept    []int    // where each of Synonyms is among the row's
+	// Unknown lists the symbols that the vocabulary lacks.
+	Unknown []string
+	// Kept says where each of Synonyms is among the row's.
+	Kept []int
 }
 
 // Longest returns the number of tokens of the longer side.
@@ -24,16 +26,19 @@ func (e Example) Longest() int { return max(len(e.Source), len(e.Labels)) }
 // Task turns rows into examples.
 type Task struct {
 	Conditions conditions.Set
-	Drop       float64 // the chance that each condition is left out
-	Predicts   bool    // the output is the keywords, and the input the source alone
+	// Drop is the chance that each condition is left out.
+	Drop float64
+	// Predicts says that the output is the keywords, and the input the source alone.
+	Predicts   bool
 	Vocabulary *vocabulary.Vocabulary
-	MaxWords   int // where a vocabulary of words cuts each side; 0 for nowhere
+	// MaxWords is where a vocabulary of words cuts each side, or 0 for nowhere.
+	MaxWords int
 }
 
 // Example renders a row. chance decides which conditions are dropped; if it is nil, none is.
 func (t Task) Example(row *shard.Row, chance *rand.Rand) (Example, error) {
 	if t.Vocabulary.HasWords() {
-		return t.words(row)
+		return t.wordExample(row)
 	}
 	set, output := t.Conditions, row.Target
 	if t.Predicts {
@@ -57,11 +62,11 @@ func (t Task) Example(row *shard.Row, chance *rand.Rand) (Example, error) {
 	}
 	source, unknown := t.Vocabulary.Input(input)
 	labels, more := t.Vocabulary.Output(output)
-	return Example{Pair: seq2seq.Pair{Source: source, Labels: labels}, Unknown: owned(unknown, more)}, nil
+	return Example{Pair: seq2seq.Pair{Source: source, Labels: labels}, Unknown: cloneBoth(unknown, more)}, nil
 }
 
-// owned joins two lists into copies, since a row's strings share the memory of all rows near it.
-func owned(a, b []string) (joined []string) {
+// cloneBoth joins two lists into copies, since a row's strings share the memory of all rows near it.
+func cloneBoth(a, b []string) (joined []string) {
 	for _, s := range append(a, b...) {
 		joined = append(joined, strings.Clone(s))
 	}

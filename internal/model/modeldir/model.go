@@ -18,8 +18,10 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
 	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
+	"github.com/phrasemill/phrasemill/shard"
 )
 
 const (
@@ -44,7 +46,8 @@ type Model struct {
 	Vocabulary   *vocabulary.Vocabulary
 	Weights      seq2seq.Weights
 	Recipe       Recipe
-	Thesaurus    []byte // as synonyms.Decode reads it, if the architecture reads synonyms
+	// Thesaurus is what synonyms.Decode reads. It is nil unless the architecture reads synonyms.
+	Thesaurus []byte
 }
 
 // Blank returns a plain Transformer with random weights, and a vocabulary learnt from the texts.
@@ -57,7 +60,8 @@ func Blank(texts iter.Seq[string], seed uint64) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{Architecture: a, Vocabulary: v, Weights: a.Random(seed), Recipe: Recipe{Task: Paraphrase, Base: BlankName}}, nil
+	recipe := Recipe{Task: Paraphrase, Base: BlankName}
+	return &Model{Architecture: a, Vocabulary: v, Weights: a.Random(seed), Recipe: recipe}, nil
 }
 
 // Reserve adds reserved tokens to the vocabulary, with fresh embeddings. A token that the model has
@@ -73,9 +77,7 @@ func (m *Model) Reserve(tokens []string, seed uint64) error {
 			added = append(added, id)
 		}
 	}
-	if len(added) > 0 {
-		m.Architecture.Grow(m.Weights, added, seed)
-	}
+	m.Architecture.Grow(m.Weights, added, seed)
 	return nil
 }
 
@@ -88,20 +90,31 @@ func (m *Model) Lacks(tokens []string) []string {
 	})
 }
 
-// fits returns an error if a tokenizer cannot be that of the architecture.
-func fits(v *vocabulary.Vocabulary, a *seq2seq.Architecture) error {
-	if _, suffix := v.Frame(); suffix[len(suffix)-1] != a.End {
-		return fmt.Errorf("the tokenizer ends a text with the id %d, and %s with %d", suffix[len(suffix)-1], configName, a.End)
+// KeepThesaurus gives a model that reads synonyms the thesaurus of its build, so that a new sentence
+// gets the synonyms that it would have had there.
+func (m *Model) KeepThesaurus(build *shard.Build) (err error) {
+	if m.Architecture.Synonyms {
+		m.Recipe.MaxSynonyms = language.SettingsOf(build.Manifest).MaxSynonyms
+		m.Thesaurus, err = language.ThesaurusOf(build)
+	}
+	return err
+}
+
+// checkTokenizerFits returns an error if a tokenizer cannot be that of the architecture.
+func checkTokenizerFits(v *vocabulary.Vocabulary, a *seq2seq.Architecture) error {
+	prefix, suffix := v.Frame()
+	if end := suffix[len(suffix)-1]; end != a.End {
+		return fmt.Errorf("the tokenizer ends a text with the id %d, and %s with %d", end, configName, a.End)
 	}
 	if v.HasWords() != (a.Type == seq2seq.KEPN) {
 		return errors.New("a vocabulary of whole words goes with KEPN, and with no other architecture")
 	}
 	// A special token may lie beyond the embeddings, as <mask> does in bart-large-cnn.
 	control := v.Banned(v.Size())
-	prefix, _ := v.Frame()
 	for id := int64(a.Vocabulary); id < int64(v.Size()); id++ {
 		if _, ok := slices.BinarySearch(control, id); !ok || slices.Contains(prefix, id) || id == v.Unknown() {
-			return fmt.Errorf("the tokenizer has %d tokens, and the model has embeddings for only %d", v.Size(), a.Vocabulary)
+			const message = "the tokenizer has %d tokens, and the model has embeddings for only %d"
+			return fmt.Errorf(message, v.Size(), a.Vocabulary)
 		}
 	}
 	return nil

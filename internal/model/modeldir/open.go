@@ -52,16 +52,18 @@ func tryOpen(dir string) (m *Model, replaced bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	if m, err = (folder{dir, recipe}).load(); err == nil {
+	m, err = folder{dir, recipe}.load()
+	if err == nil {
 		return m, false, nil
 	}
-	if latest, absent := openCurrent(dir, recipeName); absent == nil {
-		defer func() { _ = latest.Close() }()
-		before, errBefore := file.Stat()
-		now, errNow := latest.Stat()
-		replaced = errBefore == nil && errNow == nil && !os.SameFile(before, now)
+	latest, absent := openCurrent(dir, recipeName)
+	if absent != nil {
+		return nil, false, err
 	}
-	return nil, replaced, err
+	defer func() { _ = latest.Close() }()
+	before, errBefore := file.Stat()
+	now, errNow := latest.Stat()
+	return nil, errBefore == nil && errNow == nil && !os.SameFile(before, now), err
 }
 
 // folder is a model folder with the recipe that its files must match.
@@ -72,48 +74,48 @@ type folder struct {
 
 func (f folder) load() (*Model, error) {
 	m := &Model{Recipe: *f.recipe}
-	err := f.read(configName, whole(func(data []byte) (err error) {
+	err := f.readAll(configName, func(data []byte) (err error) {
 		m.Architecture, err = seq2seq.Parse(data)
 		return err
-	}))
+	})
 	if err != nil {
 		return nil, err
 	}
-	err = f.read(vocabulary.FileName, whole(func(data []byte) (err error) {
-		if m.Vocabulary, err = vocabulary.Parse(data); err != nil {
+	err = f.readAll(vocabulary.FileName, func(data []byte) (err error) {
+		m.Vocabulary, err = vocabulary.Parse(data)
+		if err != nil {
 			return err
 		}
-		return fits(m.Vocabulary, m.Architecture)
-	}))
-	if err != nil {
-		return nil, err
-	}
-	if m.Architecture.Synonyms {
-		err = f.read(thesaurusName, whole(func(data []byte) error {
+		return checkTokenizerFits(m.Vocabulary, m.Architecture)
+	})
+	if err == nil && m.Architecture.Synonyms {
+		err = f.readAll(thesaurusName, func(data []byte) error {
 			m.Thesaurus = data
 			return nil
-		}))
-		if err != nil {
-			return nil, err
-		}
+		})
+	}
+	if err != nil {
+		return nil, err
 	}
 	return m, f.read(weightsName, func(content *io.SectionReader) error {
 		file, err := safetensors.Open(content, content.Size())
-		if err == nil {
-			m.Weights, err = m.Architecture.Load(file)
+		if err != nil {
+			return err
 		}
+		m.Weights, err = m.Architecture.Load(file)
 		return err
 	})
 }
 
-func whole(parse func([]byte) error) func(*io.SectionReader) error {
-	return func(content *io.SectionReader) error {
+// readAll is read for a file that is small enough to parse in memory.
+func (f folder) readAll(name string, parse func([]byte) error) error {
+	return f.read(name, func(content *io.SectionReader) error {
 		data, err := io.ReadAll(content)
 		if err != nil {
 			return err
 		}
 		return parse(data)
-	}
+	})
 }
 
 // read hands a file to parse once it is known to be the one that the recipe lists.
@@ -129,8 +131,9 @@ func (f folder) read(name string, parse func(*io.SectionReader) error) error {
 	} else if err != nil {
 		return fault.Inputf("%w", err)
 	}
-	defer func() { _ = file.Close() }() // only read from
-	switch got, err := identify(name, file); {
+	defer func() { _ = file.Close() }() // It was only read.
+	got, err := identify(name, file)
+	switch {
 	case err != nil:
 		return fault.Inputf("%w", err)
 	case got.Size != want.Size:
@@ -144,7 +147,8 @@ func (f folder) read(name string, parse func(*io.SectionReader) error) error {
 	return nil
 }
 
-func identify(name string, file *os.File) (shard.File, error) {
+// identify returns a file's entry in the recipe.
+func identify(name string, file io.Reader) (shard.File, error) {
 	digest := sha256.New()
 	size, err := io.Copy(digest, file)
 	return shard.File{Path: name, Size: size, SHA256: hex.EncodeToString(digest.Sum(nil))}, err

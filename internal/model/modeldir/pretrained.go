@@ -1,6 +1,7 @@
 package modeldir
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,22 +26,26 @@ func Pretrained(ctx context.Context, nameOrFolder string, log *progress.Log) (*M
 	if err != nil {
 		return nil, err
 	}
-	c, m := &checkpoint{source, nameOrFolder}, &Model{Recipe: Recipe{Task: Paraphrase, Base: nameOrFolder}}
+	c := &checkpoint{source, nameOrFolder}
+	m := &Model{Recipe: Recipe{Task: Paraphrase, Base: nameOrFolder}}
 	config, err := c.read(ctx, configName)
 	if err != nil {
 		return nil, err
 	}
-	if m.Architecture, err = seq2seq.Parse(config); err != nil {
+	m.Architecture, err = seq2seq.Parse(config)
+	if err != nil {
 		return nil, unusable(c.name, fmt.Errorf("%s: %w", configName, err))
 	}
-	if m.Vocabulary, err = c.vocabulary(ctx); err != nil {
+	m.Vocabulary, err = c.vocabulary(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if err := fits(m.Vocabulary, m.Architecture); err != nil {
+	if err := checkTokenizerFits(m.Vocabulary, m.Architecture); err != nil {
 		return nil, unusable(c.name, err)
 	}
 	if m.Architecture.Synonyms {
-		if m.Thesaurus, err = c.read(ctx, thesaurusName); err != nil {
+		m.Thesaurus, err = c.read(ctx, thesaurusName)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -48,7 +53,8 @@ func Pretrained(ctx context.Context, nameOrFolder string, log *progress.Log) (*M
 	if err != nil {
 		return nil, err
 	}
-	if m.Weights, err = loadShards(m.Architecture, paths); err != nil {
+	m.Weights, err = loadShards(m.Architecture, paths)
+	if err != nil {
 		return nil, unusable(c.name, err)
 	}
 	return m, nil
@@ -63,6 +69,7 @@ func Tokenizer(ctx context.Context, nameOrFolder string, log *progress.Log) (*vo
 	return (&checkpoint{source, nameOrFolder}).vocabulary(ctx)
 }
 
+// checkpoint is a model as transformers saves it, under the name that the user gave.
 type checkpoint struct {
 	source *hub.Model
 	name   string
@@ -86,8 +93,10 @@ var tokenizerForms = []struct {
 	parse func(files [][]byte) (*vocabulary.Vocabulary, error)
 }{
 	{[]string{vocabulary.FileName}, func(f [][]byte) (*vocabulary.Vocabulary, error) { return vocabulary.Parse(f[0]) }},
-	{[]string{"vocab.json", "merges.txt"}, func(f [][]byte) (*vocabulary.Vocabulary, error) { return vocabulary.FromMerges(f[0], f[1]) }},
-	{[]string{"prophetnet.tokenizer"}, func(f [][]byte) (*vocabulary.Vocabulary, error) { return vocabulary.FromWordPieces(f[0]) }},
+	{[]string{"vocab.json", "merges.txt"},
+		func(f [][]byte) (*vocabulary.Vocabulary, error) { return vocabulary.FromMerges(f[0], f[1]) }},
+	{[]string{"prophetnet.tokenizer"},
+		func(f [][]byte) (*vocabulary.Vocabulary, error) { return vocabulary.FromWordPieces(f[0]) }},
 }
 
 func (c *checkpoint) vocabulary(ctx context.Context) (*vocabulary.Vocabulary, error) {
@@ -98,20 +107,20 @@ func (c *checkpoint) vocabulary(ctx context.Context) (*vocabulary.Vocabulary, er
 		for i := 0; i < len(files) && err == nil; i++ {
 			files[i], err = c.read(ctx, form.names[i])
 		}
-		switch {
-		case err == nil:
-			v, err := form.parse(files)
-			if err != nil {
-				return nil, unusable(c.name, fmt.Errorf("%s: %w", form.names[0], err))
-			}
-			return v, nil
-		case !errors.Is(err, fs.ErrNotExist):
+		if errors.Is(err, fs.ErrNotExist) {
+			absent = cmp.Or(absent, err)
+			continue
+		} else if err != nil {
 			return nil, err
-		case absent == nil:
-			absent = err
 		}
+		v, err := form.parse(files)
+		if err != nil {
+			return nil, unusable(c.name, fmt.Errorf("%s: %w", form.names[0], err))
+		}
+		return v, nil
 	}
-	return nil, advise(absent, "Save the tokenizer beside the model with AutoTokenizer and save_pretrained of transformers")
+	const advice = "Save the tokenizer beside the model with AutoTokenizer and save_pretrained of transformers"
+	return nil, advise(absent, advice)
 }
 
 // advise adds advice to the error for a file that a checkpoint is known to lack.
@@ -149,38 +158,23 @@ func (c *checkpoint) weightFiles(ctx context.Context) ([]string, error) {
 }
 
 func loadShards(a *seq2seq.Architecture, paths []string) (seq2seq.Weights, error) {
-	var all *safetensors.File
+	var shards []*safetensors.File
 	for _, path := range paths {
-		part, file, err := openWeights(path)
+		file, err := os.Open(path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
 		}
-		defer func() { _ = file.Close() }() // only read from
-		if all == nil {
-			all = part
+		defer func() { _ = file.Close() }() // It was only read.
+		shard, err := safetensors.OpenFile(file)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
 		}
-		all.Join(part)
+		shards = append(shards, shard)
+		shards[0].Join(shard)
 	}
-	weights, err := a.Load(all)
+	weights, err := a.Load(shards[0])
 	if err != nil {
 		return nil, fmt.Errorf("its weights: %w", err)
 	}
 	return weights, nil
-}
-
-// openWeights reads the header of a safetensors file. The caller closes the file.
-func openWeights(path string) (*safetensors.File, *os.File, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	var weights *safetensors.File
-	info, err := file.Stat()
-	if err == nil {
-		weights, err = safetensors.Open(file, info.Size())
-	}
-	if err != nil {
-		return nil, nil, errors.Join(err, file.Close())
-	}
-	return weights, file, nil
 }

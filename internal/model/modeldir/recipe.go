@@ -1,6 +1,7 @@
 package modeldir
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,26 +24,36 @@ const FormatVersion = 1
 // The tasks of a model.
 const (
 	Paraphrase = "paraphrase"
-	Keywords   = "keywords" // it reads a source alone, and writes keywords with spaces between
+	// A model for Keywords reads a source alone, and writes keywords with spaces between.
+	Keywords = "keywords"
 )
 
-// Recipe says how a model was made, and so what it can be asked.
+// Recipe says how a model was made, and so what it can be asked. Write sets FormatVersion, Version and Files.
 type Recipe struct {
-	FormatVersion  int               `json:"format_version"` // set by Write
-	Task           string            `json:"task"`
-	Base           string            `json:"base"`               // the checkpoint that it came from
-	Conditions     string            `json:"conditions"`         // as conditions.Parse reads them
-	DropConditions float64           `json:"drop_conditions"`    // above 0, a request may leave out a condition
-	Parser         string            `json:"parser"`             // the fingerprint in the build's manifest
-	Build          string            `json:"build"`              // the build's ID
-	Version        string            `json:"phrasemill_version"` // set by Write
-	MaxTokens      int               `json:"max_tokens"`
-	Language       language.Language `json:"language,omitempty"`     // English if empty
-	MaxSynonyms    int               `json:"max_synonyms,omitempty"` // for one source
-	Style          textstyle.Style   `json:"style"`                  // how the training text was written
-	Training       json.RawMessage   `json:"training,omitempty"`
-	Files          []shard.File      `json:"files"` // set by Write
+	FormatVersion int    `json:"format_version"`
+	Task          string `json:"task"`
+	// Base is the checkpoint that the model came from.
+	Base string `json:"base"`
+	// Conditions is a list that conditions.Parse reads. If DropConditions is above 0, a request may leave one out.
+	Conditions     string  `json:"conditions"`
+	DropConditions float64 `json:"drop_conditions"`
+	// Parser is the fingerprint in the build's manifest, and Build is the build's ID.
+	Parser    string `json:"parser"`
+	Build     string `json:"build"`
+	Version   string `json:"phrasemill_version"`
+	MaxTokens int    `json:"max_tokens"`
+	// Language is taken for English if it is empty.
+	Language language.Language `json:"language,omitempty"`
+	// MaxSynonyms limits the synonyms of one source.
+	MaxSynonyms int `json:"max_synonyms,omitempty"`
+	// Style is how the training text was written.
+	Style    textstyle.Style `json:"style"`
+	Training json.RawMessage `json:"training,omitempty"`
+	Files    []shard.File    `json:"files"`
 }
+
+// SettingImport stands, in an error, for the arguments of the command that imports a checkpoint.
+const SettingImport fault.Setting = "with an output folder and those conditions"
 
 // styleSentences is how much of a corpus its style is told from.
 const styleSentences = 1000
@@ -54,11 +65,13 @@ func (r *Recipe) TrainedOn(build *shard.Build) error {
 		if err != nil {
 			return err
 		}
-		if sample = append(sample, row.Source, row.Target); len(sample) >= styleSentences {
+		sample = append(sample, row.Source, row.Target)
+		if len(sample) >= styleSentences {
 			break
 		}
 	}
-	r.Build, r.Parser, r.Style = build.Manifest.ID, build.Manifest.Fingerprints.Parser, textstyle.Detect(sample)
+	r.Build, r.Parser = build.Manifest.ID, build.Manifest.Fingerprints.Parser
+	r.Style = textstyle.Detect(sample)
 	r.Language = language.SettingsOf(build.Manifest).Language
 	return nil
 }
@@ -69,7 +82,7 @@ func ReadRecipe(dir string) (*Recipe, error) {
 	if err != nil {
 		return nil, notAModel(dir, err)
 	}
-	defer func() { _ = file.Close() }() // only read from
+	defer func() { _ = file.Close() }() // It was only read.
 	return parseRecipe(dir, file)
 }
 
@@ -83,13 +96,12 @@ func parseRecipe(dir string, file io.Reader) (*Recipe, error) {
 		Version int `json:"format_version"`
 	}
 	if json.Unmarshal(data, &head) == nil && head.Version > FormatVersion {
-		return nil, fault.Inputf("the model %s has format %d, and this phrasemill reads up to format %d: upgrade phrasemill", dir, head.Version, FormatVersion)
+		return nil, fault.Inputf("the model %s has format %d, and this phrasemill reads up to format %d: "+
+			"upgrade phrasemill", dir, head.Version, FormatVersion)
 	}
 	var r Recipe
-	if err = json.Unmarshal(data, &r); err == nil {
-		err = r.check()
-	}
-	if err != nil {
+	err = json.Unmarshal(data, &r)
+	if err := cmp.Or(err, r.check()); err != nil {
 		return nil, damaged(dir, fmt.Errorf("%s: %w", recipeName, err))
 	}
 	return &r, nil
@@ -109,7 +121,8 @@ func (r *Recipe) check() error {
 }
 
 func damaged(dir string, cause error) error {
-	return fault.Inputf("the model %s is damaged: %v\nCopy it again, or train it again. After a change on purpose, make a new model of it with phrasemill import", dir, cause)
+	return fault.Inputf("the model %s is damaged: %v\nCopy it again, or train it again. "+
+		"After a change on purpose, make a new model of it with phrasemill import", dir, cause)
 }
 
 // notAModel explains why dir has no recipe to open.
@@ -123,10 +136,11 @@ func notAModel(dir string, cause error) error {
 	case !errors.Is(cause, fs.ErrNotExist):
 		return fault.Inputf("%w", cause)
 	case exists(dir, configName):
-		return fault.Inputf("%s has no %s, so its conditions are not known. If it is a checkpoint that was fine-tuned on exported rows, run\n"+
-			"  phrasemill import %[1]s -o MODEL --conditions LIST", dir, recipeName)
+		return fault.Inputf("%s has no %s, so its conditions are not known. If it is a checkpoint that was "+
+			"fine-tuned on exported rows, run\n  phrasemill import %[1]s %[3]s", dir, recipeName, SettingImport)
 	case exists(dir, "checkpoint"):
-		return fault.Inputf("%s holds no model yet, only the checkpoint of a run: run phrasemill train again to finish it", dir)
+		return fault.Inputf("%s holds no model yet, only the checkpoint of a run: "+
+			"run phrasemill train again to finish it", dir)
 	}
 	return fault.Inputf("%s is not a model folder: it has no %s", dir, recipeName)
 }

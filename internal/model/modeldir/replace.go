@@ -1,6 +1,7 @@
 package modeldir
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -36,11 +37,13 @@ func Writable(dir string) error {
 	if err := outdir.Outside(dir); err != nil {
 		return err
 	}
-	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+	info, err := os.Stat(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil
-	} else if err != nil {
+	case err != nil:
 		return fault.Inputf("%w", err)
-	} else if !info.IsDir() {
+	case !info.IsDir():
 		return fault.Inputf("%s is a file: choose a folder for the model", dir)
 	}
 	if recipe, _ := ReadRecipe(dir); recipe != nil || (exists(dir, recipeName) && exists(dir, encoderName)) {
@@ -48,7 +51,8 @@ func Writable(dir string) error {
 	}
 	for _, name := range slices.Concat(fileNames, []string{thesaurusName}) {
 		if exists(dir, name) {
-			return fault.Inputf("%s is not a model folder, and a model would overwrite its %s: choose another folder", dir, name)
+			const message = "%s is not a model folder, and a model would overwrite its %s: choose another folder"
+			return fault.Inputf(message, dir, name)
 		}
 	}
 	return nil
@@ -65,38 +69,32 @@ func replace(dir string, write func(draft string) error, step func()) error {
 	if locked, err := lock.TryLock(); err == nil && !locked {
 		return errors.New("another process is writing a model there")
 	}
-	defer func() { _ = lock.Close() }() // the lock ends with the process in any case
+	defer func() { _ = lock.Close() }() // The lock ends with the process in any case.
 	draft := filepath.Join(dir, unfinished)
-	if err := errors.Join(settle(dir, step), os.RemoveAll(draft)); err != nil {
+	if err := errors.Join(movePending(dir, step), os.RemoveAll(draft)); err != nil {
 		return err
 	}
+	defer func() { _ = os.RemoveAll(draft) }() // It is gone after the rename, and the next call would remove it too.
 	if err := os.Mkdir(draft, 0o777); err != nil {
 		return err
 	}
-	err := write(draft)
-	var written []os.DirEntry
-	if err == nil {
-		written, err = os.ReadDir(draft)
+	if err := write(draft); err != nil {
+		return err
 	}
-	for i := 0; i < len(written) && err == nil; i++ {
-		err = outdir.Sync(filepath.Join(draft, written[i].Name()))
+	sync := func(path string, _ fs.DirEntry, err error) error { return cmp.Or(err, outdir.Sync(path)) }
+	if err := filepath.WalkDir(draft, sync); err != nil {
+		return err
 	}
-	if err == nil {
-		err = outdir.Sync(draft)
+	step()
+	if err := os.Rename(draft, filepath.Join(dir, pending)); err != nil {
+		return err
 	}
-	if err == nil {
-		step()
-		err = os.Rename(draft, filepath.Join(dir, pending))
-	}
-	if err != nil {
-		return errors.Join(err, os.RemoveAll(draft))
-	}
-	return settle(dir, step)
+	return movePending(dir, step)
 }
 
-// settle moves the files in pending to their places. Other programs do not look in pending, so the
+// movePending moves the files in pending to their places. Other programs do not look in pending, so the
 // files that they start from are taken away first and come back last.
-func settle(dir string, step func()) error {
+func movePending(dir string, step func()) error {
 	from := filepath.Join(dir, pending)
 	entries, err := os.ReadDir(from)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -1,6 +1,7 @@
 package modeldir
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +18,8 @@ import (
 
 // fileNames are the files of every model, the recipe last.
 var fileNames = []string{
-	configName, generationName, weightsName, vocabulary.FileName, vocabulary.ConfigName, encoderName, decoderName, recipeName,
+	configName, generationName, weightsName, vocabulary.FileName, vocabulary.ConfigName, encoderName, decoderName,
+	recipeName,
 }
 
 // Write makes m the model of a folder, and leaves the folder's other files alone. However it ends, Open
@@ -34,11 +36,10 @@ func (m *Model) Write(dir string) error {
 
 func (m *Model) writeFiles(dir string) error {
 	recipe := m.Recipe
-	recipe.FormatVersion, recipe.Version, recipe.Files = FormatVersion, release.Version(), nil
-	if recipe.Conditions == "" {
-		recipe.Conditions = "none"
-	}
-	if err := errors.Join(recipe.check(), fits(m.Vocabulary, m.Architecture)); err != nil {
+	recipe.FormatVersion, recipe.Version = FormatVersion, release.Version()
+	recipe.Conditions = cmp.Or(recipe.Conditions, "none")
+	recipe.Files = nil
+	if err := errors.Join(recipe.check(), checkTokenizerFits(m.Vocabulary, m.Architecture)); err != nil {
 		return err
 	}
 	files, err := m.writeWeights(filepath.Join(dir, weightsName))
@@ -52,9 +53,11 @@ func (m *Model) writeFiles(dir string) error {
 		if m.Thesaurus == nil {
 			return errors.New("it reads synonyms, and has no thesaurus")
 		}
-		files[thesaurusName], listed = m.Thesaurus, slices.Concat(listed, []string{thesaurusName})
+		files[thesaurusName] = m.Thesaurus
+		listed = slices.Concat(listed, []string{thesaurusName})
 	}
-	if files[generationName], err = indented(m.generation()); err != nil {
+	files[generationName], err = indented(m.generationConfig())
+	if err != nil {
 		return err
 	}
 	for name, data := range files {
@@ -82,20 +85,20 @@ func (m *Model) writeFiles(dir string) error {
 }
 
 // writeWeights writes the weights, and returns the graphs that point into them, by their file names.
-func (m *Model) writeWeights(path string) (map[string][]byte, error) {
-	out, err := os.Create(path)
+func (m *Model) writeWeights(path string) (_ map[string][]byte, err error) {
+	file, err := os.Create(path)
 	if err != nil {
 		return nil, err
 	}
+	defer func() { err = errors.Join(err, file.Close()) }()
 	// Transformers refuses a file whose metadata names no framework.
-	if err := errors.Join(safetensors.Write(out, m.Weights, map[string]string{"format": "pt"}), out.Close()); err != nil {
+	if err := safetensors.Write(file, m.Weights, map[string]string{"format": "pt"}); err != nil {
 		return nil, err
 	}
-	written, file, err := openWeights(path)
+	written, err := safetensors.OpenFile(file)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = file.Close() }() // only read from
 	layout := onnx.Layout{External: func(name string) (onnx.Location, error) {
 		offset, length, ok := written.Span(name)
 		if !ok {
@@ -115,15 +118,16 @@ func (m *Model) writeWeights(path string) (map[string][]byte, error) {
 	return map[string][]byte{encoderName: encoder.Bytes, decoderName: decoder.Bytes}, nil
 }
 
-// generation returns the settings with which transformers searches as phrasemill does by default. They
+// generationConfig returns the settings with which transformers searches as phrasemill does by default. They
 // replace a checkpoint's own, which suit the task that it had before.
-func (m *Model) generation() map[string]any {
+func (m *Model) generationConfig() map[string]any {
 	a := m.Architecture
 	prefix, _ := m.Vocabulary.Frame()
+	isPrefix := func(id int64) bool { return slices.Contains(prefix, id) }
 	settings := map[string]any{
 		"decoder_start_token_id": a.Start, "eos_token_id": a.End, "pad_token_id": a.Pad,
 		"num_beams": 4, "length_penalty": 1.2, "max_new_tokens": min(a.Longest-1, 256),
-		"suppress_tokens": slices.DeleteFunc(m.Vocabulary.Banned(a.Vocabulary), func(id int64) bool { return slices.Contains(prefix, id) }),
+		"suppress_tokens": slices.DeleteFunc(m.Vocabulary.Banned(a.Vocabulary), isPrefix),
 	}
 	if len(prefix) > 0 {
 		// Transformers bans bad words before it forces a token, and suppresses tokens after.

@@ -17,16 +17,13 @@ import (
 
 // Architecture is a model without its weights, as a config.json of transformers describes it.
 type Architecture struct {
-	Type       string `json:"model_type"`
-	Vocabulary int    `json:"vocab_size"`
-	// Start is the decoder's first input, and End the last token of an output.
-	Start int64 `json:"decoder_start_token_id"`
-	End   int64 `json:"eos_token_id"`
-	Pad   int64 `json:"pad_token_id"`
+	Type string `json:"model_type"`
+	TokenIDs
 
-	Longest      int     `json:"-"` // the most tokens of a source or a target
-	Dropout      float64 `json:"-"` // the rate of the residual connections
-	LearningRate float64 `json:"-"` // a usual peak for AdamW
+	// Longest is the most tokens of a source or a target.
+	Longest int `json:"-"`
+	// Dropout is the rate on the residual connections, and LearningRate a usual peak for AdamW.
+	Dropout, LearningRate float64 `json:"-"`
 
 	// Synonyms says that it reads Pair.Synonyms, and Labelling that it has a head for Pair.Replaceable.
 	Synonyms, Labelling bool `json:"-"`
@@ -43,6 +40,15 @@ type Architecture struct {
 	// Dropout sees at most streams rows for a token, each of at most widest numbers or of an
 	// attention weight for each head and token.
 	streams, widest, heads int64
+}
+
+// TokenIDs is the size of a model's vocabulary and the ids that have a role in it.
+type TokenIDs struct {
+	Vocabulary int `json:"vocab_size"`
+	// Start is the decoder's first input, and End the last token of an output.
+	Start int64 `json:"decoder_start_token_id"`
+	End   int64 `json:"eos_token_id"`
+	Pad   int64 `json:"pad_token_id"`
 }
 
 // family is what differs between architectures. States have a row for each token, and logits have
@@ -75,20 +81,23 @@ func Parse(config []byte) (*Architecture, error) {
 	}
 	build := families[kind.Type]
 	if build == nil {
-		return nil, fmt.Errorf("its type is %q; the supported types are %s", kind.Type, strings.Join(slices.Sorted(maps.Keys(families)), ", "))
+		supported := strings.Join(slices.Sorted(maps.Keys(families)), ", ")
+		return nil, fmt.Errorf("its type is %q; the supported types are %s", kind.Type, supported)
 	}
 	var err error
-	if a.family, err = build(a, config); err != nil {
+	a.family, err = build(a, config)
+	if err != nil {
 		return nil, err
 	}
 	if err := json.Unmarshal(config, a); err != nil {
 		return nil, err
 	}
-	if err := within("tokens", maxVocabulary, int64(a.Vocabulary)); err != nil {
+	if err := checkSizes("tokens", maxVocabulary, int64(a.Vocabulary)); err != nil {
 		return nil, err
 	}
 	if min(a.Start, a.End, a.Pad) < 0 || max(a.Start, a.End, a.Pad) >= int64(a.Vocabulary) {
-		return nil, fmt.Errorf("the ids of its start, end and padding tokens are not all among its %d tokens", a.Vocabulary)
+		const message = "the ids of its start, end and padding tokens are not all among its %d tokens"
+		return nil, fmt.Errorf(message, a.Vocabulary)
 	}
 	return a, nil
 }
@@ -100,8 +109,8 @@ const (
 	maxVocabulary = 1 << 22
 )
 
-// within checks that each size is from 1 to most.
-func within(what string, most int64, sizes ...int64) error {
+// checkSizes checks that each size is from 1 to most.
+func checkSizes(what string, most int64, sizes ...int64) error {
 	for _, n := range sizes {
 		if n < 1 || n > most {
 			return fmt.Errorf("it has %d %s where 1 to %d are supported", n, what, most)
@@ -110,7 +119,7 @@ func within(what string, most int64, sizes ...int64) error {
 	return nil
 }
 
-func dropoutRates(rates ...float64) error {
+func checkDropoutRates(rates ...float64) error {
 	if slices.Min(rates) < 0 || slices.Max(rates) >= 1 {
 		return errors.New("its rates of dropout are not all at least 0 and below 1")
 	}
@@ -132,7 +141,7 @@ func (a *Architecture) Config() []byte {
 	config["dtype"] = "float32"
 	data, err := json.MarshalIndent(config, "", "  ")
 	if err != nil {
-		panic(err) // all of it was JSON before
+		panic(err) // All of it was JSON before.
 	}
 	return append(data, '\n')
 }

@@ -12,10 +12,12 @@ func newBART(a *Architecture, config []byte) (family, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.Vocabulary, a.Start, a.End, a.Pad, a.LearningRate = 50265, 2, 2, 1, 5e-5
+	a.TokenIDs = TokenIDs{Vocabulary: 50265, Start: 2, End: 2, Pad: 1}
+	a.LearningRate = 5e-5
 	m.place = func(n *net, in stack, s *sequence, x *onnx.Value) *onnx.Value {
 		table := n.Weight(in.name+"embed_positions.weight", bartOffset+m.Positions, m.Model)
-		return m.norm(n, in.name+"layernorm_embedding", onnx.Add(x, onnx.Gather(table, onnx.Add(s.positions, n.Int(bartOffset)))))
+		x = onnx.Add(x, onnx.Gather(table, onnx.Add(s.positions, n.Int(bartOffset))))
+		return m.norm(n, in.name+"layernorm_embedding", x)
 	}
 	return m, nil
 }

@@ -16,10 +16,13 @@ const noiseStride = 4099
 // noise feeds dropout from an input of uniform numbers. The runtime's own Dropout keeps its
 // generator's state out of reach, so a resumed run could not repeat it.
 type noise struct {
-	rate    float64 // as Objective.Dropout
+	// rate is as in Objective.Dropout.
+	rate float64
+	// places counts the uses of dropout in the graph.
 	places  int64
 	uniform *onnx.Value
-	factors map[float64]*onnx.Value // by rate
+	// factors holds, for a rate, the noise as zeros and as the factor of what is kept.
+	factors map[float64]*onnx.Value
 	drawn   []float32
 }
 
@@ -36,7 +39,8 @@ func (n *net) dropout(x *onnx.Value, rate float64) *onnx.Value {
 		z.uniform, z.factors = n.Input(noiseInput, onnx.Float, 1), map[float64]*onnx.Value{}
 	}
 	if z.factors[rate] == nil {
-		z.factors[rate] = onnx.Scale(onnx.Cast(onnx.Less(n.Scalar(float32(rate)), z.uniform), onnx.Float), 1/(1-rate))
+		kept := onnx.Cast(onnx.Less(n.Scalar(float32(rate)), z.uniform), onnx.Float)
+		z.factors[rate] = onnx.Scale(kept, 1/(1-rate))
 	}
 	start := n.Ints(z.places * noiseStride)
 	z.places++
@@ -50,5 +54,5 @@ func (z *noise) draw(size int64, source *rand.PCG) onnx.Tensor {
 	for i := range z.drawn {
 		z.drawn[i] = float32(source.Uint64()>>40) * 0x1p-24
 	}
-	return onnx.Tensor{Shape: []int64{size}, Data: z.drawn}
+	return onnx.Vector(z.drawn...)
 }

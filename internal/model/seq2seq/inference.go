@@ -16,9 +16,12 @@ const (
 // The inputs of a decoder step, besides SourceMask, Inference.Memory and Inference.Past. Each is a
 // vector of Int64. A source's beams lie together, and all sources have equally many.
 const (
-	Tokens   = "tokens"   // each beam's last token; Architecture.Start in the first step
-	Parents  = "parents"  // for each beam, the row of the past that it continues
-	Position = "position" // one number: how many steps came before
+	// Tokens holds each beam's last token, which in the first step is Architecture.Start.
+	Tokens = "tokens"
+	// Parents holds, for each beam, the row of the past that it continues.
+	Parents = "parents"
+	// Position is one number, the count of the steps before.
+	Position = "position"
 )
 
 // Inference is the encoder and one step of the decoder, as parts of one graph.
@@ -47,7 +50,8 @@ func (a *Architecture) Inference(linear LinearFunc) *Inference {
 	}
 	mask := a.encode(n)
 
-	position, parents := n.Input(Position, onnx.Int64, 1), n.Input(Parents, onnx.Int64, 1)
+	position := n.Input(Position, onnx.Int64, 1)
+	parents := n.Input(Parents, onnx.Int64, 1)
 	step := &sequence{
 		ids: n.Input(Tokens, onnx.Int64, 1), queries: position, keys: onnx.Range(onnx.Add(position, n.Int(1))),
 		own: single{n, in}, bySource: beams{n, onnx.Dim(mask, 0)},
@@ -56,7 +60,8 @@ func (a *Architecture) Inference(linear LinearFunc) *Inference {
 	step.remember = func(name string, fresh *onnx.Value) *onnx.Value {
 		past := n.Input("past."+name, onnx.Float, 4)
 		present := onnx.Concat(2, onnx.Gather(past, parents), fresh).Named("present." + name)
-		in.Past, in.Present = append(in.Past, past), append(in.Present, present)
+		in.Past = append(in.Past, past)
+		in.Present = append(in.Present, present)
 		return present
 	}
 	in.LogProbabilities = onnx.LogSoftmax(a.family.decode(n, step)).Named("log_probabilities")

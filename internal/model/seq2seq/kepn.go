@@ -13,8 +13,8 @@ import (
 // KEPN is the Architecture.Type of the model of Lin et al. (2020), whose tokens are words.
 const KEPN = "kepn"
 
-// kepn is a Transformer whose output layer also reads the synonyms of the source's words. The numbers
-// in comments are those of the paper's equations. Its 1, 4 and 5 are misprinted: positions and blocks
+// kepn is a Transformer whose output layer also reads the synonyms of the source's words. Comments give
+// the numbers of the paper's equations. Its 1, 4 and 5 are misprinted: positions and blocks
 // are those of Vaswani et al. (2017), which it cites for them.
 type kepn struct {
 	*transformer
@@ -43,7 +43,8 @@ func NewKEPN(size KEPNSize, parts KEPNParts, vocabulary int, start, end, pad int
 		"d_model": %d, "dropout": %g, "max_position_embeddings": 512, "activation_function": "relu",
 		"encoder_layers": %d, "encoder_attention_heads": %d, "encoder_ffn_dim": %d,
 		"decoder_layers": %[10]d, "decoder_attention_heads": %d, "decoder_ffn_dim": %d
-	}`, vocabulary, start, end, pad, parts.Synonyms, parts.Positions, parts.Labelling, size.Width, size.Dropout, size.Layers, size.Heads, size.Inner))
+	}`, vocabulary, start, end, pad, parts.Synonyms, parts.Positions, parts.Labelling,
+		size.Width, size.Dropout, size.Layers, size.Heads, size.Inner))
 }
 
 func newKEPN(a *Architecture, config []byte) (family, error) {
@@ -58,55 +59,69 @@ func newKEPN(a *Architecture, config []byte) (family, error) {
 	if !m.parts.Synonyms && (m.parts.Positions || m.parts.Labelling) {
 		return nil, errors.New("it has synonym_positions or labelling, but no synonyms")
 	}
-	a.head, a.LearningRate, a.Synonyms, a.Labelling = ownHead, 1e-3, m.parts.Synonyms, m.parts.Labelling
-	m.sinusoids, err = m.placeBySinusoids(true) // 1 to 3
+	a.head, a.LearningRate = ownHead, 1e-3
+	a.Synonyms, a.Labelling = m.parts.Synonyms, m.parts.Labelling
+	m.sinusoids, err = m.placeBySinusoids(true) // Equations 1 to 3.
 	return m, err
 }
 
 func (m *kepn) decode(n *net, target *sequence) *onnx.Value {
-	draft := m.decoderStates(n, target) // 10
+	draft := m.decoderStates(n, target) // Equation 10.
 	joined := []*onnx.Value{draft}
 	if m.parts.Synonyms {
-		ids := n.Input(SynonymIDs, onnx.Int64, 3)
-		isWord := onnx.Cast(onnx.Less(n.Int(noWord), ids), onnx.Float)
-		// A phrase's vector is the sum of its words', and that of padding is 0.
-		words := onnx.Gather(n.Weight(m.a.embedding, int64(m.a.Vocabulary), m.Model), ids)
-		synonyms := onnx.Transpose(onnx.MatMul(onnx.Unsqueeze(isWord, 2), words), 0, 2, 1, 3)
-		present := n.fromEncoder("synonyms", onnx.Unsqueeze(onnx.Transpose(onnx.Slice(isWord, 2, n.Ints(0), n.Ints(1)), 0, 2, 1), 1))
-
-		var context *onnx.Value
-		context, n.synonymWeights = m.additive(n, "synonym_attention", target, draft, synonyms, present)
-		if joined = append(joined, context); m.parts.Positions {
-			positions := onnx.Gather(n.Constant(m.sinusoids), onnx.Unsqueeze(n.Input(SynonymPositions, onnx.Int64, 2), 1))
-			context, _ = m.additive(n, "position_attention", target, draft, positions, present)
-			joined = append(joined, context) // 11
-		}
+		joined = append(joined, m.synonymContexts(n, target, draft)...) // Equation 11.
 	}
-	return n.linear("lm_head", onnx.Concat(1, joined...), int64(len(joined))*m.Model, int64(m.a.Vocabulary), false) // 14
+	width := int64(len(joined)) * m.Model
+	return n.linear("lm_head", onnx.Concat(1, joined...), width, int64(m.a.Vocabulary), false) // Equation 14.
 }
 
-// additive lets each row of draft attend to items, which are [sources, 1, synonyms, width]. present is
+// synonymContexts returns what each row of draft reads from the synonyms and, if the model has that part, from
+// their positions.
+func (m *kepn) synonymContexts(n *net, target *sequence, draft *onnx.Value) []*onnx.Value {
+	ids := n.Input(SynonymIDs, onnx.Int64, 3)
+	isWord := onnx.Cast(onnx.Less(n.Int(noWord), ids), onnx.Float)
+	// A phrase's vector is the sum of its words', and that of padding is 0.
+	words := onnx.Gather(n.Weight(m.a.embedding, int64(m.a.Vocabulary), m.Model), ids)
+	synonyms := onnx.Transpose(onnx.MatMul(onnx.Unsqueeze(isWord, 2), words), 0, 2, 1, 3)
+	hasWord := onnx.Slice(isWord, 2, n.Ints(0), n.Ints(1))
+	present := n.fromEncoder("synonyms", onnx.Unsqueeze(onnx.Transpose(hasWord, 0, 2, 1), 1))
+
+	ofSynonyms, weights := m.additiveAttention(n, "synonym_attention", target, draft, synonyms, present)
+	n.synonymWeights = weights
+	if !m.parts.Positions {
+		return []*onnx.Value{ofSynonyms}
+	}
+	positions := onnx.Gather(n.Constant(m.sinusoids), onnx.Unsqueeze(n.Input(SynonymPositions, onnx.Int64, 2), 1))
+	ofPositions, _ := m.additiveAttention(n, "position_attention", target, draft, positions, present)
+	return []*onnx.Value{ofSynonyms, ofPositions}
+}
+
+// additiveAttention lets each row of draft attend to items, which are [sources, 1, synonyms, width]. present is
 // [sources, 1, 1, synonyms], and 0 for padding. A source with no synonyms has a context of 0.
-func (m *kepn) additive(n *net, name string, target *sequence, draft, items, present *onnx.Value) (context, weights *onnx.Value) {
+func (m *kepn) additiveAttention(n *net, name string, target *sequence,
+	draft, items, present *onnx.Value) (context, weights *onnx.Value) {
 	// W [y ⊕ s] is the sum of its halves' products, so that each is made once.
 	keys := onnx.ReshapeAs(n.linear(name+".key", n.matrix(items, m.Model), m.Model, m.Model, false), items)
-	keys, items = n.fromEncoder(name+".key", keys), n.fromEncoder(name+".value", items)
+	keys = n.fromEncoder(name+".key", keys)
+	items = n.fromEncoder(name+".value", items)
 	queries := target.bySource.split(n.linear(name+".query", draft, m.Model, m.Model, false), 1, m.Model)
 	inner := onnx.Tanh(onnx.Add(onnx.Unsqueeze(queries, 3), onnx.Unsqueeze(keys, 2)))
-	scores := onnx.Sum(onnx.Mul(inner, n.Weight(name+".score.weight", 1, m.Model)), 4) // 13
+	scores := onnx.Sum(onnx.Mul(inner, n.Weight(name+".score.weight", 1, m.Model)), 4) // Equation 13.
 	scores = onnx.Reshape(scores, onnx.Dim(queries, 0), n.Ints(1), onnx.Dim(queries, 2), n.Ints(-1))
-	weights = onnx.Mul(onnx.Softmax(onnx.Add(scores, onnx.Scale(onnx.Sub(n.Scalar(1), present), hidden))), present) // 12
+	scores = onnx.Add(scores, onnx.Scale(onnx.Sub(n.Scalar(1), present), maskedScore))
+	weights = onnx.Mul(onnx.Softmax(scores), present) // Equation 12.
 	return target.bySource.join(onnx.MatMul(weights, items), 1, m.Model), weights
 }
 
-// labellingLogits returns a column with a row for each word of the sources (16).
+// labellingLogits returns a column with a row for each word of the sources, by equation 16.
 func (a *Architecture) labellingLogits(n *net) *onnx.Value {
 	return n.linear("labeller", n.memory, a.family.(*kepn).Model, 1, true)
 }
 
 // labellingLoss is binary cross-entropy, summed over the words. The paper's 17 lacks a bracket.
 func (a *Architecture) labellingLoss(n *net) *onnx.Value {
-	logits, labels := a.labellingLogits(n), onnx.Cast(n.Input(replaceableInput, onnx.Bool, 1), onnx.Float)
+	logits := a.labellingLogits(n)
+	labels := onnx.Cast(n.Input(replaceableInput, onnx.Bool, 1), onnx.Float)
 	return onnx.Sum(onnx.Sub(onnx.Softplus(logits), onnx.Mul(logits, onnx.Unsqueeze(labels, 1))), 0)
 }
 
@@ -129,11 +144,12 @@ func (a *Architecture) Embedding() string { return a.embedding }
 // is where they are tied.
 func (a *Architecture) StartHead(w Weights) {
 	embedding, head := w[a.embedding], w[a.head]
-	width, stride := int(embedding.Shape[1]), int(head.Shape[1])
-	from, to := embedding.Floats(), head.Floats()
+	width := int(embedding.Shape[1])
+	stride := int(head.Shape[1])
+	to := head.Floats()
 	clear(to)
 	scale := float32(1 / (EmbeddingSpread * math.Sqrt(float64(width))))
-	for i, x := range from {
+	for i, x := range embedding.Floats() {
 		to[i/width*stride+i%width] = scale * x
 	}
 }

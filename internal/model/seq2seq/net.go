@@ -1,8 +1,6 @@
 package seq2seq
 
-import (
-	"github.com/phrasemill/phrasemill/internal/nn/onnx"
-)
+import "github.com/phrasemill/phrasemill/internal/nn/onnx"
 
 // LinearFunc makes the product x wᵀ + bias, where w is a weight and bias one or nil.
 type LinearFunc func(x, w, bias *onnx.Value) *onnx.Value
@@ -11,7 +9,8 @@ type LinearFunc func(x, w, bias *onnx.Value) *onnx.Value
 type net struct {
 	onnx.Graph
 	product LinearFunc
-	noise   *noise // nil where nothing is dropped
+	// noise is nil where nothing is dropped.
+	noise *noise
 	// predictions is how many times the decoder predicts each token, each from one step further back.
 	predictions int64
 
@@ -24,9 +23,10 @@ type net struct {
 	fromEncoder func(name string, v *onnx.Value) *onnx.Value
 }
 
-func newNet() *net {
-	return &net{product: onnx.Linear, predictions: 1, fromEncoder: func(_ string, v *onnx.Value) *onnx.Value { return v }}
-}
+func newNet() *net { return &net{product: onnx.Linear, predictions: 1, fromEncoder: unchanged} }
+
+// unchanged serves as net.fromEncoder and sequence.remember in a graph that runs in one piece.
+func unchanged(_ string, v *onnx.Value) *onnx.Value { return v }
 
 // linear applies the layer of that name.
 func (n *net) linear(name string, x *onnx.Value, in, out int64, biased bool) *onnx.Value {
@@ -39,13 +39,15 @@ func (n *net) linear(name string, x *onnx.Value, in, out int64, biased bool) *on
 
 // attention is one multi-head attention layer (Vaswani et al., 2017), without its last projection.
 type attention struct {
-	name         string // under which its keys and values are kept between steps
+	// name is that under which its keys and values are kept between steps.
+	name         string
 	heads, width int64
 	// project applies the layer's projection for queries, keys or values.
 	project func(role role, x *onnx.Value) *onnx.Value
 	dropout float64
 }
 
+// role is what a projection is for.
 type role int
 
 const (
@@ -58,7 +60,8 @@ const (
 // s.mask, with any terms of the architecture's own.
 func (n *net) self(a attention, s *sequence, x, bias *onnx.Value) *onnx.Value {
 	part := func(r role) *onnx.Value { return s.own.split(a.project(r, x), a.heads, a.width) }
-	keys, values := s.remember(a.name+".key", part(key)), s.remember(a.name+".value", part(value))
+	keys := s.remember(a.name+".key", part(key))
+	values := s.remember(a.name+".value", part(value))
 	return s.own.join(n.attend(a, part(query), keys, values, bias), a.heads, a.width)
 }
 
@@ -68,16 +71,18 @@ func (n *net) cross(a attention, s *sequence, x *onnx.Value) *onnx.Value {
 		return n.fromEncoder(a.name+name, n.source.own.split(a.project(r, n.memory), a.heads, a.width))
 	}
 	queries := s.bySource.split(a.project(query, x), a.heads, a.width)
-	return s.bySource.join(n.attend(a, queries, part(".key", key), part(".value", value), n.source.mask), a.heads, a.width)
+	heads := n.attend(a, queries, part(".key", key), part(".value", value), n.source.mask)
+	return s.bySource.join(heads, a.heads, a.width)
 }
 
 // attend takes and returns tensors of [sequences, heads, tokens, width]. bias may be nil.
 func (n *net) attend(a attention, queries, keys, values, bias *onnx.Value) *onnx.Value {
-	return onnx.MatMul(n.dropout(onnx.Softmax(plus(onnx.MatMulT(queries, keys), bias)), a.dropout), values)
+	weights := onnx.Softmax(addOptional(onnx.MatMulT(queries, keys), bias))
+	return onnx.MatMul(n.dropout(weights, a.dropout), values)
 }
 
-// plus is Add for a b that may be nil.
-func plus(a, b *onnx.Value) *onnx.Value {
+// addOptional is Add for a b that may be nil.
+func addOptional(a, b *onnx.Value) *onnx.Value {
 	if b == nil {
 		return a
 	}

@@ -2,15 +2,21 @@ package seq2seq
 
 import "github.com/phrasemill/phrasemill/internal/nn/onnx"
 
-// hidden is added to the score of a key that a query must not see. It is finite, so that a row of
+// maskedScore is added to the score of a key that a query must not see. It is finite, so that a row of
 // padding gives no NaN.
-const hidden = -1e9
+const maskedScore = -1e9
+
+// maskOf returns what is added to the scores of attention, given which keys a query must not see.
+func maskOf(unseen *onnx.Value) *onnx.Value {
+	return onnx.Scale(onnx.Cast(unseen, onnx.Float), maskedScore)
+}
 
 // sequence is the tokens that one side of a model works on: a batch of whole sentences, or one new
 // token for each beam. States have a row for each token and none for padding, so that no product is
 // spent on it. Only attention sees a padded batch.
 type sequence struct {
-	ids, positions *onnx.Value // one for each row
+	// ids and positions have an element for each row.
+	ids, positions *onnx.Value
 	// queries and keys are the positions along the last two axes of self-attention's scores.
 	queries, keys *onnx.Value
 	// mask is added to those scores. It is nil if nothing is hidden.
@@ -34,11 +40,13 @@ type grouping interface {
 
 // padded groups the rows of a batch of sentences.
 type padded struct {
-	n    *net
-	mask *onnx.Value // [sentences, length]: 1 for a token, 0 for the padding after them
+	n *net
+	// mask is [sentences, length], with 1 for a token and 0 for the padding after them.
+	mask *onnx.Value
 	// slots holds each row's place in the flattened mask.
-	slots   *onnx.Value
-	indices map[int64][2]*onnx.Value // by the number of heads
+	slots *onnx.Value
+	// indices keeps the results of indexMaps, by the number of heads.
+	indices map[int64][2]*onnx.Value
 }
 
 // sentences returns the sequence of a padded batch. If causal, a token sees none after it.
@@ -47,26 +55,28 @@ func (n *net) sentences(ids, mask *onnx.Value, causal bool) (*sequence, *padded)
 	span := onnx.Range(onnx.Dim(mask, 1))
 	s := &sequence{
 		ids: p.rows(ids), positions: p.rows(onnx.Expand(span, mask)), queries: span, keys: span, own: p, bySource: p,
-		remember: func(_ string, fresh *onnx.Value) *onnx.Value { return fresh },
+		remember: unchanged,
 	}
 	// Padding comes last, so a causal mask hides it too.
 	unseen := onnx.Unsqueeze(onnx.Less(mask, n.Int(1)), 1, 2)
 	if causal {
 		unseen = onnx.Less(n.Int(0), s.distances())
 	}
-	s.mask = onnx.Scale(onnx.Cast(unseen, onnx.Float), hidden)
+	s.mask = maskOf(unseen)
 	return s, p
 }
 
 // rows takes the element for each token from a matrix of the mask's shape.
 func (p *padded) rows(x *onnx.Value) *onnx.Value { return onnx.Gather(onnx.Flatten(x), p.slots) }
 
-// maps returns where each [sentence, head, position] lies among [rows × heads], and the reverse.
-func (p *padded) maps(heads int64) (toPadded, toRows *onnx.Value) {
+// indexMaps returns where each [sentence, head, position] lies among [rows × heads], and the reverse.
+func (p *padded) indexMaps(heads int64) (toPadded, toRows *onnx.Value) {
 	if known, ok := p.indices[heads]; ok {
 		return known[0], known[1]
 	}
-	n, count, length := p.n, p.n.Int(heads), onnx.Dim(p.mask, 1)
+	n := p.n
+	count := n.Int(heads)
+	length := onnx.Dim(p.mask, 1)
 	head := onnx.Range(n.Ints(heads))
 
 	upTo := onnx.Unsqueeze(onnx.ReshapeAs(onnx.CumSum(onnx.Flatten(p.mask)), p.mask), 1)
@@ -80,12 +90,12 @@ func (p *padded) maps(heads int64) (toPadded, toRows *onnx.Value) {
 }
 
 func (p *padded) split(x *onnx.Value, heads, width int64) *onnx.Value {
-	toPadded, toRows := p.maps(heads)
+	toPadded, toRows := p.indexMaps(heads)
 	return onnx.Regroup(p.n.matrix(x, width), toPadded, toRows)
 }
 
 func (p *padded) join(x *onnx.Value, heads, width int64) *onnx.Value {
-	toPadded, toRows := p.maps(heads)
+	toPadded, toRows := p.indexMaps(heads)
 	return p.n.matrix(onnx.Regroup(p.n.matrix(x, width), toRows, toPadded), heads*width)
 }
 

@@ -28,7 +28,7 @@ func stepwise(t *testing.T, m tiny, pairs []Pair) [][][]float32 {
 		synonyms = append(synonyms, beams[0].Synonyms)
 	}
 	inputs := map[string]onnx.Tensor{}
-	inputs[SourceIDs], inputs[SourceMask] = m.Padded(sources)
+	inputs[SourceIDs], inputs[SourceMask] = Padded(sources, m.Pad, 1)
 	inputs[SynonymIDs], inputs[SynonymPositions] = PaddedSynonyms(synonyms)
 	for i, memory := range encode(inputs) {
 		inputs[in.Memory[i].Name] = memory
@@ -76,13 +76,13 @@ func TestCachedStepsEqualTheWholeDecoder(t *testing.T) {
 		longest := slices.Repeat(m.Inputs[0], 4)[:min(m.Longest, 70)]
 		pairs = append(pairs, Pair{Source: longest, Labels: longest}, Pair{Source: longest, Labels: m.Labels[0]})
 
-		whole := slices.Collect(slices.Chunk(passes(t, m.Architecture, Objective{})(m.weights, pairs, 0).logits, m.Vocabulary))
+		teacherForced := slices.Collect(slices.Chunk(passes(t, m.Architecture, Objective{})(m.weights, pairs, 0).logits, m.Vocabulary))
 		for i, steps := range stepwise(t, m, pairs) {
 			for position := range pairs[i].Labels {
-				if off := distance(steps[position], logSoftmax(whole[0])); off > tolerance {
+				if off := distance(steps[position], logSoftmax(teacherForced[0])); off > tolerance {
 					t.Fatalf("pair %d, position %d: off by %.2g", i, position, off)
 				}
-				whole = whole[1:]
+				teacherForced = teacherForced[1:]
 			}
 		}
 	})

@@ -27,7 +27,7 @@ type sublayers struct {
 	a                *Architecture
 	model            int64
 	encoder, decoder stack
-	names            spelling
+	names            weightNames
 }
 
 // stack is the encoder or the decoder. Its name begins those of its weights.
@@ -38,9 +38,10 @@ type stack struct {
 
 func (s stack) layer(i int64) string { return fmt.Sprintf("%slayers.%d.", s.name, i) }
 
-// spelling holds the names of the weights that differ between the families.
-type spelling struct {
-	root, embedding, copies string // copies is the name under which each stack may hold the embedding
+// weightNames holds the names of the weights that differ between the families.
+type weightNames struct {
+	// copies is the name under which each stack may hold the embedding.
+	root, embedding, copies string
 	projections             [3]string
 	cross                   string
 	widen, narrow, lastNorm string
@@ -56,26 +57,30 @@ func (m *sublayers) complete(class string) error {
 	m.encoder.name, m.encoder.inner = root+"encoder.", m.EncoderInner
 	m.decoder.name, m.decoder.inner = root+"decoder.", m.DecoderInner
 	a.root, a.embedding = root, root+m.names.embedding
-	a.head, a.copies = a.embedding, []string{m.encoder.name + m.names.copies, m.decoder.name + m.names.copies}
+	a.head = a.embedding
+	a.copies = []string{m.encoder.name + m.names.copies, m.decoder.name + m.names.copies}
 	a.Longest, a.Dropout = int(m.Positions), m.Dropout
-	a.widest, a.heads = max(m.model, m.EncoderInner, m.DecoderInner), max(m.encoder.heads, m.decoder.heads)
+	a.widest = max(m.model, m.EncoderInner, m.DecoderInner)
+	a.heads = max(m.encoder.heads, m.decoder.heads)
 	// A checkpoint without an output layer, such as bart-base, names a class that cannot generate.
 	a.config["architectures"] = fmt.Appendf(nil, "[%q]", class)
 
 	err := cmp.Or(
-		within("layers", maxLayers, m.encoder.layers, m.decoder.layers),
-		within("attention heads", maxWidth, m.encoder.heads, m.decoder.heads),
-		within("units in a layer", maxWidth, m.model, m.EncoderInner, m.DecoderInner),
-		within("positions", maxWidth, m.Positions),
-		dropoutRates(m.Dropout, m.AttentionDropout, m.InnerDropout),
+		checkSizes("layers", maxLayers, m.encoder.layers, m.decoder.layers),
+		checkSizes("attention heads", maxWidth, m.encoder.heads, m.decoder.heads),
+		checkSizes("units in a layer", maxWidth, m.model, m.EncoderInner, m.DecoderInner),
+		checkSizes("positions", maxWidth, m.Positions),
+		checkDropoutRates(m.Dropout, m.AttentionDropout, m.InnerDropout),
 	)
 	switch {
 	case err != nil:
 		return err
 	case m.model%m.encoder.heads != 0 || m.model%m.decoder.heads != 0:
-		return fmt.Errorf("its width of %d cannot be shared among %d and %d attention heads", m.model, m.encoder.heads, m.decoder.heads)
+		const message = "its width of %d cannot be shared among %d and %d attention heads"
+		return fmt.Errorf(message, m.model, m.encoder.heads, m.decoder.heads)
 	case activations[m.Activation] == nil:
-		return fmt.Errorf("its activation_function is %q; %s are supported", m.Activation, strings.Join(slices.Sorted(maps.Keys(activations)), ", "))
+		supported := strings.Join(slices.Sorted(maps.Keys(activations)), ", ")
+		return fmt.Errorf("its activation_function is %q; %s are supported", m.Activation, supported)
 	case !m.Tied:
 		return unsupported("tie_word_embeddings", false)
 	}

@@ -8,8 +8,10 @@ import (
 
 // The further inputs of an encoder that reads synonyms, each of Int64.
 const (
-	SynonymIDs       = "synonym_ids"       // [sources, synonyms, words], with -1 for padding
-	SynonymPositions = "synonym_positions" // [sources, synonyms]
+	// SynonymIDs is [sources, synonyms, words], with -1 for padding.
+	SynonymIDs = "synonym_ids"
+	// SynonymPositions is [sources, synonyms].
+	SynonymPositions = "synonym_positions"
 )
 
 const (
@@ -17,9 +19,9 @@ const (
 	replaceableInput = "replaceable"
 )
 
-// synonymLanes is the multiple that synonyms are padded to, so that the last bits of a result do not
+// synonymMultiple is the multiple that synonyms are padded to, so that the last bits of a result do not
 // depend on the other sources of the batch.
-const synonymLanes = 16
+const synonymMultiple = 16
 
 // Synonym is a word or phrase that can stand for the source's token at Position.
 type Synonym struct {
@@ -29,14 +31,15 @@ type Synonym struct {
 
 // PaddedSynonyms returns the inputs SynonymIDs and SynonymPositions, from each source's synonyms.
 func PaddedSynonyms(sources [][]Synonym) (ids, positions onnx.Tensor) {
-	count, length := synonymLanes, 1
+	count, length := synonymMultiple, 1
 	for _, synonyms := range sources {
-		count = max(count, (len(synonyms)+synonymLanes-1)/synonymLanes*synonymLanes)
+		count = max(count, roundUp(len(synonyms), synonymMultiple))
 		for _, s := range synonyms {
 			length = max(length, len(s.Words))
 		}
 	}
-	words, places := slices.Repeat([]int64{noWord}, len(sources)*count*length), make([]int64, len(sources)*count)
+	words := slices.Repeat([]int64{noWord}, len(sources)*count*length)
+	places := make([]int64, len(sources)*count)
 	for i, synonyms := range sources {
 		for j, s := range synonyms {
 			copy(words[(i*count+j)*length:], s.Words)
@@ -61,7 +64,7 @@ type Inspection struct {
 // Inspection builds that graph. The model must read synonyms.
 func (a *Architecture) Inspection() *Inspection {
 	n := newNet()
-	a.whole(n)
+	a.teacherForced(n)
 	in := &Inspection{Attention: n.synonymWeights, Inputs: a.inputs}
 	if a.Labelling {
 		in.Replaceable = a.labellingLogits(n)

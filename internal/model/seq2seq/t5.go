@@ -21,7 +21,7 @@ type t5 struct {
 	Layers        int64   `json:"num_layers"`
 	DecoderLayers int64   `json:"num_decoder_layers"`
 	Buckets       int64   `json:"relative_attention_num_buckets"`
-	Reach         int64   `json:"relative_attention_max_distance"`
+	MaxDistance   int64   `json:"relative_attention_max_distance"`
 	Dropout       float64 `json:"dropout_rate"`
 	Epsilon       float32 `json:"layer_norm_epsilon"`
 	FeedForward   string  `json:"feed_forward_proj"`
@@ -38,34 +38,40 @@ var t5Activations = map[string]func(*onnx.Value) *onnx.Value{
 
 func newT5(a *Architecture, config []byte) (family, error) {
 	m := &t5{
-		Model: 512, Width: 64, Inner: 2048, Heads: 8, Layers: 6, Buckets: 32, Reach: 128,
+		Model: 512, Width: 64, Inner: 2048, Heads: 8, Layers: 6, Buckets: 32, MaxDistance: 128,
 		Dropout: 0.1, Epsilon: 1e-6, FeedForward: "relu", Tied: true, a: a,
 	}
 	if err := json.Unmarshal(config, m); err != nil {
 		return nil, err
 	}
-	m.DecoderLayers, m.Scaled = cmp.Or(m.DecoderLayers, m.Layers), cmp.Or(m.Scaled, &m.Tied)
+	m.DecoderLayers = cmp.Or(m.DecoderLayers, m.Layers)
+	m.Scaled = cmp.Or(m.Scaled, &m.Tied)
 	switch {
 	case t5Activations[m.FeedForward] == nil:
-		return nil, fmt.Errorf("its feed_forward_proj is %q; relu, gelu, gated-relu and gated-gelu are supported", m.FeedForward)
+		const message = "its feed_forward_proj is %q; relu, gelu, gated-relu and gated-gelu are supported"
+		return nil, fmt.Errorf(message, m.FeedForward)
 	case m.Epsilon <= 0:
 		return nil, unsupported("layer_norm_epsilon", m.Epsilon)
 	}
-	// Relative positions have no limit of their own; 512 tokens is what T5 was trained on.
-	a.Vocabulary, a.End, a.Longest, a.Dropout, a.LearningRate = 32128, 1, 512, m.Dropout, 5e-4
-	a.embedding, a.head, a.widest, a.heads = "shared.weight", "shared.weight", max(m.Model, m.Inner), m.Heads
+	a.TokenIDs = TokenIDs{Vocabulary: 32128, End: 1}
+	a.Longest = 512 // Relative positions have no limit of their own, but T5 was trained on so many tokens.
+	a.Dropout, a.LearningRate = m.Dropout, 5e-4
+	a.embedding, a.head = "shared.weight", "shared.weight"
+	a.widest, a.heads = max(m.Model, m.Inner), m.Heads
 	a.copies = []string{"encoder.embed_tokens.weight", "decoder.embed_tokens.weight"}
 	if !m.Tied {
 		a.head = ownHead
 	}
 	return m, cmp.Or(
-		within("layers", maxLayers, m.Layers, m.DecoderLayers), within("attention heads", maxWidth, m.Heads),
-		within("units in a layer", maxWidth, m.Model, m.Width, m.Inner), checkBuckets(m.Buckets, m.Reach), dropoutRates(m.Dropout),
+		checkSizes("layers", maxLayers, m.Layers, m.DecoderLayers), checkSizes("attention heads", maxWidth, m.Heads),
+		checkSizes("units in a layer", maxWidth, m.Model, m.Width, m.Inner),
+		checkBuckets(m.Buckets, m.MaxDistance), checkDropoutRates(m.Dropout),
 	)
 }
 
 func (m *t5) encode(n *net, source *sequence) *onnx.Value {
-	x, bias := m.embed(n, source), m.positionBias(n, "encoder", source, true)
+	x := m.embed(n, source)
+	bias := m.positionBias(n, "encoder", source, true)
 	for i := range m.Layers {
 		layer := fmt.Sprintf("encoder.block.%d.layer.", i)
 		x = m.feedForward(n, layer+"1.", m.selfAttention(n, layer+"0.", source, x, bias))
@@ -74,7 +80,8 @@ func (m *t5) encode(n *net, source *sequence) *onnx.Value {
 }
 
 func (m *t5) decode(n *net, target *sequence) *onnx.Value {
-	x, bias := m.embed(n, target), m.positionBias(n, "decoder", target, false)
+	x := m.embed(n, target)
+	bias := m.positionBias(n, "decoder", target, false)
 	for i := range m.DecoderLayers {
 		layer := fmt.Sprintf("decoder.block.%d.layer.", i)
 		x = m.selfAttention(n, layer+"0.", target, x, bias)
@@ -110,13 +117,14 @@ func (m *t5) attention(n *net, name string) attention {
 }
 
 func (m *t5) feedForward(n *net, layer string, x *onnx.Value) *onnx.Value {
-	name, normal, activate := layer+"DenseReluDense.", m.norm(n, layer, x), t5Activations[m.FeedForward]
+	name := layer + "DenseReluDense."
+	normal := m.norm(n, layer, x)
 	widen := func(part string) *onnx.Value { return n.linear(name+part, normal, m.Model, m.Inner, false) }
 	var inner *onnx.Value
 	if strings.HasPrefix(m.FeedForward, "gated-") {
-		inner = onnx.Mul(activate(widen("wi_0")), widen("wi_1"))
+		inner = onnx.Mul(t5Activations[m.FeedForward](widen("wi_0")), widen("wi_1"))
 	} else {
-		inner = activate(widen("wi"))
+		inner = t5Activations[m.FeedForward](widen("wi"))
 	}
 	return m.residual(n, name+"wo", x, n.dropout(inner, m.Dropout), m.Inner)
 }
@@ -133,8 +141,8 @@ func (m *t5) norm(n *net, layer string, x *onnx.Value) *onnx.Value {
 // positionBias returns what all layers of a stack add to the scores of self-attention.
 func (m *t5) positionBias(n *net, stack string, s *sequence, bothWays bool) *onnx.Value {
 	table := n.Weight(stack+".block.0.layer.0.SelfAttention.relative_attention_bias.weight", m.Buckets, m.Heads)
-	buckets := n.buckets(s.distances(), m.Buckets, m.Reach, bothWays)
-	return plus(onnx.Transpose(onnx.Gather(table, buckets), 2, 0, 1), s.mask)
+	buckets := n.buckets(s.distances(), m.Buckets, m.MaxDistance, bothWays)
+	return addOptional(onnx.Transpose(onnx.Gather(table, buckets), 2, 0, 1), s.mask)
 }
 
 func checkBuckets(count, reach int64) error {
@@ -158,7 +166,8 @@ func (n *net) buckets(distances *onnx.Value, count, reach int64, bothWays bool) 
 		}
 		if back >= exact {
 			// Distances that fall on an edge go where the single precision of transformers puts them.
-			share := float32(math.Log(float64(float32(back)/float32(exact)))) / float32(math.Log(float64(reach)/float64(exact)))
+			logBack := float32(math.Log(float64(float32(back) / float32(exact))))
+			share := logBack / float32(math.Log(float64(reach)/float64(exact)))
 			back = min(exact+int64(share*float32(count-exact)), count-1)
 		}
 		table[i] += max(back, 0)

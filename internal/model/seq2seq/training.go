@@ -45,27 +45,28 @@ type Training struct {
 func (a *Architecture) Training(o Objective) *Training {
 	n := newNet()
 	n.noise, n.predictions = &noise{rate: o.Dropout}, a.predictions
-	logits, batch := a.whole(n)
+	logits, batch := a.teacherForced(n)
 	labels := batch.rows(n.Input(labelIDs, onnx.Int64, 2))
-	losses := onnx.CrossEntropy(logits, onnx.Concat(0, slices.Repeat([]*onnx.Value{labels}, int(n.predictions))...), o.Smoothing)
+	repeated := onnx.Concat(0, slices.Repeat([]*onnx.Value{labels}, int(n.predictions))...)
+	losses := onnx.CrossEntropy(logits, repeated, o.Smoothing)
 	if n.predictions > 1 {
-		logits, losses = onnx.Slice(logits, 0, n.Ints(0), onnx.Dim(labels, 0)), onnx.Scale(losses, 1/float64(n.predictions))
+		logits = onnx.Slice(logits, 0, n.Ints(0), onnx.Dim(labels, 0))
+		losses = onnx.Scale(losses, 1/float64(n.predictions))
 	}
 	t := &Training{architecture: a, noise: n.noise, Logits: logits.Named("logits")}
 	loss := onnx.Sum(losses, 0)
-	switch share := o.Labelling; {
-	case share == 1:
+	if o.Labelling == 1 {
 		loss = a.labellingLoss(n)
-	case share > 0:
-		loss = onnx.Add(onnx.Scale(loss, 1-share), onnx.Scale(a.labellingLoss(n), share))
+	} else if o.Labelling > 0 {
+		loss = onnx.Add(onnx.Scale(loss, 1-o.Labelling), onnx.Scale(a.labellingLoss(n), o.Labelling))
 	}
 	t.Loss = onnx.Mul(onnx.Flatten(loss), n.Input(lossScale, onnx.Float, 1)).Named("loss")
 	t.Parameters = parameters(t.Loss)
 	return t
 }
 
-// whole adds the encoder, and the decoder over whole targets.
-func (a *Architecture) whole(n *net) (logits *onnx.Value, targets *padded) {
+// teacherForced adds the encoder, and the decoder over whole targets.
+func (a *Architecture) teacherForced(n *net) (logits *onnx.Value, targets *padded) {
 	a.encode(n)
 	target, targets := n.sentences(n.Input(targetIDs, onnx.Int64, 2), n.Input(targetMask, onnx.Int64, 2), true)
 	return a.family.decode(n, target), targets
@@ -92,7 +93,7 @@ type Pair struct {
 func (t *Training) Inputs(batch []Pair, scale float64, seed uint64) map[string]onnx.Tensor {
 	a := t.architecture
 	inputs := a.inputs(batch)
-	inputs[lossScale] = onnx.Tensor{Shape: []int64{1}, Data: []float32{float32(scale)}}
+	inputs[lossScale] = onnx.Vector(float32(scale))
 	if t.noise.places > 0 {
 		length := a.streams * max(inputs[SourceIDs].Shape[1], inputs[targetIDs].Shape[1])
 		inputs[noiseInput] = t.noise.draw(int64(len(batch))*length*max(a.widest, a.heads*length), rand.NewPCG(seed, 3))
@@ -105,35 +106,38 @@ func (a *Architecture) inputs(batch []Pair) map[string]onnx.Tensor {
 	var replaceable []bool
 	var sources, targets, labels [][]int64
 	for _, pair := range batch {
-		sources, labels = append(sources, pair.Source), append(labels, pair.Labels)
+		sources = append(sources, pair.Source)
+		labels = append(labels, pair.Labels)
 		targets = append(targets, append([]int64{a.Start}, pair.Labels[:len(pair.Labels)-1]...))
-		synonyms, replaceable = append(synonyms, pair.Synonyms), append(replaceable, pair.Replaceable...)
+		synonyms = append(synonyms, pair.Synonyms)
+		replaceable = append(replaceable, pair.Replaceable...)
 	}
 	inputs := map[string]onnx.Tensor{}
-	inputs[SourceIDs], inputs[SourceMask] = a.Padded(sources)
-	inputs[targetIDs], inputs[targetMask] = a.Padded(targets)
-	inputs[labelIDs], _ = a.Padded(labels)
+	inputs[SourceIDs], inputs[SourceMask] = Padded(sources, a.Pad, 1)
+	inputs[targetIDs], inputs[targetMask] = Padded(targets, a.Pad, 1)
+	inputs[labelIDs], _ = Padded(labels, a.Pad, 1)
 	if a.Synonyms {
 		inputs[SynonymIDs], inputs[SynonymPositions] = PaddedSynonyms(synonyms)
-		inputs[replaceableInput] = onnx.Tensor{Shape: []int64{int64(len(replaceable))}, Data: replaceable}
+		inputs[replaceableInput] = onnx.Vector(replaceable...)
 	}
 	return inputs
 }
 
-// Padded returns sequences as a matrix of ids and its mask.
-func (a *Architecture) Padded(sequences [][]int64) (ids, mask onnx.Tensor) {
+// Padded returns sequences as a matrix of ids and its mask. The length of a row is rounded up to a multiple.
+func Padded(sequences [][]int64, pad int64, multiple int) (ids, mask onnx.Tensor) {
 	length := 0
 	for _, s := range sequences {
-		length = max(length, len(s))
+		length = max(length, roundUp(len(s), multiple))
 	}
-	flat, present := make([]int64, len(sequences)*length), make([]int64, len(sequences)*length)
+	flat := slices.Repeat([]int64{pad}, len(sequences)*length)
+	present := make([]int64, len(flat))
 	for i, s := range sequences {
-		for j := range length {
-			if flat[i*length+j] = a.Pad; j < len(s) {
-				flat[i*length+j], present[i*length+j] = s[j], 1
-			}
+		for j, id := range s {
+			flat[i*length+j], present[i*length+j] = id, 1
 		}
 	}
 	shape := []int64{int64(len(sequences)), int64(length)}
 	return onnx.Tensor{Shape: shape, Data: flat}, onnx.Tensor{Shape: shape, Data: present}
 }
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

@@ -27,9 +27,9 @@ type transformer struct {
 // half the layers of the paper's base model, so that a CPU can train it from nothing.
 func Transformer(vocabulary int, start, end, pad int64) (*Architecture, error) {
 	return Parse(fmt.Appendf(nil, `{
-		"model_type": "marian", "is_encoder_decoder": true,
-		"vocab_size": %d, "decoder_start_token_id": %d, "eos_token_id": %d, "pad_token_id": %d, "forced_eos_token_id": null,
-		"d_model": 256, "max_position_embeddings": 512, "scale_embedding": true, "activation_function": "relu", "dropout": 0.1,
+		"model_type": "marian", "is_encoder_decoder": true, "forced_eos_token_id": null,
+		"vocab_size": %d, "decoder_start_token_id": %d, "eos_token_id": %d, "pad_token_id": %d, "dropout": 0.1,
+		"d_model": 256, "max_position_embeddings": 512, "scale_embedding": true, "activation_function": "relu",
 		"encoder_layers": 3, "encoder_attention_heads": 4, "encoder_ffn_dim": 1024,
 		"decoder_layers": 3, "decoder_attention_heads": 4, "decoder_ffn_dim": 1024
 	}`, vocabulary, start, end, pad))
@@ -43,7 +43,8 @@ func newTransformer(a *Architecture, config []byte) (family, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.Vocabulary, a.Start, a.End, a.Pad, a.LearningRate = 58101, 58100, 0, 58100, 5e-4
+	a.TokenIDs = TokenIDs{Vocabulary: 58101, Start: 58100, End: 0, Pad: 58100}
+	a.LearningRate = 5e-4
 	_, err = m.placeBySinusoids(false)
 	return m, err
 }
@@ -51,7 +52,8 @@ func newTransformer(a *Architecture, config []byte) (family, error) {
 // placeBySinusoids sets m.place, and returns its table.
 func (m *transformer) placeBySinusoids(alternate bool) (onnx.Tensor, error) {
 	if m.Positions*m.Model > maxSinusoids {
-		return onnx.Tensor{}, fmt.Errorf("it has %d positions where at most %d are supported at its width", m.Positions, maxSinusoids/m.Model)
+		const message = "it has %d positions where at most %d are supported at its width"
+		return onnx.Tensor{}, fmt.Errorf(message, m.Positions, maxSinusoids/m.Model)
 	}
 	table := sinusoids(m.Positions, m.Model, alternate)
 	m.place = func(n *net, _ stack, s *sequence, x *onnx.Value) *onnx.Value {
@@ -64,7 +66,9 @@ func (m *transformer) placeBySinusoids(alternate bool) (onnx.Tensor, error) {
 func parseTransformer(a *Architecture, config []byte, class string) (*transformer, error) {
 	m := &transformer{
 		Model: 1024, EncoderLayers: 12, DecoderLayers: 12, EncoderHeads: 16, DecoderHeads: 16, Shared: true,
-		sublayers: sublayers{EncoderInner: 4096, DecoderInner: 4096, Positions: 1024, Activation: "gelu", Dropout: 0.1, Tied: true, a: a},
+		sublayers: sublayers{
+			EncoderInner: 4096, DecoderInner: 4096, Positions: 1024, Activation: "gelu", Dropout: 0.1, Tied: true, a: a,
+		},
 	}
 	if err := json.Unmarshal(config, m); err != nil {
 		return nil, err
@@ -73,8 +77,9 @@ func parseTransformer(a *Architecture, config []byte, class string) (*transforme
 		return nil, unsupported("share_encoder_decoder_embeddings", false)
 	}
 	m.model = m.Model
-	m.encoder, m.decoder = stack{layers: m.EncoderLayers, heads: m.EncoderHeads}, stack{layers: m.DecoderLayers, heads: m.DecoderHeads}
-	m.names = spelling{
+	m.encoder = stack{layers: m.EncoderLayers, heads: m.EncoderHeads}
+	m.decoder = stack{layers: m.DecoderLayers, heads: m.DecoderHeads}
+	m.names = weightNames{
 		root: "model.", embedding: "shared.weight", copies: "embed_tokens.weight",
 		projections: [3]string{".q_proj", ".k_proj", ".v_proj"}, cross: "encoder_attn",
 		widen: "fc1", narrow: "fc2", lastNorm: "final_layer_norm",
@@ -119,7 +124,8 @@ func sinusoids(positions, width int64, alternate bool) onnx.Tensor {
 		}
 		for p := range positions {
 			sin, cos := math.Sincos(float64(p) * frequency)
-			if table[p*width+sinAt] = float32(sin); cosAt < width {
+			table[p*width+sinAt] = float32(sin)
+			if cosAt < width {
 				table[p*width+cosAt] = float32(cos)
 			}
 		}

@@ -3,7 +3,6 @@ package seq2seq
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -46,7 +45,8 @@ func (a *Architecture) parameters() []*onnx.Value {
 // Load reads a checkpoint's weights and checks them. It also settles whether the output layer is
 // tied to the embedding, which the config.json of transformers 5 does not tell.
 func (a *Architecture) Load(f *safetensors.File) (Weights, error) {
-	if a.head = a.embedding; f.Has(ownHead) || a.Type == KEPN {
+	a.head = a.embedding
+	if f.Has(ownHead) || a.Type == KEPN {
 		a.head = ownHead
 	}
 	if err := checkNoOutputBias(f); err != nil {
@@ -59,7 +59,8 @@ func (a *Architecture) Load(f *safetensors.File) (Weights, error) {
 			return nil, err
 		}
 		if !slices.Equal(t.Shape, p.Shape) {
-			return nil, fmt.Errorf("its tensor %s has the shape %v, but its config.json needs %v", p.Name, t.Shape, p.Shape)
+			const message = "its tensor %s has the shape %v, but its config.json needs %v"
+			return nil, fmt.Errorf(message, p.Name, t.Shape, p.Shape)
 		}
 		if slices.ContainsFunc(t.Floats(), func(x float32) bool { return math.IsNaN(float64(x - x)) }) {
 			return nil, fmt.Errorf("its tensor %s holds numbers that are not finite", p.Name)
@@ -101,13 +102,10 @@ func (a *Architecture) storedName(f *safetensors.File, name string) string {
 
 // Random returns weights to train from nothing.
 func (a *Architecture) Random(seed uint64) Weights {
-	r, w := rand.New(rand.NewPCG(seed, 1)), Weights{}
+	r := rand.New(rand.NewPCG(seed, 1))
+	w := Weights{}
 	for _, p := range a.parameters() {
-		size := int64(1)
-		for _, n := range p.Shape {
-			size *= n
-		}
-		data := make([]float32, size)
+		data := make([]float32, onnx.Elements(p.Shape))
 		for i := range data {
 			data[i] = float32(a.family.initial(p, r))
 		}
@@ -125,8 +123,14 @@ func (a *Architecture) Grow(w Weights, added []int64, seed uint64) {
 	if len(added) == 0 {
 		return
 	}
-	old, before := int64(a.Vocabulary), a.parameters()
+	old := int64(a.Vocabulary)
+	before := a.parameters()
 	a.Vocabulary = max(a.Vocabulary, int(slices.Max(added))+1)
+	fresh := slices.Clone(added)
+	for id := old; id < int64(a.Vocabulary); id++ {
+		fresh = append(fresh, id)
+	}
+	fresh = slices.Compact(slices.Sorted(slices.Values(fresh)))
 	r := rand.New(rand.NewPCG(seed, 2))
 	for i, p := range a.parameters() {
 		if p.Name != a.embedding && p.Name != a.head && slices.Equal(p.Shape, before[i].Shape) {
@@ -137,14 +141,7 @@ func (a *Architecture) Grow(w Weights, added []int64, seed uint64) {
 		width := int64(len(data)) / old
 		mean, deviation := columnMoments(data, int(width))
 		data = append(data, make([]float32, (int64(a.Vocabulary)-old)*width)...)
-		fresh := map[int64]bool{}
-		for _, id := range added {
-			fresh[id] = true
-		}
-		for id := old; id < int64(a.Vocabulary); id++ {
-			fresh[id] = true
-		}
-		for _, id := range slices.Sorted(maps.Keys(fresh)) {
+		for _, id := range fresh {
 			for j, x := range mean {
 				if p.Name == a.embedding {
 					x += deviation[j] * r.NormFloat64()
@@ -157,7 +154,8 @@ func (a *Architecture) Grow(w Weights, added []int64, seed uint64) {
 }
 
 func columnMoments(matrix []float32, width int) (mean, deviation []float64) {
-	mean, deviation = make([]float64, width), make([]float64, width)
+	mean = make([]float64, width)
+	deviation = make([]float64, width)
 	rows := float64(len(matrix) / width)
 	for row := range slices.Chunk(matrix, width) {
 		for j, x := range row {

@@ -11,10 +11,11 @@ type AddedToken struct {
 	ID         int64  `json:"id"`
 	Content    string `json:"content"`
 	SingleWord bool   `json:"single_word"`
-	LStrip     bool   `json:"lstrip"` // it takes the white space on its left with it
-	RStrip     bool   `json:"rstrip"`
-	Normalized bool   `json:"normalized"`
-	Special    bool   `json:"special"`
+	// LStrip and RStrip say that it takes the white space on that side with it.
+	LStrip     bool `json:"lstrip"`
+	RStrip     bool `json:"rstrip"`
+	Normalized bool `json:"normalized"`
+	Special    bool `json:"special"`
 }
 
 // addedTokens holds tokens by their first byte, longest first.

@@ -103,7 +103,8 @@ func (b *bpe) encode(ids []int64, word string) []int64 {
 			break
 		}
 		parts[best] = next[best].id
-		parts, next = slices.Delete(parts, best+1, best+2), slices.Delete(next, best+1, best+2)
+		parts = slices.Delete(parts, best+1, best+2)
+		next = slices.Delete(next, best+1, best+2)
 		next[best] = after(best)
 		if best > 0 {
 			next[best-1] = after(best - 1)

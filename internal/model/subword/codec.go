@@ -3,6 +3,8 @@ package subword
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -14,16 +16,20 @@ const maxID = 1 << 24
 // whatever it spells, and never written into one. It is safe for concurrent use.
 type Codec struct {
 	*Tokenizer
-	Added   []AddedToken // as the file lists them
-	Unknown int64        // the id of what has no piece, or -1
+	// Added is in the order of the file.
+	Added []AddedToken
+	// Unknown is the id of what has no piece, or -1.
+	Unknown int64
 	// WholeWords says that a token is a word. The unknown token then counts as text.
 	WholeWords bool
 
-	pieces  []string // by id; empty where there is none
+	// pieces and control are indexed by id. An id that is not used has an empty piece.
+	pieces  []string
 	control []bool
 	ids     map[string]int64
 	decode  decoder
-	bytes   bool // a token may be part of a character
+	// bytes says that a token may be part of a character.
+	bytes bool
 }
 
 // ParseCodec reads the content of a tokenizer.json. The control tokens are its special tokens, its
@@ -39,22 +45,23 @@ func ParseCodec(data []byte, reserved func(token string) bool) (*Codec, error) {
 	}
 	c := &Codec{Added: file.Added, Unknown: -1, WholeWords: file.Model.Type == wordLevel}
 	var err error
-	if c.Tokenizer, err = file.build(); err != nil {
+	c.Tokenizer, err = file.build()
+	if err != nil {
 		return nil, err
 	}
-	if c.decode, err = file.Decoder.build(); err != nil {
+	c.decode, err = file.Decoder.build()
+	if err != nil {
 		return nil, err
 	}
-	c.ids, c.bytes = file.Model.pieces, file.Decoder != nil && file.Decoder.Type == "ByteLevel"
-	if c.ids == nil {
-		c.ids = map[string]int64{}
-	}
+	c.bytes = file.Decoder != nil && file.Decoder.Type == "ByteLevel"
+	c.ids = map[string]int64{}
+	maps.Copy(c.ids, file.Model.pieces)
 	for _, token := range file.Added {
 		c.ids[token.Content] = token.ID
 	}
-	if id, ok := c.ids[file.Model.UnknownToken]; file.Model.UnknownID != nil {
+	if file.Model.UnknownID != nil {
 		c.Unknown = *file.Model.UnknownID
-	} else if ok {
+	} else if id, ok := c.ids[file.Model.UnknownToken]; ok {
 		c.Unknown = id
 	}
 	return c, c.index(file.Model.hidden)
@@ -69,14 +76,15 @@ func (c *Codec) index(hidden map[string]bool) error {
 		}
 		size = max(size, id+1)
 	}
-	c.pieces, c.control = make([]string, size), make([]bool, size)
+	c.pieces = make([]string, size)
+	c.control = make([]bool, size)
 	for piece, id := range c.ids {
 		if c.pieces[id] != "" {
 			return fmt.Errorf("two tokens have the id %d", id)
 		}
 		c.pieces[id], c.control[id] = piece, hidden[piece]
 	}
-	own := append(append([]int64{}, c.prefix...), c.suffix...)
+	own := slices.Concat(c.prefix, c.suffix)
 	if c.Unknown != -1 {
 		own = append(own, c.Unknown)
 	}

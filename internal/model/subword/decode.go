@@ -36,7 +36,7 @@ func (s *decoderSpec) metaspace(tokens []string) string {
 	var text strings.Builder
 	for i, token := range tokens {
 		space := " "
-		if i == 0 && on(s.AddPrefixSpace) && s.PrependScheme != "never" {
+		if i == 0 && isOn(s.AddPrefixSpace) && s.PrependScheme != "never" {
 			space = ""
 		}
 		text.WriteString(strings.ReplaceAll(token, s.Replacement, space))
@@ -64,7 +64,7 @@ func bytesOf(tokens []string) (text []byte) {
 		start := len(text)
 		for _, r := range token {
 			b, ok := letterBytes[r]
-			if !ok { // an added token, which is spelled as it is
+			if !ok { // This is an added token, which is spelled as it is.
 				text = append(text[:start], token...)
 				break
 			}

@@ -11,8 +11,9 @@ import (
 
 // These bound the memory that learning takes, whatever the size of the corpus.
 const (
-	maxWords       = 1 << 18
-	maxWordLetters = 64 // a longer word, such as a Chinese clause, is counted in parts
+	maxWords = 1 << 18
+	// A word of over maxWordLetters, such as a Chinese clause, is counted in parts.
+	maxWordLetters = 64
 )
 
 // LearnBPE learns byte-level byte-pair encoding (Sennrich et al., 2016) for texts that are given a
@@ -75,7 +76,8 @@ type corpus struct {
 	words []countedWord
 	pairs map[pair]*occurrences
 	queue pairQueue
-	risen map[pair]bool // pairs that are not yet in the queue with their higher count
+	// risen holds the pairs that are not yet in the queue with their higher count.
+	risen map[pair]bool
 }
 
 type countedWord struct {
@@ -85,7 +87,8 @@ type countedWord struct {
 
 type occurrences struct {
 	count int64
-	words []int32 // that have had the pair at some time
+	// words are those that have had the pair at some time.
+	words []int32
 }
 
 func newCorpus(counts map[string]int64, ids map[string]int32) *corpus {
@@ -109,8 +112,10 @@ func (c *corpus) add(p pair, word int32, count int64) {
 		o = &occurrences{}
 		c.pairs[p] = o
 	}
-	if o.count += count; count > 0 {
-		o.words, c.risen[p] = append(o.words, word), true
+	o.count += count
+	if count > 0 {
+		o.words = append(o.words, word)
+		c.risen[p] = true
 	} else if o.count == 0 {
 		delete(c.pairs, p)
 	}
@@ -126,7 +131,7 @@ func (c *corpus) commonest() (pair, int64) {
 	}
 	c.risen = map[pair]bool{}
 	for len(c.queue) > 0 {
-		top, _ := heap.Pop(&c.queue).(queuedPair)
+		top := heap.Pop(&c.queue).(queuedPair)
 		if o := c.pairs[top.pair]; o != nil && o.count == top.count {
 			return top.pair, top.count
 		} else if o != nil {
@@ -173,10 +178,7 @@ func (q pairQueue) Less(i, j int) bool {
 	return cmp.Or(cmp.Compare(q[j].count, q[i].count), slices.Compare(q[i].pair[:], q[j].pair[:])) < 0
 }
 
-func (q *pairQueue) Push(x any) {
-	item, _ := x.(queuedPair)
-	*q = append(*q, item)
-}
+func (q *pairQueue) Push(item any) { *q = append(*q, item.(queuedPair)) }
 
 func (q *pairQueue) Pop() any {
 	last := (*q)[len(*q)-1]

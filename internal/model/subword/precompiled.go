@@ -72,7 +72,8 @@ func (m *charsMap) lookup(key string) ([]byte, bool) {
 		if u&(isValue|0xff) != uint32(key[i]) {
 			break
 		}
-		if at ^= offset(u); u&hasLeaf != 0 {
+		at ^= offset(u)
+		if u&hasLeaf != 0 {
 			start := min(int(unit(at)&^isValue), len(m.replacements))
 			replacement, _, _ := bytes.Cut(m.replacements[start:], []byte{0})
 			return replacement, true

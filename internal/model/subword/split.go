@@ -19,12 +19,12 @@ type splitterSpec struct {
 	Split          *bool           `json:"split"`
 }
 
-// on reads an option that is true unless the file says otherwise.
-func on(option *bool) bool { return option == nil || *option }
+// isOn reads an option that is true unless the file says otherwise.
+func isOn(option *bool) bool { return option == nil || *option }
 
 func (s *splitterSpec) build() (splitter, error) {
 	if s == nil {
-		return whole, nil
+		return emitWhole, nil
 	}
 	switch s.Type {
 	case "BertPreTokenizer":
@@ -40,7 +40,7 @@ func (s *splitterSpec) build() (splitter, error) {
 		return s.metaspace, nil
 	case "Sequence":
 		steps, err := buildAll(s.Steps, (*splitterSpec).build)
-		all := splitter(whole)
+		all := splitter(emitWhole)
 		for _, step := range steps {
 			earlier := all
 			all = func(text string, emit func(string)) {
@@ -52,7 +52,7 @@ func (s *splitterSpec) build() (splitter, error) {
 	return nil, unsupported("pre-tokenizer", s.Type)
 }
 
-func whole(text string, emit func(string)) {
+func emitWhole(text string, emit func(string)) {
 	if text != "" {
 		emit(text)
 	}
@@ -69,22 +69,22 @@ func splitBERT(text string, emit func(string)) {
 		start := 0
 		for i, r := range word {
 			if isPunctuation(r) {
-				whole(word[start:i], emit)
+				emitWhole(word[start:i], emit)
 				start = i + utf8.RuneLen(r)
 				emit(word[i:start])
 			}
 		}
-		whole(word[start:], emit)
+		emitWhole(word[start:], emit)
 	}
 }
 
 func (s *splitterSpec) metaspace(text string, emit func(string)) {
 	mark := s.Replacement
 	text = strings.ReplaceAll(text, " ", mark)
-	if on(s.AddPrefixSpace) && s.PrependScheme != "never" && !strings.HasPrefix(text, mark) {
+	if isOn(s.AddPrefixSpace) && s.PrependScheme != "never" && !strings.HasPrefix(text, mark) {
 		text = mark + text
 	}
-	for on(s.Split) {
+	for isOn(s.Split) {
 		next := strings.Index(text[1:], mark)
 		if next < 0 {
 			break
@@ -100,7 +100,8 @@ func (s *splitterSpec) metaspace(text string, emit func(string)) {
 var byteLetters = func() (letters [256]rune) {
 	next := rune(256)
 	for b := range rune(256) {
-		if letters[b] = b; b == ' ' || !unicode.IsPrint(b) {
+		letters[b] = b
+		if b == ' ' || !unicode.IsPrint(b) {
 			letters[b] = next
 			next++
 		}
@@ -109,13 +110,13 @@ var byteLetters = func() (letters [256]rune) {
 }()
 
 func (s *splitterSpec) byteLevel(text string, emit func(string)) {
-	if on(s.AddPrefixSpace) && !strings.HasPrefix(text, " ") {
+	if isOn(s.AddPrefixSpace) && !strings.HasPrefix(text, " ") {
 		text = " " + text
 	}
 	var word []byte
 	for text != "" {
 		n := len(text)
-		if on(s.UseRegex) {
+		if isOn(s.UseRegex) {
 			n = firstWord(text)
 		}
 		word = word[:0]

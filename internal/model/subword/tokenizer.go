@@ -12,7 +12,8 @@ import (
 
 // Tokenizer is safe for concurrent use.
 type Tokenizer struct {
-	raw, normalized addedTokens // looked for before and after normalisation
+	// The tokens in raw are looked for before normalisation, and those in normalized after it.
+	raw, normalized addedTokens
 	normalize       normalizer
 	split           splitter
 	model           model
@@ -106,8 +107,10 @@ type modelSpec struct {
 	ByteFallback bool            `json:"byte_fallback"`
 	IgnoreMerges bool            `json:"ignore_merges"`
 
-	hidden map[string]bool  // tokens that no text may give
-	pieces map[string]int64 // the whole vocabulary, once the model is built
+	// hidden holds the tokens that no text may give.
+	hidden map[string]bool
+	// pieces is the whole vocabulary, once the model is built.
+	pieces map[string]int64
 }
 
 // build tells the kind by the fields where an older file does not name it.
@@ -128,8 +131,9 @@ func (s *modelSpec) build() (model, error) {
 }
 
 type processorSpec struct {
-	Type     string `json:"type"`
-	Cls, Sep [2]any // a token and its id
+	Type string `json:"type"`
+	// Each of these is a token and its id.
+	Cls, Sep [2]any
 	Single   []struct {
 		SpecialToken *struct{ ID string }
 	}

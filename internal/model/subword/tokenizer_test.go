@@ -8,12 +8,12 @@ import (
 
 func TestLimitKeepsTheFrame(t *testing.T) {
 	tokenizer := load(t, "bert")
-	whole, _ := tokenizer.Encode("owls hunt at night", 0)
-	if ids, cut := tokenizer.Encode("owls hunt at night", len(whole)); cut || !slices.Equal(ids, whole) {
+	emitWhole, _ := tokenizer.Encode("owls hunt at night", 0)
+	if ids, cut := tokenizer.Encode("owls hunt at night", len(emitWhole)); cut || !slices.Equal(ids, emitWhole) {
 		t.Errorf("a text that fits gave %v, cut %v", ids, cut)
 	}
-	if ids, cut := tokenizer.Encode("owls hunt at night", 4); !cut || !slices.Equal(ids, append(whole[:3:3], whole[len(whole)-1])) {
-		t.Errorf("%v was cut to %v, cut %v", whole, ids, cut)
+	if ids, cut := tokenizer.Encode("owls hunt at night", 4); !cut || !slices.Equal(ids, append(emitWhole[:3:3], emitWhole[len(emitWhole)-1])) {
+		t.Errorf("%v was cut to %v, cut %v", emitWhole, ids, cut)
 	}
 }
 

@@ -14,8 +14,9 @@ const unknownPenalty = 10
 
 // unigram is SentencePiece's language model over pieces (Kudo, 2018).
 type unigram struct {
-	pieces  map[string]piece
-	longest int // in bytes
+	pieces map[string]piece
+	// longest is the length of the longest piece, in bytes.
+	longest int
 	unknown piece
 }
 
@@ -40,7 +41,8 @@ func newUnigram(s *modelSpec) (model, error) {
 		if !isText || !isNumber {
 			return nil, fmt.Errorf("entry %d of the vocabulary is not a piece and its score", id)
 		}
-		if s.pieces[text] = int64(id); !s.hidden[text] {
+		s.pieces[text] = int64(id)
+		if !s.hidden[text] {
 			u.pieces[text] = piece{int64(id), score}
 		}
 		u.longest = max(u.longest, len(text))
@@ -53,9 +55,10 @@ func newUnigram(s *modelSpec) (model, error) {
 // first found, and a run of unknown characters gives one token.
 func (u *unigram) encode(ids []int64, word string) []int64 {
 	type path struct {
-		score  float64
-		id     int64
-		length int // of the last piece; 0 while no path ends here
+		score float64
+		id    int64
+		// length is that of the last piece. It is 0 while no path ends here.
+		length int
 	}
 	best := make([]path, len(word)+1)
 	for start, r := range word {

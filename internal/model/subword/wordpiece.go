@@ -21,12 +21,14 @@ func newWordPiece(s *modelSpec) (model, error) {
 			id, ok := vocab[piece]
 			for !ok || hidden[piece] {
 				_, size := utf8.DecodeLastRuneInString(piece)
-				if piece = piece[:len(piece)-size]; len(piece) == len(prefix) {
+				piece = piece[:len(piece)-size]
+				if len(piece) == len(prefix) {
 					return append(ids[:before], unknown)
 				}
 				id, ok = vocab[piece]
 			}
-			ids, word = append(ids, id), word[len(piece)-len(prefix):]
+			ids = append(ids, id)
+			word = word[len(piece)-len(prefix):]
 		}
 		return ids
 	}, nil

@@ -66,7 +66,8 @@ func (v *Vocabulary) Frame() (prefix, suffix []int64) { return v.codec.Frame() }
 // Bare is nil if the vocabulary cannot spell that.
 func (v *Vocabulary) Word(word string) (spaced, bare []int64, unknown []string) {
 	e := encoding{v: v}
-	if e.text(word); v.HasWords() {
+	e.text(word)
+	if v.HasWords() {
 		return e.ids, nil, e.unknown
 	}
 	spaced = v.codec.Append(nil, " "+word)
@@ -87,6 +88,7 @@ func (v *Vocabulary) spell(ids []int64) (text string) {
 	return text
 }
 
+// encoding collects the ids of an input, and the symbols in it that the vocabulary lacks.
 type encoding struct {
 	v       *Vocabulary
 	ids     []int64
@@ -96,7 +98,8 @@ type encoding struct {
 func (e *encoding) text(text string) {
 	if e.v.HasWords() {
 		ids, unknown := e.v.Words(strings.Fields(text))
-		e.ids, e.unknown = append(e.ids, ids...), append(e.unknown, unknown...)
+		e.ids = append(e.ids, ids...)
+		e.unknown = append(e.unknown, unknown...)
 		return
 	}
 	codec, before := e.v.codec, len(e.ids)

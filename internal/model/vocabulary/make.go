@@ -25,7 +25,8 @@ var bartSpecials = []string{"<s>", "<pad>", "</s>", unknownToken}
 // reads the texts once, in bounded memory, and the same texts give the same vocabulary.
 func Learn(texts iter.Seq[string], size int) (*Vocabulary, error) {
 	if least := len(bartSpecials) + 256; size < least {
-		return nil, fmt.Errorf("a vocabulary of %d tokens is too small: the bytes and the special tokens take %d", size, least)
+		const message = "a vocabulary of %d tokens is too small: the bytes and the special tokens take %d"
+		return nil, fmt.Errorf(message, size, least)
 	}
 	pieces, merges := subword.LearnBPE(texts, size-len(bartSpecials))
 	// With a space in front, the first word has the same tokens as it has further on.
@@ -58,10 +59,12 @@ func FromMerges(vocabJSON, mergesText []byte) (*Vocabulary, error) {
 func FromWordPieces(list []byte) (*Vocabulary, error) {
 	ids := numbered(lines(list))
 	file := tokenizerFile{ids: ids, steps: object{
-		"normalizer":    object{"type": "BertNormalizer", "clean_text": true, "handle_chinese_chars": true, "strip_accents": nil, "lowercase": true},
+		"normalizer": object{"type": "BertNormalizer",
+			"clean_text": true, "handle_chinese_chars": true, "strip_accents": nil, "lowercase": true},
 		"pre_tokenizer": object{"type": "BertPreTokenizer"},
 		"decoder":       object{"type": "WordPiece", "prefix": "##", "cleanup": false},
-		"model":         object{"type": "WordPiece", "vocab": ids, "unk_token": "[UNK]", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100},
+		"model": object{"type": "WordPiece",
+			"vocab": ids, "unk_token": "[UNK]", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100},
 	}}
 	return file.parse([]string{"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "[X_SEP]"}, "", "[SEP]")
 }
@@ -106,20 +109,22 @@ func (f tokenizerFile) parse(specials []string, before, after string) (*Vocabula
 	}
 	slices.SortFunc(added, func(a, b subword.AddedToken) int { return cmp.Compare(a.ID, b.ID) })
 	framing := object{}
-	for _, token := range []string{before, after} {
-		if id, ok := f.ids[token]; token != "" && !ok {
-			return nil, fmt.Errorf("the vocabulary lacks the token %s", token)
-		} else if token != "" {
-			framing[token] = object{"id": token, "ids": []int64{id}, "tokens": []string{token}}
-		}
-	}
 	item := func(kind, id string) object { return object{kind: object{"id": id, "type_id": 0}} }
 	single := []object{item("SpecialToken", before), item("Sequence", "A"), item("SpecialToken", after)}
+	frame := []string{before, after}
 	if before == "" {
-		single = single[1:]
+		single, frame = single[1:], frame[1:]
+	}
+	for _, token := range frame {
+		id, ok := f.ids[token]
+		if !ok {
+			return nil, fmt.Errorf("the vocabulary lacks the token %s", token)
+		}
+		framing[token] = object{"id": token, "ids": []int64{id}, "tokens": []string{token}}
 	}
 	pair := append(slices.Clone(single), item("Sequence", "B"), item("SpecialToken", after))
 	f.steps["version"], f.steps["added_tokens"] = "1.0", added
-	f.steps["post_processor"] = object{"type": "TemplateProcessing", "single": single, "pair": pair, "special_tokens": framing}
+	f.steps["post_processor"] = object{"type": "TemplateProcessing",
+		"single": single, "pair": pair, "special_tokens": framing}
 	return Parse(marshal(f.steps))
 }

@@ -14,9 +14,10 @@ import (
 
 // Vocabulary never changes, and is safe for concurrent use.
 type Vocabulary struct {
-	codec   *subword.Codec
-	added   map[string]subword.AddedToken
-	unknown int64 // what stands for a reserved token that was never added, or -1
+	codec *subword.Codec
+	added map[string]subword.AddedToken
+	// unknown is the id that stands for a reserved token that was never added, or -1.
+	unknown int64
 	file    []byte
 }
 
@@ -92,9 +93,10 @@ func (v *Vocabulary) Extend(tokens []string) (extended *Vocabulary, added []int6
 func (v *Vocabulary) rewritten(added []subword.AddedToken) []byte {
 	var file map[string]json.RawMessage
 	if err := json.Unmarshal(v.file, &file); err != nil {
-		panic(err) // Parse has read it as an object
+		panic(err) // Parse has read it as an object.
 	}
-	file["added_tokens"], file["padding"], file["truncation"] = marshal(append([]subword.AddedToken{}, added...)), nil, nil
+	file["added_tokens"] = marshal(append([]subword.AddedToken{}, added...))
+	file["padding"], file["truncation"] = nil, nil
 	return marshal(file)
 }
 

@@ -11,7 +11,8 @@ import (
 // counted, which must be in lower case. A word that was seen once is left out where a corpus has
 // others, so that a model also learns what to do with an unknown one.
 func OfWords(counts map[string]int, size int) (*Vocabulary, error) {
-	words := slices.DeleteFunc(slices.Collect(maps.Keys(counts)), func(word string) bool { return slices.Contains(bartSpecials, word) })
+	words := slices.Collect(maps.Keys(counts))
+	words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(bartSpecials, word) })
 	slices.SortFunc(words, func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
 	if once := slices.IndexFunc(words, func(word string) bool { return counts[word] < 2 }); once > 0 {
 		words = words[:once]

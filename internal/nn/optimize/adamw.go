@@ -1,6 +1,7 @@
 package optimize
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -29,31 +30,24 @@ type block struct {
 	start, end int
 }
 
-func cut(parameters []parameter) (blocks []block) {
-	for i, p := range parameters {
+func blocksOf(parameters []*parameter) (blocks []block) {
+	for _, p := range parameters {
 		for start := 0; start < len(p.weight); start += blockSize {
-			blocks = append(blocks, block{&parameters[i], start, min(start+blockSize, len(p.weight))})
+			blocks = append(blocks, block{p, start, min(start+blockSize, len(p.weight))})
 		}
 	}
 	return blocks
 }
 
-func (b block) of(data []float32) onnx.Tensor {
-	return onnx.Tensor{Shape: []int64{int64(b.end - b.start)}, Data: data[b.start:b.end]}
-}
+// of returns the block's stretch of one of its parameter's arrays.
+func (b block) of(data []float32) onnx.Tensor { return onnx.Vector(data[b.start:b.end]...) }
 
+// eachBlock calls do for every block, on as many goroutines as the runtime has threads.
 func (l *Learner) eachBlock(do func(i int, b block) error) error {
 	var group errgroup.Group
-	workers := max(l.options.Runtime.Threads, 1)
-	for worker := range workers {
-		group.Go(func() error {
-			for i := worker; i < len(l.blocks); i += workers {
-				if err := do(i, l.blocks[i]); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+	group.SetLimit(max(l.options.Runtime.Threads, 1))
+	for i, b := range l.blocks {
+		group.Go(func() error { return do(i, b) })
 	}
 	return group.Wait()
 }
@@ -65,25 +59,22 @@ type kernels struct{ sum, squares, adamW *ort.Session }
 func newKernels(ctx context.Context, runtime ort.Options) (*kernels, error) {
 	var g onnx.Graph
 	in := func(name string) *onnx.Value { return g.Input(name, onnx.Float, 1) }
-	weight, gradient := in("weight"), in("gradient")
+	weight := in("weight")
+	gradient := in("gradient")
 	first := onnx.Add(onnx.Scale(in("first"), beta1), onnx.Mul(gradient, in("to_first")))
 	second := onnx.Add(onnx.Scale(in("second"), beta2), onnx.Mul(onnx.Mul(gradient, gradient), in("to_second")))
 	change := onnx.Div(onnx.Mul(first, in("rate")), onnx.Add(onnx.Sqrt(second), in("epsilon")))
 
+	updated := onnx.Sub(onnx.Mul(weight, in("kept")), change)
+
 	k := &kernels{}
 	runtime.Device, runtime.Threads = "cpu", 1
-	for session, outputs := range map[**ort.Session][]*onnx.Value{
-		&k.sum:     {onnx.Add(gradient, in("latest"))},
-		&k.squares: {onnx.Sum(onnx.Mul(gradient, gradient), 0)},
-		&k.adamW:   {onnx.Sub(onnx.Mul(weight, in("kept")), change), first, second},
-	} {
-		model, err := onnx.Marshal(nil, outputs...)
-		if err == nil {
-			*session, err = ort.NewSession(ctx, model, runtime)
-		}
-		if err != nil {
-			return nil, errors.Join(err, k.close())
-		}
+	var errs [3]error
+	k.sum, errs[0] = ort.Compile(ctx, runtime, nil, onnx.Add(gradient, in("latest")))
+	k.squares, errs[1] = ort.Compile(ctx, runtime, nil, onnx.Sum(onnx.Mul(gradient, gradient), 0))
+	k.adamW, errs[2] = ort.Compile(ctx, runtime, nil, updated, first, second)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, errors.Join(err, k.close())
 	}
 	return k, nil
 }
@@ -92,28 +83,27 @@ func newKernels(ctx context.Context, runtime ort.Options) (*kernels, error) {
 // them, which saves three passes over the weights.
 func factors(step int, rate, clip, decay float64) map[string]onnx.Tensor {
 	root := math.Sqrt(1 - math.Pow(beta2, float64(step)))
-	tensors := map[string]onnx.Tensor{}
-	for name, x := range map[string]float64{
-		"to_first":  (1 - beta1) * clip,
-		"to_second": (1 - beta2) * clip * clip,
-		"rate":      rate * root / (1 - math.Pow(beta1, float64(step))),
-		"epsilon":   epsilon * root,
-		"kept":      1 - rate*decay,
-	} {
-		tensors[name] = onnx.Tensor{Shape: []int64{1}, Data: []float32{float32(x)}}
+	return map[string]onnx.Tensor{
+		"to_first":  onnx.Vector(float32((1 - beta1) * clip)),
+		"to_second": onnx.Vector(float32((1 - beta2) * clip * clip)),
+		"rate":      onnx.Vector(float32(rate * root / (1 - math.Pow(beta1, float64(step))))),
+		"epsilon":   onnx.Vector(float32(epsilon * root)),
+		"kept":      onnx.Vector(float32(1 - rate*decay)),
 	}
-	return tensors
 }
 
 func (k *kernels) update(ctx context.Context, b block, factors map[string]onnx.Tensor) error {
-	inputs := map[string]onnx.Tensor{"weight": b.of(b.weight), "gradient": b.of(b.gradient), "first": b.of(b.first), "second": b.of(b.second)}
+	inputs := map[string]onnx.Tensor{
+		"weight": b.of(b.weight), "gradient": b.of(b.gradient), "first": b.of(b.first), "second": b.of(b.second),
+	}
 	maps.Copy(inputs, factors)
 	_, err := k.adamW.RunInto(ctx, inputs, []onnx.Tensor{inputs["weight"], inputs["first"], inputs["second"]})
 	return err
 }
 
 func (k *kernels) add(ctx context.Context, b block) error {
-	_, err := k.sum.RunInto(ctx, map[string]onnx.Tensor{"gradient": b.of(b.gradient), "latest": b.of(b.latest)}, []onnx.Tensor{b.of(b.gradient)})
+	inputs := map[string]onnx.Tensor{"gradient": b.of(b.gradient), "latest": b.of(b.latest)}
+	_, err := k.sum.RunInto(ctx, inputs, []onnx.Tensor{inputs["gradient"]})
 	return err
 }
 
@@ -125,11 +115,6 @@ func (k *kernels) sumOfSquares(ctx context.Context, b block) (float64, error) {
 	return float64(outputs[0].Floats()[0]), nil
 }
 
-func (k *kernels) close() (err error) {
-	for _, session := range []*ort.Session{k.sum, k.squares, k.adamW} {
-		if session != nil {
-			err = errors.Join(err, session.Close())
-		}
-	}
-	return err
+func (k *kernels) close() error {
+	return errors.Join(k.sum.Close(), k.squares.Close(), k.adamW.Close())
 }

@@ -21,7 +21,7 @@ var ErrNotFinite = errors.New("not finite")
 type Options struct {
 	// WeightDecay is decoupled, as in Loshchilov and Hutter (2019), and spares biases and scales.
 	WeightDecay float64
-	// Clip is the greatest norm of all gradients together; 0 for no limit.
+	// Clip is the greatest norm of all gradients together, or 0 for no limit.
 	Clip    float64
 	Runtime ort.Options
 }
@@ -31,17 +31,20 @@ type Learner struct {
 	options    Options
 	session    *ort.Session
 	kernels    *kernels
-	parameters []parameter
+	parameters []*parameter
 	blocks     []block
-	batches    int // in the gradients since the last step
+	// batches counts those whose gradients were added up since the last step.
+	batches int
 }
 
 type parameter struct {
-	name                            string
-	shape                           []int64
+	name  string
+	shape []int64
+	// first and second are Adam's moments.
 	weight, gradient, first, second []float32
-	latest                          []float32 // a further batch's gradient; nil until there is one
-	decays                          bool
+	// latest is the gradient of a further batch of the same step. It is nil until there is one.
+	latest []float32
+	decays bool
 }
 
 func (p *parameter) tensor(data []float32) onnx.Tensor {
@@ -49,7 +52,8 @@ func (p *parameter) tensor(data []float32) onnx.Tensor {
 }
 
 // New prepares to minimise loss, a vector of one element. It will change the weights in place.
-func New(ctx context.Context, loss *onnx.Value, parameters, gradients []*onnx.Value, weights map[string]onnx.Tensor, o Options) (*Learner, error) {
+func New(ctx context.Context, loss *onnx.Value, parameters, gradients []*onnx.Value, weights map[string]onnx.Tensor,
+	o Options) (_ *Learner, err error) {
 	// The runtime works toward a model's last output first. In this order it finishes each layer's
 	// gradients before it goes further back, and so can free that layer's states.
 	outputs := slices.SortedFunc(slices.Values(gradients), onnx.NewestFirst)
@@ -61,20 +65,18 @@ func New(ctx context.Context, loss *onnx.Value, parameters, gradients []*onnx.Va
 			return nil, fmt.Errorf("the model lacks the weight %s", v.Name)
 		}
 		zeros := func() []float32 { return make([]float32, len(weight)) }
-		l.parameters = append(l.parameters, parameter{
+		l.parameters = append(l.parameters, &parameter{
 			name: v.Name, shape: v.Shape, weight: weight, gradient: zeros(), first: zeros(), second: zeros(),
 			decays: v.Rank > 1 && v.Shape[0] > 1,
 		})
 	}
-	l.blocks = cut(l.parameters)
-	model, err := onnx.Marshal(nil, append([]*onnx.Value{loss}, outputs...)...)
+	l.blocks = blocksOf(l.parameters)
+	l.session, err = ort.Compile(ctx, o.Runtime, nil, slices.Insert(outputs, 0, loss)...)
 	if err != nil {
 		return nil, err
 	}
-	if l.session, err = ort.NewSession(ctx, model, o.Runtime); err != nil {
-		return nil, err
-	}
-	if l.kernels, err = newKernels(ctx, o.Runtime); err != nil {
+	l.kernels, err = newKernels(ctx, o.Runtime)
+	if err != nil {
 		return nil, errors.Join(err, l.session.Close())
 	}
 	return l, nil
@@ -88,16 +90,18 @@ func (l *Learner) Close() error { return errors.Join(l.session.Close(), l.kernel
 func (l *Learner) State() map[string]onnx.Tensor {
 	state := map[string]onnx.Tensor{}
 	for _, p := range l.parameters {
-		state[p.name], state["first_moment."+p.name], state["second_moment."+p.name] = p.tensor(p.weight), p.tensor(p.first), p.tensor(p.second)
+		state[p.name] = p.tensor(p.weight)
+		state["first_moment."+p.name] = p.tensor(p.first)
+		state["second_moment."+p.name] = p.tensor(p.second)
 	}
 	return state
 }
 
 // Accumulate returns a batch's loss, and adds its gradients to those for the next Step.
 func (l *Learner) Accumulate(ctx context.Context, batch map[string]onnx.Tensor) (float64, error) {
-	inputs, into := maps.Clone(batch), []onnx.Tensor{{}}
-	for i := range l.parameters {
-		p := &l.parameters[i]
+	inputs := maps.Clone(batch)
+	into := []onnx.Tensor{{}} // The runtime allocates the loss.
+	for _, p := range l.parameters {
 		inputs[p.name] = p.tensor(p.weight)
 		if l.batches == 0 {
 			into = append(into, p.tensor(p.gradient))
@@ -112,7 +116,8 @@ func (l *Learner) Accumulate(ctx context.Context, batch map[string]onnx.Tensor) 
 	if err != nil {
 		return 0, fmt.Errorf("computing gradients: %w", err)
 	}
-	if l.batches++; l.batches > 1 {
+	l.batches++
+	if l.batches > 1 {
 		err = l.eachBlock(func(_ int, b block) error { return l.kernels.add(ctx, b) })
 	}
 	loss := float64(outputs[0].Floats()[0])
@@ -141,14 +146,16 @@ func (l *Learner) Step(ctx context.Context, step int, rate float64) (norm float6
 	for _, square := range squares {
 		norm += square
 	}
-	if norm = math.Sqrt(norm); math.IsNaN(norm - norm) {
+	norm = math.Sqrt(norm)
+	if math.IsNaN(norm - norm) {
 		return norm, fmt.Errorf("the gradient is %w", ErrNotFinite)
 	}
 	clip := 1.0
 	if l.options.Clip > 0 {
 		clip = min(1, l.options.Clip/(norm+1e-6))
 	}
-	plain, decayed := factors(step, rate, clip, 0), factors(step, rate, clip, l.options.WeightDecay)
+	plain := factors(step, rate, clip, 0)
+	decayed := factors(step, rate, clip, l.options.WeightDecay)
 	return norm, l.eachBlock(func(_ int, b block) error {
 		if b.decays {
 			return l.kernels.update(ctx, b, decayed)

@@ -3,11 +3,16 @@
 package ort
 
 import (
+	"context"
 	"errors"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/nn/onnx"
 	"github.com/phrasemill/phrasemill/internal/progress"
 )
+
+// SettingDevice names Options.Device in an error. Each public package that runs a model has a field of that name.
+const SettingDevice fault.Setting = "the setting Device"
 
 // ErrNoCgo is the error of a build that cannot load the runtime.
 var ErrNoCgo = errors.New("neural models need ONNX Runtime, which this build of phrasemill cannot load: " +
@@ -31,4 +36,19 @@ func (o Options) Check() error {
 		return fault.Inputf("unknown device %q: use cpu or cuda", o.Device)
 	}
 	return nil
+}
+
+// Compile loads the part of a graph that the outputs depend on. If weights is nil, each run supplies them.
+func Compile(ctx context.Context, o Options, weights onnx.WeightSource, outputs ...*onnx.Value) (*Session, error) {
+	model, err := onnx.Marshal(weights, outputs...)
+	if err != nil {
+		return nil, err
+	}
+	return NewSession(ctx, model, o)
+}
+
+// Run returns the model's outputs, in order. Inputs are not copied. The binding has no tensors of
+// rank 0, so inputs and outputs need a rank of 1 or more.
+func (s *Session) Run(ctx context.Context, inputs map[string]onnx.Tensor) ([]onnx.Tensor, error) {
+	return s.RunInto(ctx, inputs, nil)
 }

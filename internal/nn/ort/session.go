@@ -12,6 +12,7 @@ import (
 
 	binding "github.com/yalue/onnxruntime_go"
 
+	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/nn/onnx"
 	"github.com/phrasemill/phrasemill/internal/nn/ortlib"
 )
@@ -62,10 +63,7 @@ func sessionOptions(ctx context.Context, o Options) (*binding.SessionOptions, er
 	// A memory pattern is kept for each shape of input, and batches come in very many shapes.
 	err = errors.Join(options.SetIntraOpNumThreads(max(o.Threads, 1)), options.SetMemPattern(false))
 	if err == nil && o.Device == "cuda" {
-		if err = useCUDA(options); err != nil {
-			err = fmt.Errorf("ONNX Runtime %s cannot use CUDA: %w\nGive --onnxruntime the library of a GPU build, "+
-				"such as the one that 'pip install onnxruntime-gpu' brings, or use --device cpu", binding.GetVersion(), err)
-		}
+		err = useCUDA(options)
 	}
 	if err != nil {
 		return nil, errors.Join(err, options.Destroy())
@@ -75,14 +73,17 @@ func sessionOptions(ctx context.Context, o Options) (*binding.SessionOptions, er
 
 func useCUDA(options *binding.SessionOptions) error {
 	cuda, err := binding.NewCUDAProviderOptions()
+	if err == nil {
+		// TensorFloat-32 keeps 10 bits of mantissa, too few to agree with a CPU.
+		err = errors.Join(cuda.Update(map[string]string{"use_tf32": "0"}),
+			options.AppendExecutionProviderCUDA(cuda), cuda.Destroy())
+	}
 	if err != nil {
-		return err
+		return fault.Failedf("ONNX Runtime %s cannot use CUDA: %w\nGive %s the library of a GPU build, "+
+			"such as the one that 'pip install onnxruntime-gpu' brings, or use %s cpu",
+			binding.GetVersion(), err, ortlib.SettingLibrary, SettingDevice)
 	}
-	// TensorFloat-32 keeps 10 bits of mantissa, too few to agree with a CPU.
-	if err = cuda.Update(map[string]string{"use_tf32": "0"}); err == nil {
-		err = options.AppendExecutionProviderCUDA(cuda)
-	}
-	return errors.Join(err, cuda.Destroy())
+	return nil
 }
 
 // Session is a loaded model. Run is safe for concurrent use.
@@ -99,21 +100,16 @@ func NewSession(ctx context.Context, model *onnx.Model, o Options) (*Session, er
 		return nil, err
 	}
 	session, err := binding.NewDynamicAdvancedSessionWithONNXData(model.Bytes, model.Inputs, model.Outputs, options)
-	if err = errors.Join(err, options.Destroy()); err != nil {
+	if err := errors.Join(err, options.Destroy()); err != nil {
 		return nil, fmt.Errorf("loading a model into ONNX Runtime: %w", err)
 	}
 	return &Session{session: session, inputs: model.Inputs, outputs: len(model.Outputs)}, nil
 }
 
-// Run returns the model's outputs, in order. Inputs are not copied. The binding has no tensors of
-// rank 0, so inputs and outputs need a rank of 1 or more.
-func (s *Session) Run(ctx context.Context, inputs map[string]onnx.Tensor) ([]onnx.Tensor, error) {
-	return s.RunInto(ctx, inputs, nil)
-}
-
 // RunInto is Run, but writes output i into the memory of into[i] where that has any. It must have
 // the output's shape. This spares an allocation and a copy.
-func (s *Session) RunInto(ctx context.Context, inputs map[string]onnx.Tensor, into []onnx.Tensor) (results []onnx.Tensor, err error) {
+func (s *Session) RunInto(ctx context.Context, inputs map[string]onnx.Tensor,
+	into []onnx.Tensor) (results []onnx.Tensor, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -178,5 +174,10 @@ func toValue(t onnx.Tensor) (binding.Value, error) {
 	return nil, errors.New("no tensor was given")
 }
 
-// Close frees the model. No run may be under way.
-func (s *Session) Close() error { return s.session.Destroy() }
+// Close frees the model, if s is not nil. No run may be under way.
+func (s *Session) Close() error {
+	if s == nil {
+		return nil
+	}
+	return s.session.Destroy()
+}

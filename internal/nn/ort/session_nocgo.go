@@ -17,11 +17,6 @@ func Load(context.Context, Options) error { return ErrNoCgo }
 // NewSession returns ErrNoCgo.
 func NewSession(context.Context, *onnx.Model, Options) (*Session, error) { return nil, ErrNoCgo }
 
-// Run returns ErrNoCgo.
-func (*Session) Run(context.Context, map[string]onnx.Tensor) ([]onnx.Tensor, error) {
-	return nil, ErrNoCgo
-}
-
 // RunInto returns ErrNoCgo.
 func (*Session) RunInto(context.Context, map[string]onnx.Tensor, []onnx.Tensor) ([]onnx.Tensor, error) {
 	return nil, ErrNoCgo

@@ -50,8 +50,8 @@ var releases = map[string]release{
 	},
 }
 
-// get returns the path of the cached library, and fetches it first if it is absent or damaged.
-func (r release) get(ctx context.Context, log *progress.Log) (string, error) {
+// cachedOrFetched returns the path of the cached library, and fetches it first if it is absent or damaged.
+func (r release) cachedOrFetched(ctx context.Context, log *progress.Log) (string, error) {
 	if r == (release{}) {
 		return "", fmt.Errorf("no package is pinned for %s/%s", runtime.GOOS, runtime.GOARCH)
 	}
@@ -75,7 +75,7 @@ func (r release) get(ctx context.Context, log *progress.Log) (string, error) {
 	if _, err := lock.TryLockContext(ctx, 200*time.Millisecond); err != nil {
 		return "", err
 	}
-	defer func() { _ = lock.Unlock() }() // the lock ends with the process in any case
+	defer func() { _ = lock.Unlock() }() // The lock ends with the process in any case.
 	if cached() {
 		return target, nil
 	}
@@ -97,8 +97,8 @@ func (r release) check(library []byte) error {
 // package is not installed and none of its code is run.
 func (r release) fetch(ctx context.Context, scratch string, log *progress.Log) ([]byte, error) {
 	// The wheel is named in full, so that the version of the local Python does not matter.
-	pip := []string{"download", "--quiet", "--disable-pip-version-check", "--no-input", "--no-deps", "--only-binary=:all:",
-		"--python-version=3.12", "--platform=" + r.wheelPlatform, "--dest=.", "onnxruntime==" + version}
+	pip := []string{"download", "--quiet", "--disable-pip-version-check", "--no-input", "--no-deps", "--dest=.",
+		"--only-binary=:all:", "--python-version=3.12", "--platform=" + r.wheelPlatform, "onnxruntime==" + version}
 	npm := []string{"pack", "--loglevel=error", "--ignore-scripts", "onnxruntime-node@" + version}
 	// pip3 stands in for pip only where that is absent: it would fail in the same way.
 	pipName := "pip"
@@ -107,15 +107,18 @@ func (r release) fetch(ctx context.Context, scratch string, log *progress.Log) (
 	}
 	var failures []error
 	for _, client := range []struct {
-		name    string
-		args    []string
-		extract func(fs.FS) ([]byte, error)
-	}{{pipName, pip, fromWheel}, {"npm", npm, r.fromTarball}} {
+		name, pattern string
+		args          []string
+		extract       func(archive []byte) ([]byte, error)
+	}{{pipName, "*.whl", pip, fromWheel}, {"npm", "*.tgz", npm, r.fromTarball}} {
 		if _, err := exec.LookPath(client.name); err != nil {
 			continue
 		}
 		log.Printf("fetching ONNX Runtime %s with %s, once", version, client.name)
-		library, err := download(exec.CommandContext(ctx, client.name, client.args...), scratch, client.extract)
+		library, err := download(exec.CommandContext(ctx, client.name, client.args...), scratch, client.pattern)
+		if err == nil {
+			library, err = client.extract(library)
+		}
 		if err == nil {
 			err = r.check(library)
 		}
@@ -130,8 +133,8 @@ func (r release) fetch(ctx context.Context, scratch string, log *progress.Log) (
 	return nil, errors.Join(failures...)
 }
 
-// download runs a client in an empty folder and extracts the library from what it leaves there.
-func download(client *exec.Cmd, scratch string, extract func(fs.FS) ([]byte, error)) (library []byte, err error) {
+// download runs a client in an empty folder, and returns the one file of that pattern that it leaves there.
+func download(client *exec.Cmd, scratch, pattern string) (archive []byte, err error) {
 	if err := errors.Join(os.RemoveAll(scratch), os.Mkdir(scratch, 0o755)); err != nil {
 		return nil, err
 	}
@@ -141,26 +144,17 @@ func download(client *exec.Cmd, scratch string, extract func(fs.FS) ([]byte, err
 		output = bytes.TrimSpace(output)
 		return nil, fmt.Errorf("%w: %s", err, output[bytes.LastIndexByte(output, '\n')+1:])
 	}
-	return extract(os.DirFS(scratch))
+	names, _ := fs.Glob(os.DirFS(scratch), pattern) // Only a malformed pattern fails.
+	if len(names) != 1 {
+		return nil, errNoLibrary
+	}
+	return os.ReadFile(filepath.Join(scratch, names[0]))
 }
 
 var errNoLibrary = errors.New("the download holds no library")
 
-func readMatch(dir fs.FS, pattern string) (*bytes.Reader, error) {
-	names, err := fs.Glob(dir, pattern)
-	if err != nil || len(names) != 1 {
-		return nil, errNoLibrary
-	}
-	data, err := fs.ReadFile(dir, names[0])
-	return bytes.NewReader(data), err
-}
-
-func fromWheel(dir fs.FS) ([]byte, error) {
-	data, err := readMatch(dir, "*.whl")
-	if err != nil {
-		return nil, err
-	}
-	wheel, err := zip.NewReader(data, data.Size())
+func fromWheel(archive []byte) ([]byte, error) {
+	wheel, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
 	if err != nil {
 		return nil, err
 	}
@@ -172,12 +166,8 @@ func fromWheel(dir fs.FS) ([]byte, error) {
 	return nil, errNoLibrary
 }
 
-func (r release) fromTarball(dir fs.FS) ([]byte, error) {
-	data, err := readMatch(dir, "*.tgz")
-	if err != nil {
-		return nil, err
-	}
-	plain, err := gzip.NewReader(data)
+func (r release) fromTarball(tarball []byte) ([]byte, error) {
+	plain, err := gzip.NewReader(bytes.NewReader(tarball))
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +176,8 @@ func (r release) fromTarball(dir fs.FS) ([]byte, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", errNoLibrary, err)
 		}
-		if folder, name := path.Split(header.Name); folder == "package/bin/napi-v6/"+r.npmFolder+"/" && libraryName.MatchString(name) {
+		folder, name := path.Split(header.Name)
+		if folder == "package/bin/napi-v6/"+r.npmFolder+"/" && libraryName.MatchString(name) {
 			return io.ReadAll(archive)
 		}
 	}

@@ -14,8 +14,11 @@ import (
 	"github.com/phrasemill/phrasemill/internal/progress"
 )
 
-// Variable names the library when no flag does.
+// Variable is the environment variable that names the library when the caller does not.
 const Variable = "PHRASEMILL_ONNXRUNTIME"
+
+// SettingLibrary names the caller's choice in an error. Each public package that runs a model has a field Library.
+const SettingLibrary fault.Setting = "the setting Library"
 
 // ErrUnavailable marks a failure to find or fetch a library.
 var ErrUnavailable = errors.New("ONNX Runtime is not installed and could not be fetched")
@@ -24,10 +27,11 @@ var ErrUnavailable = errors.New("ONNX Runtime is not installed and could not be 
 // Variable, is the only one tried. Otherwise the order is: beside the program, installed, cached,
 // and fetched.
 func Load(ctx context.Context, chosen string, log *progress.Log, open func(path string) error) error {
-	if chosen = cmp.Or(chosen, os.Getenv(Variable)); chosen != "" {
+	chosen = cmp.Or(chosen, os.Getenv(Variable))
+	if chosen != "" {
 		return openChosen(chosen, open)
 	}
-	return search(ctx, folders(), releases[runtime.GOOS+"/"+runtime.GOARCH], log, open)
+	return search(ctx, searchFolders(), releases[runtime.GOOS+"/"+runtime.GOARCH], log, open)
 }
 
 func openChosen(chosen string, open func(string) error) error {
@@ -40,15 +44,15 @@ func openChosen(chosen string, open func(string) error) error {
 		err = open(path)
 	}
 	if err != nil {
-		return fault.Inputf("cannot load %s as ONNX Runtime 1.24 or later: %w\nCorrect --onnxruntime or %s, or leave both out",
-			chosen, err, Variable)
+		return fault.Inputf("cannot load %s as ONNX Runtime 1.24 or later: %w\nCorrect %s or %s, or leave both out",
+			chosen, err, SettingLibrary, Variable)
 	}
 	return nil
 }
 
-func search(ctx context.Context, folders []string, r release, log *progress.Log, open func(string) error) error {
+func search(ctx context.Context, searchFolders []string, r release, log *progress.Log, open func(string) error) error {
 	tried := map[string]bool{}
-	for _, folder := range folders {
+	for _, folder := range searchFolders {
 		for _, path := range librariesIn(folder) {
 			// A library comes with links to it under shorter names.
 			target, err := filepath.EvalSymlinks(path)
@@ -56,13 +60,14 @@ func search(ctx context.Context, folders []string, r release, log *progress.Log,
 				continue
 			}
 			tried[target] = true
-			if err = open(path); err == nil {
+			err = open(path)
+			if err == nil {
 				return nil
 			}
 			log.Printf("passing over %s, which is not a usable ONNX Runtime 1.24 or later: %v", path, err)
 		}
 	}
-	path, err := r.get(ctx, log)
+	path, err := r.cachedOrFetched(ctx, log)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -71,26 +76,26 @@ func search(ctx context.Context, folders []string, r release, log *progress.Log,
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w\nTo install it, run this with Python 3.11 or later, and keep the variable set:\n"+
-			"  python3 -m pip install --no-deps --target ~/.onnxruntime onnxruntime==%s && export %s=~/.onnxruntime/onnxruntime/capi",
-			ErrUnavailable, err, version, Variable)
+			"  python3 -m pip install --no-deps --target ~/.onnxruntime onnxruntime==%s && "+
+			"export %s=~/.onnxruntime/onnxruntime/capi", ErrUnavailable, err, version, Variable)
 	}
 	return nil
 }
 
-// folders lists where a library may be, in order of preference.
-func folders() []string {
+// searchFolders lists where a library may be, in order of preference.
+func searchFolders() []string {
 	var list []string
 	if program, err := os.Executable(); err == nil {
 		list = append(list, filepath.Dir(program))
 	}
 	list = append(list, filepath.SplitList(os.Getenv("LD_LIBRARY_PATH"))...)
 	list = append(list, filepath.SplitList(os.Getenv("DYLD_LIBRARY_PATH"))...)
-	for _, prefix := range []string{os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX"), "/usr/local", "/opt/homebrew", "/usr"} {
-		if prefix == "" {
-			continue
-		}
-		for _, pattern := range []string{"lib", "lib64", "lib/*-linux-gnu", "lib/python3*/*-packages/onnxruntime/capi"} {
-			matches, _ := filepath.Glob(filepath.Join(prefix, pattern)) // a malformed prefix matches nothing
+	prefixes := []string{os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX"), "/usr/local", "/opt/homebrew", "/usr"}
+	patterns := []string{"lib", "lib64", "lib/*-linux-gnu", "lib/python3*/*-packages/onnxruntime/capi"}
+	for _, prefix := range prefixes {
+		// An empty prefix gives relative folders, which librariesIn passes over.
+		for _, pattern := range patterns {
+			matches, _ := filepath.Glob(filepath.Join(prefix, pattern)) // A malformed prefix matches nothing.
 			list = append(list, matches...)
 		}
 	}
@@ -103,7 +108,7 @@ func librariesIn(folder string) []string {
 	if !filepath.IsAbs(folder) {
 		return nil
 	}
-	entries, _ := os.ReadDir(folder) // what cannot be read holds no library
+	entries, _ := os.ReadDir(folder) // What cannot be read holds no library.
 	var paths []string
 	for _, entry := range entries {
 		if libraryName.MatchString(entry.Name()) {

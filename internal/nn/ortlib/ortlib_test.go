@@ -131,8 +131,8 @@ func TestInstalledLibrariesComeBeforeAFetch(t *testing.T) {
 		t.Errorf("loaded %q", l.content)
 	}
 	program, err := os.Executable()
-	if must(t, err); folders()[0] != filepath.Dir(program) {
-		t.Errorf("the search starts in %s, not beside the program", folders()[0])
+	if must(t, err); searchFolders()[0] != filepath.Dir(program) {
+		t.Errorf("the search starts in %s, not beside the program", searchFolders()[0])
 	}
 }
 

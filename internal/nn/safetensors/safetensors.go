@@ -13,6 +13,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"os"
 	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/nn/onnx"
@@ -23,7 +24,7 @@ const maxHeader = 100_000_000
 
 const metadataKey = "__metadata__"
 
-// blockFloats is how many elements are read or written at a time.
+// blockFloats is how many elements are read at a time.
 const blockFloats = 1 << 16
 
 // widths gives the bytes in an element of each supported type.
@@ -40,6 +41,15 @@ type entry struct {
 	Shape   []int64  `json:"shape"`
 	Offsets [2]int64 `json:"data_offsets"`
 	data    *io.SectionReader
+}
+
+// OpenFile is Open for the whole of a file, which must stay open while tensors are read.
+func OpenFile(file *os.File) (*File, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return Open(file, info.Size())
 }
 
 // Open reads the header of a file of the given size, and checks that every tensor lies inside it.
@@ -149,7 +159,8 @@ func (f *File) floats(name string) (entry, int, error) {
 	// In floating point the product cannot wrap round, and it is exact up to any file's size.
 	size := float64(width)
 	for _, n := range e.Shape {
-		if size *= float64(n); n < 0 {
+		size *= float64(n)
+		if n < 0 {
 			size = math.NaN()
 		}
 	}

@@ -1,13 +1,11 @@
 package safetensors
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/nn/onnx"
@@ -27,15 +25,9 @@ func Write(w io.Writer, tensors map[string]onnx.Tensor, metadata map[string]stri
 	if _, err := w.Write(header); err != nil {
 		return err
 	}
-	block := make([]byte, 4*blockFloats)
 	for _, name := range names {
-		for part := range slices.Chunk(tensors[name].Floats(), blockFloats) {
-			for i, x := range part {
-				binary.LittleEndian.PutUint32(block[4*i:], math.Float32bits(x))
-			}
-			if _, err := w.Write(block[:4*len(part)]); err != nil {
-				return err
-			}
+		if _, err := w.Write(tensors[name].Bytes()); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -49,12 +41,11 @@ func headerOf(names []string, tensors map[string]onnx.Tensor, metadata map[strin
 	}
 	var at int64
 	for _, name := range names {
-		t, count := tensors[name], int64(1)
-		for _, n := range t.Shape {
-			count *= n
-		}
+		t := tensors[name]
+		count := onnx.Elements(t.Shape)
 		if data, ok := t.Data.([]float32); !ok || count != int64(len(data)) || name == metadataKey {
-			return nil, fmt.Errorf("cannot write the tensor %s: it must be floats that fill the shape %v", name, t.Shape)
+			const message = "cannot write the tensor %s: it must be floats that fill the shape %v"
+			return nil, fmt.Errorf(message, name, t.Shape)
 		}
 		// A scalar's shape must be an empty list, not null.
 		entries[name] = entry{Type: "F32", Shape: append([]int64{}, t.Shape...), Offsets: [2]int64{at, at + 4*count}}
@@ -64,6 +55,8 @@ func headerOf(names []string, tensors map[string]onnx.Tensor, metadata map[strin
 	if err != nil {
 		return nil, err
 	}
-	text = append(text, bytes.Repeat([]byte{' '}, -(8+len(text))&(alignment-1))...)
+	for (8+len(text))%alignment != 0 {
+		text = append(text, ' ')
+	}
 	return append(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text...), nil
 }

@@ -1,0 +1,109 @@
+package train
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
+)
+
+// These are the settings that errors name.
+const (
+	settingModel           fault.Setting = "train.Config.Model"
+	settingConditions      fault.Setting = "train.Config.Conditions"
+	settingDropConditions  fault.Setting = "train.Config.DropConditions"
+	settingPredictKeywords fault.Setting = "train.Config.PredictKeywords"
+	settingMaxTokens       fault.Setting = "train.Config.MaxTokens"
+	settingSteps           fault.Setting = "train.Config.Steps"
+	settingEpochs          fault.Setting = "train.Config.Epochs"
+	settingBatchSize       fault.Setting = "train.Config.BatchSize"
+	settingAccumulate      fault.Setting = "train.Config.Accumulate"
+	settingLearningRate    fault.Setting = "train.Config.LearningRate"
+	settingWarmup          fault.Setting = "train.Config.Warmup"
+	settingWeightDecay     fault.Setting = "train.Config.WeightDecay"
+	settingClip            fault.Setting = "train.Config.Clip"
+	settingLabelSmoothing  fault.Setting = "train.Config.LabelSmoothing"
+	settingDropout         fault.Setting = "train.Config.Dropout"
+	settingEvalEvery       fault.Setting = "train.Config.EvalEvery"
+	settingDevRows         fault.Setting = "train.Config.DevRows"
+	settingBLEURows        fault.Setting = "train.Config.BLEURows"
+	settingBestBy          fault.Setting = "train.Config.BestBy"
+	settingPatience        fault.Setting = "train.Config.Patience"
+	settingTimeLimit       fault.Setting = "train.Config.TimeLimit"
+	settingCheckpointEvery fault.Setting = "train.Config.CheckpointEvery"
+	settingRestart         fault.Setting = "train.Config.Restart"
+	settingThreads         fault.Setting = "train.Config.Threads"
+	settingLogEvery        fault.Setting = "train.Config.LogEvery"
+	settingKEPN            fault.Setting = "the fields of train.KEPNConfig"
+	settingPreset          fault.Setting = "train.KEPNConfig.Preset"
+	settingWords           fault.Setting = "train.KEPNConfig.Words"
+	settingMaxWords        fault.Setting = "train.KEPNConfig.MaxWords"
+	settingLabellingSteps  fault.Setting = "train.KEPNConfig.LabellingSteps"
+	settingAlpha           fault.Setting = "train.KEPNConfig.Alpha"
+	settingNoSynonyms      fault.Setting = "train.KEPNConfig.NoSynonyms"
+	settingDev             fault.Setting = "an input in pipeline.Config.Dev"
+	settingThesaurus       fault.Setting = "a pipeline.Config.Thesaurus"
+)
+
+// check gives Model and Conditions their usual spellings. It returns the conditions, or an error for the first
+// setting that is out of range.
+func (c *Config) check() (conditions.Set, error) {
+	// The paper's own spelling is no name on the hub, nor a folder: the output may be called so.
+	if strings.EqualFold(c.Model, KEPN) || strings.EqualFold(c.Model, Transformer) {
+		c.Model = strings.ToLower(c.Model)
+	}
+	if c.Conditions == "" && c.isKEPN() {
+		c.Conditions = "none"
+	}
+	set, err := conditions.Parse(cmp.Or(c.Conditions, conditions.Exemplar))
+	c.Conditions = set.String()
+	k := c.KEPN
+	adjustable := KEPNConfig{MaxWords: k.MaxWords, LabellingSteps: k.LabellingSteps, Alpha: k.Alpha}
+	isShare := func(x float64) bool { return 0 <= x && x < 1 }
+	isAmount := func(x float64) bool { return 0 <= x && x < math.MaxFloat32 }
+	const shareRange = "%s must be at least 0 and below 1"
+	return set, cmp.Or(err,
+		require(c.Build != "" && c.Output != "" && c.Model != "", "a build, an output folder and a model are needed"),
+		require(!c.PredictKeywords || (set.Keywords != "" && set.Syntax == "" && c.DropConditions == 0),
+			"%s needs %s with one of tfidf, textrank and keybert alone, and no %s",
+			settingPredictKeywords, settingConditions, settingDropConditions),
+		require(!c.isKEPN() || set == conditions.Set{},
+			"KEPN reads synonyms and no other conditions: leave out %s", settingConditions),
+		require(c.isKEPN() || k == KEPNConfig{}, "%s need %s kepn", settingKEPN, settingModel),
+		require(c.Model == KEPN || k == adjustable, "a KEPN model that is trained further keeps its size, words and parts"),
+		require(k.preset().words > 0, "%s must be small or paper", settingPreset),
+		require(k.Words == 0 || k.Words > 4, "%s must be 5 or more", settingWords),
+		require(k.MaxWords >= 0 && k.LabellingSteps >= -1,
+			"%s and %s must not be negative", settingMaxWords, settingLabellingSteps),
+		require(isShare(k.Alpha), "%s must be above 0 and below 1", settingAlpha),
+		require(isShare(c.DropConditions), shareRange, settingDropConditions),
+		require(isShare(c.LabelSmoothing), shareRange, settingLabelSmoothing),
+		require(isShare(c.Dropout) || c.Dropout == seq2seq.OwnDropout, shareRange, settingDropout),
+		require(c.MaxTokens >= 4, "%s must be 4 or more", settingMaxTokens),
+		require(c.Steps > 0 || (c.Steps == 0 && c.Epochs > 0 && c.Epochs <= 1e6),
+			"%s or %s must be above 0", settingSteps, settingEpochs),
+		require(min(c.BatchSize, c.Accumulate) > 0 && max(c.BatchSize, c.Accumulate) <= 1<<16,
+			"%s and %s must be from 1 to 65536", settingBatchSize, settingAccumulate),
+		require(isAmount(c.LearningRate) && isAmount(c.WeightDecay) && isAmount(c.Clip),
+			"%s, %s and %s must be finite and not negative", settingLearningRate, settingWeightDecay, settingClip),
+		require(c.Warmup >= -1, "%s must not be negative", settingWarmup),
+		require(min(c.EvalEvery, c.LogEvery) > 0, "%s and %s must be 1 or more", settingEvalEvery, settingLogEvery),
+		require(min(c.DevRows, c.BLEURows, c.Patience, c.Threads) >= 0,
+			"%s, %s, %s and %s must not be negative", settingDevRows, settingBLEURows, settingPatience, settingThreads),
+		require(min(c.TimeLimit, c.CheckpointEvery) >= 0,
+			"%s and %s must not be negative", settingTimeLimit, settingCheckpointEvery),
+		require(c.BestBy == ByLoss || c.BestBy == ByBLEU, "%s must be loss or bleu", settingBestBy),
+		require(c.BestBy == ByLoss || (c.BLEURows > 0 && !c.PredictKeywords),
+			"%s bleu needs %s above 0, and a model that paraphrases", settingBestBy, settingBLEURows))
+}
+
+// require returns an error of usage unless a rule holds.
+func require(holds bool, format string, args ...any) error {
+	if holds {
+		return nil
+	}
+	return fault.Inputf(format, args...)
+}
