@@ -15,7 +15,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/builds/export"
-	"github.com/phrasemill/phrasemill/internal/builds/outdir"
+	"github.com/phrasemill/phrasemill/internal/disk"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/model/conditions"
 	"github.com/phrasemill/phrasemill/internal/model/modeldir"
@@ -202,7 +202,7 @@ func saveTokenizer(v *vocabulary.Vocabulary, dir string) error {
 		return fault.Inputf("--save-tokenizer %s holds a model, whose own tokenizer would be lost: "+
 			"choose another folder", dir)
 	}
-	if err := outdir.Outside(dir); err != nil {
+	if err := disk.OutsideBuilds(dir); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {

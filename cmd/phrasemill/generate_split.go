@@ -17,7 +17,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/generate"
-	"github.com/phrasemill/phrasemill/internal/builds/outdir"
+	"github.com/phrasemill/phrasemill/internal/disk"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/internal/metrics"
@@ -60,7 +60,7 @@ func (s *splitFlags) check(cmd *cobra.Command, args []string, f *generateFlags) 
 		return fault.Inputf("--best-of must be from 1 to %d", generate.MaxBeam)
 	}
 	if s.evalFiles != "" {
-		if err := outdir.Outside(s.evalFiles); err != nil {
+		if err := disk.OutsideBuilds(s.evalFiles); err != nil {
 			return err
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/google/renameio/v2"
 	"golang.org/x/term"
 
-	"github.com/phrasemill/phrasemill/internal/builds/outdir"
+	"github.com/phrasemill/phrasemill/internal/disk"
 	"github.com/phrasemill/phrasemill/internal/fault"
 )
 
@@ -95,7 +95,7 @@ func outputTarget(path string) (string, error) {
 		}
 		target = filepath.Join(dir, name)
 	}
-	if build := outdir.BuildAround(filepath.Dir(target)); build != "" {
+	if build := disk.BuildAround(filepath.Dir(target)); build != "" {
 		return "", fault.Inputf("-o %s is inside the build %s, and a build never changes: name a file elsewhere",
 			path, build)
 	}

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/phrasemill/phrasemill/internal/builds/cache"
+	"github.com/phrasemill/phrasemill/internal/disk"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -57,7 +58,7 @@ func (d Dir) Check() error {
 		return fault.Inputf("%s points to %s, which is no build: move the link away, or name another folder",
 			link, target)
 	}
-	if BuildAround(string(d)) != "" {
+	if disk.BuildAround(string(d)) != "" {
 		return fault.Inputf("%s is the folder of one build, or inside it, and a build never changes: "+
 			"name the folder that holds 'current'", d)
 	}

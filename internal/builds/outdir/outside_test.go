@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/phrasemill/phrasemill/internal/disk"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
@@ -21,7 +22,7 @@ func TestABuildIsFoundThroughLinks(t *testing.T) {
 		build: true, root + "/link/new/deeper": true, ".": true, "../new": true,
 		root: false, root + "/build-2": false, "../../new": false,
 	} {
-		if got := BuildAround(path); (got != "") != inside || (Dir(path).Check() != nil) != inside {
+		if got := disk.BuildAround(path); (got != "") != inside || (Dir(path).Check() != nil) != inside {
 			t.Errorf("%s is in the build %q", path, got)
 		}
 	}

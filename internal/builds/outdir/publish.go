@@ -6,8 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
+
+	"github.com/phrasemill/phrasemill/internal/disk"
 )
 
 // Draft is a build that is being written. Readers do not see it.
@@ -32,7 +33,7 @@ func (d Dir) BeginAs(id string) (*Draft, error) {
 	if !IsID(id) {
 		return nil, fmt.Errorf("%q is not the ID of a build", id)
 	}
-	draft := &Draft{ID: id, Path: d.Build(unfinished + id), dir: d, sync: Sync}
+	draft := &Draft{ID: id, Path: d.Build(unfinished + id), dir: d, sync: disk.Sync}
 	return draft, os.MkdirAll(draft.Path, 0o777)
 }
 
@@ -78,7 +79,7 @@ func (b *Draft) Replace() error {
 }
 
 // Link makes a build the current one. The caller holds the lock.
-func (d Dir) Link(id string) error { return d.link(id, Sync) }
+func (d Dir) Link(id string) error { return d.link(id, disk.Sync) }
 
 func (d Dir) link(id string, sync func(string) error) error {
 	link := d.join(unfinished + "current")
@@ -95,18 +96,4 @@ func (d Dir) link(id string, sync func(string) error) error {
 	// At worst a power cut brings back the old link.
 	_ = sync(string(d))
 	return nil
-}
-
-// Sync puts a file, or the list of a folder's entries, on disk.
-func Sync(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	err = file.Sync()
-	// Some network file systems cannot sync a folder.
-	if errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
-		err = nil
-	}
-	return errors.Join(err, file.Close())
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/phrasemill/phrasemill/internal/builds/outdir"
+	"github.com/phrasemill/phrasemill/internal/disk"
 	"github.com/phrasemill/phrasemill/internal/fault"
 )
 
@@ -34,7 +34,7 @@ func openCurrent(dir, name string) (*os.File, error) {
 // Writable returns an error if writing a model to dir would destroy files that are not a model
 // folder's. The folder need not exist.
 func Writable(dir string) error {
-	if err := outdir.Outside(dir); err != nil {
+	if err := disk.OutsideBuilds(dir); err != nil {
 		return err
 	}
 	info, err := os.Stat(dir)
@@ -81,7 +81,7 @@ func replace(dir string, write func(draft string) error, step func()) error {
 	if err := write(draft); err != nil {
 		return err
 	}
-	sync := func(path string, _ fs.DirEntry, err error) error { return cmp.Or(err, outdir.Sync(path)) }
+	sync := func(path string, _ fs.DirEntry, err error) error { return cmp.Or(err, disk.Sync(path)) }
 	if err := filepath.WalkDir(draft, sync); err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func movePending(dir string, step func()) error {
 		}
 	}
 	for _, phase := range [][]func() error{removals, moves, lastMoves, {func() error { return os.Remove(from) }}} {
-		if err := outdir.Sync(dir); err != nil {
+		if err := disk.Sync(dir); err != nil {
 			return err
 		}
 		for _, change := range phase {

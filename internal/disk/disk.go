@@ -1,8 +1,12 @@
-package outdir
+// Package disk holds what the writers of builds and of model folders share: no file is written into a finished
+// build, and what is published has reached the disk.
+package disk
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/shard"
@@ -34,10 +38,24 @@ func existingPrefix(path string) string {
 	return path
 }
 
-// Outside returns an error if a folder, which need not exist, is in a build or is one.
-func Outside(dir string) error {
+// OutsideBuilds returns an error if a folder, which need not exist, is in a build or is one.
+func OutsideBuilds(dir string) error {
 	if BuildAround(dir) != "" {
 		return fault.Inputf("%s is in a build, and a build never changes: name a folder elsewhere", dir)
 	}
 	return nil
+}
+
+// Sync puts a file, or the list of a folder's entries, on disk.
+func Sync(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	err = file.Sync()
+	// Some network file systems cannot sync a folder.
+	if errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		err = nil
+	}
+	return errors.Join(err, file.Close())
 }
