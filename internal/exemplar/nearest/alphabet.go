@@ -35,7 +35,7 @@ func Length(key string) (n int) {
 // alphabet numbers the tokens of a set's keys from 1. Symbol 0 is any token that no key has.
 type alphabet struct {
 	symbols map[string]uint32
-	// short holds most tokens again by their bytes, and is several times faster to ask than the map.
+	// short holds most tokens again by their bytes, and is several times faster to look in than the map.
 	short [1024]struct {
 		bytes  uint64
 		symbol uint32
@@ -65,7 +65,8 @@ func (a *alphabet) appendSymbols(symbols []uint32, key string, learn bool) []uin
 		symbol := a.symbols[token]
 		if symbol == 0 && learn {
 			symbol = uint32(len(a.symbols) + 1)
-			if a.symbols[token] = symbol; a.short[slot].bytes == 0 {
+			a.symbols[token] = symbol
+			if a.short[slot].bytes == 0 {
 				a.short[slot].bytes, a.short[slot].symbol = bytes, symbol
 			}
 		}
@@ -74,10 +75,11 @@ func (a *alphabet) appendSymbols(symbols []uint32, key string, learn bool) []uin
 	return symbols
 }
 
+// The grids store a token's class, which stands for one symbol or for many.
 // A class costs a bit for each token of the set, so only common symbols get their own.
 const (
 	maxClasses = 32
-	rareShare  = 1000 // a symbol is rare below one token in this many
+	rareShare  = 1000 // A symbol is rare below one token in this many.
 	// sharedClass holds all other symbols. A distance over classes is exact for a query that has none of
 	// them, and else a lower bound.
 	sharedClass = 0
@@ -91,15 +93,17 @@ func (a *alphabet) classify(keys []string) (class []byte, classes int) {
 	for i := 0; i < len(keys); i += 1 + len(keys)/sampleSize {
 		symbols = a.appendSymbols(symbols, keys[i], true)
 	}
-	counts, order := make([]int, len(a.symbols)+1), make([]int, len(a.symbols))
+	counts := make([]int, len(a.symbols)+1)
 	for _, symbol := range symbols {
 		counts[symbol]++
 	}
+	order := make([]int, len(a.symbols))
 	for i := range order {
 		order[i] = i + 1
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(counts[b], counts[a]) })
-	class, classes = make([]byte, len(counts)), 1
+	class = make([]byte, len(counts))
+	classes = 1
 	for _, symbol := range order {
 		if classes < maxClasses && counts[symbol]*rareShare >= len(symbols) {
 			class[symbol] = byte(classes)

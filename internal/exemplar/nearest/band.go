@@ -16,6 +16,7 @@ const (
 // lanes has a bit for each key of a block.
 type lanes [blockWords]uint64
 
+// firstLanes returns the bits of the first n lanes, or of all if n is more than a block has.
 func firstLanes(n int) (l lanes) {
 	for w := range l {
 		l[w] = 1<<uint(min(max(n-64*w, 0), 64)) - 1
@@ -51,9 +52,13 @@ type band struct {
 
 // aim sets the band for a query, given as classes, and the blocks of a grid.
 func (b *band) aim(query []byte, g *grid, slack int) {
-	stray, surplus := slack/2, len(query)-g.length
-	b.columns, b.step, b.slack = g.length, g.classes*g.stride, slack
-	b.above, b.rising = stray+max(surplus, 0), stray+max(-surplus, 0)+1
+	stray := slack / 2
+	surplus := len(query) - g.length
+	b.columns = g.length
+	b.step = g.classes * g.stride
+	b.slack = slack
+	b.above = stray + max(surplus, 0)
+	b.rising = stray + max(-surplus, 0) + 1
 	b.width = b.above + b.rising
 	b.rows = zeroed(b.rows, b.columns+b.width)
 	for i, class := range query {
@@ -96,7 +101,8 @@ func (b *band) fillPortable(block []byte) bool {
 			count[i] = uint64(b.slack>>i&1) - 1
 		}
 		for i := range cells {
-			if cells[i][0][0], cells[i][1][0] = ^uint64(0), 0; i < b.rising {
+			cells[i][0][0], cells[i][1][0] = ^uint64(0), 0
+			if i < b.rising {
 				cells[i][0][0], cells[i][1][0] = 0, ^uint64(0)
 			}
 		}

@@ -2,6 +2,7 @@ package nearest
 
 import "golang.org/x/sys/cpu"
 
+// vector says whether the processor can run the kernel in assembly.
 var vector = cpu.X86.HasAVX2
 
 //go:noescape

@@ -17,7 +17,8 @@ func (d Distance) Compare(e Distance) int {
 // Between returns the distance between two keys. It is Farthest if either has no tokens.
 func Between(a, b string) Distance {
 	letters := alphabet{symbols: map[string]uint32{}}
-	query, key := letters.appendSymbols(nil, a, true), letters.appendSymbols(nil, b, true)
+	query := letters.appendSymbols(nil, a, true)
+	key := letters.appendSymbols(nil, b, true)
 	if len(query) == 0 || len(key) == 0 {
 		return Farthest
 	}

@@ -31,6 +31,7 @@ func (g *grid) blockSize() int { return g.length * g.classes * g.stride }
 // at returns the bits from the start of a block on.
 func (g *grid) at(block int) []byte { return g.bits[block*g.blockSize():] }
 
+// put stores a key, given as classes, in a lane.
 func (g *grid) put(lane int, key []byte) {
 	bits, bit := g.at(lane / blockLanes)[lane%blockLanes/8:], byte(1)<<(lane%8)
 	for position, class := range key {

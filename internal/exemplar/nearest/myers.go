@@ -13,6 +13,7 @@ type pattern struct {
 	minus  []uint64 // and where one less
 }
 
+// zeroed returns n zeros, in the memory of s if that has room.
 func zeroed[T any](s []T, n int) []T {
 	s = slices.Grow(s[:0], n)[:n]
 	clear(s)
@@ -21,9 +22,12 @@ func zeroed[T any](s []T, n int) []T {
 
 // reset takes a query, which is not empty, with symbols below alphabetSize.
 func (p *pattern) reset(query []uint32, alphabetSize int) {
-	p.length, p.words = len(query), (len(query)+63)/64
-	p.row, p.equal = zeroed(p.row, alphabetSize), zeroed(p.equal, p.words)
-	p.plus, p.minus = zeroed(p.plus, p.words), zeroed(p.minus, p.words)
+	p.length = len(query)
+	p.words = (len(query) + 63) / 64
+	p.row = zeroed(p.row, alphabetSize)
+	p.equal = zeroed(p.equal, p.words)
+	p.plus = zeroed(p.plus, p.words)
+	p.minus = zeroed(p.minus, p.words)
 	for i, symbol := range query {
 		if p.row[symbol] == 0 {
 			p.row[symbol] = int32(len(p.equal))
@@ -33,11 +37,15 @@ func (p *pattern) reset(query []uint32, alphabetSize int) {
 	}
 }
 
+// edits returns the Levenshtein distance from the query to a key. The variables have the usual names of this
+// algorithm: v and h are the vertical and horizontal differences between cells, p and n are where those are +1 and
+// -1, and d0 is where the diagonal difference is 0.
 func (p *pattern) edits(key []uint32) int {
 	for w := range p.words {
 		p.plus[w], p.minus[w] = ^uint64(0), 0
 	}
-	edits, last := p.length, uint(p.length-1)%64
+	edits := p.length
+	last := uint(p.length-1) % 64
 	for _, symbol := range key {
 		var hp, hn uint64
 		hpIn, hnIn := uint64(1), uint64(0)

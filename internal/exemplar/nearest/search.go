@@ -53,15 +53,20 @@ func (s *Set) SearchAmong(keys []uint32, query string, bound Distance, visit fun
 	q := s.begin(query, bound, visit)
 	defer q.end()
 	for _, id := range keys {
-		if b := (&bucket{length: int(s.lengths[id])}); len(q.query) > 0 && b.length > 0 && q.slack(b) >= 0 {
+		b := &bucket{length: int(s.lengths[id])}
+		if len(q.query) > 0 && b.length > 0 && q.slack(b) >= 0 {
 			q.offer(b, id, q.edits(id))
 		}
 	}
 }
 
+// begin takes a search from the pool, and end gives it back.
 func (s *Set) begin(query string, bound Distance, visit func(key int, d Distance) Distance) *search {
 	q := searches.Get().(*search)
-	q.Set, q.bound, q.visit, q.hasPattern = s, bound, visit, false
+	q.Set = s
+	q.bound = bound
+	q.visit = visit
+	q.hasPattern = false
 	q.symbols = s.alphabet.appendSymbols(q.symbols[:0], query, false)
 	q.query = s.appendClasses(q.query[:0], q.symbols)
 	q.exact = !slices.Contains(q.query, sharedClass)
@@ -73,6 +78,7 @@ func (q *search) end() {
 	searches.Put(q)
 }
 
+// run searches the likeliest blocks for a first bound, and then each bucket that is within the bound.
 func (q *search) run() {
 	q.longer = sort.Search(len(q.buckets), func(i int) bool { return q.buckets[i].length >= len(q.query) })
 	q.shorter = q.longer - 1
@@ -101,7 +107,8 @@ func (q *search) run() {
 // nextBucket returns buckets in order of the bound |m-n| / max(m,n) for lengths m and n, and nil once
 // that is beyond the search's bound.
 func (q *search) nextBucket() (b *bucket) {
-	switch m := len(q.query); {
+	m := len(q.query)
+	switch {
 	case q.longer < len(q.buckets) && (q.shorter < 0 || q.buckets[q.longer].length*q.buckets[q.shorter].length <= m*m):
 		b = &q.buckets[q.longer]
 		q.longer++
@@ -115,6 +122,7 @@ func (q *search) nextBucket() (b *bucket) {
 	return b
 }
 
+// gap returns the difference in length between the query and a bucket's keys.
 func (q *search) gap(b *bucket) int { return max(len(q.query)-b.length, b.length-len(q.query)) }
 
 // slack returns how many edits the bound allows for a bucket's keys, beyond the difference in length.
@@ -174,7 +182,8 @@ func (q *search) descend(b *bucket, level, block, next, done int) {
 
 // scanKeys offers the keys of a block that are within the bound, the nearest first.
 func (q *search) scanKeys(b *bucket, block, next int) {
-	ids, slack := b.ids[block*blockLanes:min(len(b.ids), (block+1)*blockLanes)], q.slack(b)
+	ids := b.ids[block*blockLanes : min(len(b.ids), (block+1)*blockLanes)]
+	slack := q.slack(b)
 	if slack > min(maxSlack, scalarCost*len(ids)) {
 		for _, id := range ids {
 			q.offer(b, id, q.edits(id))
@@ -185,7 +194,10 @@ func (q *search) scanKeys(b *bucket, block, next int) {
 		return
 	}
 	for left := q.band.alive; ; {
-		word, rise, which := 0, q.slack(b)+1, uint64(0)
+		// Each round takes the lanes of one word that have the least rise of all that are left.
+		var word int
+		var which uint64
+		rise := q.slack(b) + 1
 		for w, among := range left {
 			if among == 0 {
 				continue
@@ -207,8 +219,10 @@ func (q *search) scanKeys(b *bucket, block, next int) {
 	}
 }
 
+// offer visits a key if it is within the bound.
 func (q *search) offer(b *bucket, id uint32, edits int) {
-	if d := (Distance{int32(edits), int32(max(len(q.query), b.length))}); d.Compare(q.bound) <= 0 {
+	d := Distance{int32(edits), int32(max(len(q.query), b.length))}
+	if d.Compare(q.bound) <= 0 {
 		q.bound = q.visit(int(id), d)
 	}
 }

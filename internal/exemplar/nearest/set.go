@@ -16,9 +16,9 @@ import (
 // Set is a set of keys, numbered from 0. It is safe for concurrent use.
 type Set struct {
 	keys     []string
-	lengths  []uint32 // of each key
+	lengths  []uint32 // the number of tokens in each key
 	alphabet alphabet
-	class    []byte   // of each symbol
+	class    []byte   // the class of each symbol
 	buckets  []bucket // by rising length
 }
 
@@ -51,7 +51,8 @@ func NewSet(keys []string) *Set {
 		byLength = append(byLength, make([]list, max(0, len(symbols)+1-len(byLength)))...)
 		s.lengths[id] = uint32(len(symbols))
 		l := &byLength[len(symbols)]
-		l.ids, l.keys = append(l.ids, uint32(id)), s.appendClasses(l.keys, symbols)
+		l.ids = append(l.ids, uint32(id))
+		l.keys = s.appendClasses(l.keys, symbols)
 	}
 	for length, l := range byLength {
 		if length > 0 && len(l.ids) > 0 {
@@ -77,7 +78,8 @@ func newBucket(ids []uint32, keys []byte, length, classes int) bucket {
 	}
 	slices.SortFunc(order, func(i, j uint32) int { return bytes.Compare(key(i), key(j)) })
 
-	b, g := bucket{length: length, ids: make([]uint32, len(ids))}, newGrid(len(ids), length, classes)
+	b := bucket{length: length, ids: make([]uint32, len(ids))}
+	g := newGrid(len(ids), length, classes)
 	for lane, i := range order {
 		if lane%blockLanes == 0 {
 			b.firsts = append(b.firsts, key(i)...)
@@ -85,8 +87,10 @@ func newBucket(ids []uint32, keys []byte, length, classes int) bucket {
 		b.ids[lane] = ids[i]
 		g.put(lane, key(i))
 	}
-	for b.levels = append(b.levels, g); g.blocks() > maxTopBlocks; b.levels = append(b.levels, g) {
+	b.levels = []grid{g}
+	for g.blocks() > maxTopBlocks {
 		g = g.summary()
+		b.levels = append(b.levels, g)
 	}
 	return b
 }

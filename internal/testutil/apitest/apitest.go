@@ -31,7 +31,8 @@ func Compare(t testing.TB, name string, lines []string) {
 	}
 	added := without(lines, listed)
 	if len(added) > 0 && os.Getenv(Record) == "" {
-		t.Errorf("api/%s lacks these; if they are to be promised for good, run this test with %s=1:\n%s", name, Record, strings.Join(added, "\n"))
+		t.Errorf("api/%s lacks these; if they are to be promised for good, run this test with %s=1:\n%s",
+			name, Record, strings.Join(added, "\n"))
 	} else if len(added) > 0 {
 		all := slices.Compact(slices.Sorted(slices.Values(append(listed, added...))))
 		if err := os.WriteFile(path, []byte(strings.Join(all, "\n")+"\n"), 0o666); err != nil {
@@ -48,7 +49,8 @@ func without(lines, others []string) []string {
 func Commands(cmd *cobra.Command) []string {
 	lines := []string{cmd.CommandPath()}
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		lines = append(lines, strings.TrimSpace(cmd.CommandPath()+" --"+flag.Name+" "+flag.Value.Type()+" "+flag.DefValue))
+		line := strings.Join([]string{cmd.CommandPath(), "--" + flag.Name, flag.Value.Type(), flag.DefValue}, " ")
+		lines = append(lines, strings.TrimSpace(line))
 		if flag.Shorthand != "" {
 			lines = append(lines, cmd.CommandPath()+" -"+flag.Shorthand+" is --"+flag.Name)
 		}

@@ -14,10 +14,10 @@ import (
 func Cases[Case any](tb testing.TB, path string) (cases []Case) {
 	tb.Helper()
 	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &cases)
+	if err != nil {
+		tb.Fatal(err)
 	}
-	if err != nil || len(cases) == 0 {
+	if err := json.Unmarshal(data, &cases); err != nil || len(cases) == 0 {
 		tb.Fatalf("no cases in %s: %v", path, err)
 	}
 	return cases

@@ -7,7 +7,8 @@ type Disk struct{ Room int }
 
 func (d *Disk) Write(p []byte) (int, error) {
 	n := min(len(p), d.Room)
-	if d.Room -= n; n < len(p) {
+	d.Room -= n
+	if n < len(p) {
 		return n, syscall.ENOSPC
 	}
 	return n, nil

@@ -3,6 +3,7 @@ package shardtest
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -79,10 +80,8 @@ func (b Build) Publish(tb testing.TB, out string) string {
 	m := shard.Manifest{ID: b.ID, Created: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Version: "test"}
 	counts := map[string]*shard.Counts{shard.Train: &m.Counts, shard.Dev: &m.DevCounts, shard.Test: &m.TestCounts}
 	for i, rows := range [][]shard.Row{b.Train, b.Dev, b.Test} {
-		split, size := []string{shard.Train, shard.Dev, shard.Test}[i], len(rows)+1
-		if b.ShardRows > 0 {
-			size = b.ShardRows
-		}
+		split := []string{shard.Train, shard.Dev, shard.Test}[i]
+		size := cmp.Or(b.ShardRows, len(rows)+1)
 		*counts[split] = shard.Counts{Read: int64(len(rows)), Kept: int64(len(rows))}
 		for n, part := range slices.Collect(slices.Chunk(rows, size)) {
 			file := save(fmt.Sprintf("%s-%05d.arrow", split, n), Encode(tb, part))
@@ -95,8 +94,8 @@ func (b Build) Publish(tb testing.TB, out string) string {
 		c := counts[r.Split]
 		c.Read++
 		*map[string]*int64{
-			shard.ReasonRejected: &c.Rejected, shard.ReasonNotParaphrase: &c.NotParaphrase, shard.ReasonLeaked: &c.Leaked,
-			shard.ReasonIdentical: &c.Identical, shard.ReasonDuplicate: &c.Duplicate,
+			shard.ReasonRejected: &c.Rejected, shard.ReasonNotParaphrase: &c.NotParaphrase,
+			shard.ReasonLeaked: &c.Leaked, shard.ReasonIdentical: &c.Identical, shard.ReasonDuplicate: &c.Duplicate,
 		}[r.Reason]++
 	}
 	m.Files = []shard.File{save(shard.RejectedName, rejected.Bytes())}
