@@ -26,10 +26,13 @@ import (
 type devSet struct {
 	examples   []feed.Example
 	references []string
+	// labels counts those of all the examples.
+	labels int
 }
 
 func (r *run) loadDev(t feed.Task) error {
-	dev, tooLong, fromReference := &devSet{}, 0, false
+	dev := &devSet{}
+	tooLong, fromReference := 0, false
 	for row, err := range r.build.Rows(shard.Dev) {
 		if err != nil {
 			return err
@@ -49,6 +52,7 @@ func (r *run) loadDev(t feed.Task) error {
 			row.Target = strings.Join(row.TargetTokens, " ")
 		}
 		dev.examples = append(dev.examples, e)
+		dev.labels += len(e.Labels)
 		dev.references = append(dev.references, strings.Clone(row.Target))
 		fromReference = fromReference || (!t.Predicts && t.Conditions.FromReference(&row))
 	}
@@ -109,12 +113,9 @@ func (r *run) evaluate(ctx context.Context, record *Step) error {
 func (r *run) devLoss(ctx context.Context) (float64, error) {
 	graph := r.model.Architecture.Training(seq2seq.Objective{})
 	inputs := func(pairs []seq2seq.Pair) map[string]onnx.Tensor { return graph.Inputs(pairs, 1, 0) }
-	loss, labels := 0.0, 0
-	err := r.runOnDev(ctx, graph.Loss, inputs, func(pairs []seq2seq.Pair, sum []float32) {
-		loss += float64(sum[0])
-		labels += countLabels(pairs)
-	})
-	return loss / float64(labels), err
+	var loss float64
+	err := r.runOnDev(ctx, graph.Loss, inputs, func(_ []seq2seq.Pair, sum []float32) { loss += float64(sum[0]) })
+	return loss / float64(r.dev.labels), err
 }
 
 // devLabelling returns nil if no word has a label or is given one.

@@ -98,11 +98,12 @@ func (r *run) learningRate(step int) float64 {
 
 // tokens returns what the phase's loss is averaged over.
 func (p *phase) tokens(pairs []seq2seq.Pair) (n int) {
-	if p.name != PhaseLabelling {
-		return countLabels(pairs)
-	}
 	for _, pair := range pairs {
-		n += len(pair.Source)
+		if p.name == PhaseLabelling {
+			n += len(pair.Source)
+		} else {
+			n += len(pair.Labels)
+		}
 	}
 	return n
 }

@@ -62,13 +62,6 @@ func (r *run) step(ctx context.Context) (evaluated bool, err error) {
 	return evaluated, nil
 }
 
-func countLabels(pairs []seq2seq.Pair) (n int) {
-	for _, pair := range pairs {
-		n += len(pair.Labels)
-	}
-	return n
-}
-
 // lastRecord returns the record of the last step.
 func (r *run) lastRecord() Step {
 	s := r.state

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 )
 
 // Kind says how a token may be used.
@@ -224,11 +225,6 @@ func (l *shortlist) floor() float32 {
 }
 
 func (l *shortlist) add(c candidate) {
-	at, _ := slices.BinarySearchFunc(l.items, c, func(item, c candidate) int {
-		if item.sum >= c.sum {
-			return -1
-		}
-		return 1
-	})
+	at := sort.Search(len(l.items), func(i int) bool { return l.items[i].sum < c.sum })
 	l.items = slices.Insert(l.items[:min(len(l.items), l.size-1)], at, c)
 }

@@ -187,6 +187,22 @@ func TestTroubledDownloadsAreRetried(t *testing.T) {
 	}
 }
 
+func TestTheServerSetsThePause(t *testing.T) {
+	h := newFakeHub(t)
+	h.spoil = func(n int, w http.ResponseWriter, _ *http.Request) bool {
+		if n == 1 {
+			w.Header().Set("Retry-After", "1")
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+		return n == 1
+	}
+	start := time.Now()
+	wantFile(t, h.open(t, "owner/model"), "weights", weights)
+	if waited := time.Since(start); waited < time.Second || !strings.Contains(h.log.String(), "429 Too Many Requests; trying") {
+		t.Errorf("it waited %s, and logged %q", waited, &h.log)
+	}
+}
+
 func TestHalfAFileIsNeverTakenForAWholeOne(t *testing.T) {
 	h := newFakeHub(t)
 	h.spoil = func(n int, w http.ResponseWriter, _ *http.Request) bool {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
-	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
 	"github.com/phrasemill/phrasemill/internal/nn/safetensors"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -73,30 +72,11 @@ type folder struct {
 }
 
 func (f folder) load() (*Model, error) {
-	m := &Model{Recipe: *f.recipe}
-	err := f.readAll(configName, func(data []byte) (err error) {
-		m.Architecture, err = seq2seq.Parse(data)
-		return err
-	})
+	m, err := checkpoint{f.dir, f.readAll}.withoutWeights()
 	if err != nil {
 		return nil, err
 	}
-	err = f.readAll(vocabulary.FileName, func(data []byte) (err error) {
-		m.Vocabulary, err = vocabulary.Parse(data)
-		if err != nil {
-			return err
-		}
-		return checkTokenizerFits(m.Vocabulary, m.Architecture)
-	})
-	if err == nil && m.Architecture.Synonyms {
-		err = f.readAll(thesaurusName, func(data []byte) error {
-			m.Thesaurus = data
-			return nil
-		})
-	}
-	if err != nil {
-		return nil, err
-	}
+	m.Recipe = *f.recipe
 	return m, f.read(weightsName, func(content *io.SectionReader) error {
 		file, err := safetensors.Open(content, content.Size())
 		if err != nil {
@@ -107,15 +87,12 @@ func (f folder) load() (*Model, error) {
 	})
 }
 
-// readAll is read for a file that is small enough to parse in memory.
-func (f folder) readAll(name string, parse func([]byte) error) error {
-	return f.read(name, func(content *io.SectionReader) error {
-		data, err := io.ReadAll(content)
-		if err != nil {
-			return err
-		}
-		return parse(data)
+func (f folder) readAll(name string) (data []byte, err error) {
+	err = f.read(name, func(content *io.SectionReader) error {
+		data, err = io.ReadAll(content)
+		return err
 	})
+	return data, err
 }
 
 // read hands a file to parse once it is known to be the one that the recipe lists.

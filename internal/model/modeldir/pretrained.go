@@ -26,30 +26,13 @@ func Pretrained(ctx context.Context, nameOrFolder string, log *progress.Log) (*M
 	if err != nil {
 		return nil, err
 	}
-	c := &checkpoint{source, nameOrFolder}
-	m := &Model{Recipe: Recipe{Task: Paraphrase, Base: nameOrFolder}}
-	config, err := c.read(ctx, configName)
+	c := onHub(ctx, source, nameOrFolder)
+	m, err := c.withoutWeights()
 	if err != nil {
 		return nil, err
 	}
-	m.Architecture, err = seq2seq.Parse(config)
-	if err != nil {
-		return nil, unusable(c.name, fmt.Errorf("%s: %w", configName, err))
-	}
-	m.Vocabulary, err = c.vocabulary(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkTokenizerFits(m.Vocabulary, m.Architecture); err != nil {
-		return nil, unusable(c.name, err)
-	}
-	if m.Architecture.Synonyms {
-		m.Thesaurus, err = c.read(ctx, thesaurusName)
-		if err != nil {
-			return nil, err
-		}
-	}
-	paths, err := c.weightFiles(ctx)
+	m.Recipe = Recipe{Task: Paraphrase, Base: nameOrFolder}
+	paths, err := c.weightFiles(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -66,25 +49,51 @@ func Tokenizer(ctx context.Context, nameOrFolder string, log *progress.Log) (*vo
 	if err != nil {
 		return nil, err
 	}
-	return (&checkpoint{source, nameOrFolder}).vocabulary(ctx)
+	return onHub(ctx, source, nameOrFolder).vocabulary()
 }
 
-// checkpoint is a model as transformers saves it, under the name that the user gave.
+// checkpoint gives the files of a model as transformers saves it. Its name is the one that the user gave.
 type checkpoint struct {
-	source *hub.Model
-	name   string
+	name string
+	read func(file string) ([]byte, error)
 }
 
-func (c *checkpoint) read(ctx context.Context, name string) ([]byte, error) {
-	path, err := c.source.File(ctx, name)
+func onHub(ctx context.Context, source *hub.Model, name string) checkpoint {
+	return checkpoint{name, func(file string) ([]byte, error) {
+		path, err := source.File(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return nil, unusable(name, err)
+		}
+		return data, nil
+	}}
+}
+
+// withoutWeights reads the architecture, the tokenizer and any thesaurus.
+func (c checkpoint) withoutWeights() (*Model, error) {
+	config, err := c.read(configName)
 	if err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(path)
+	m := &Model{}
+	m.Architecture, err = seq2seq.Parse(config)
 	if err != nil {
+		return nil, unusable(c.name, fmt.Errorf("%s: %w", configName, err))
+	}
+	m.Vocabulary, err = c.vocabulary()
+	if err != nil {
+		return nil, err
+	}
+	if err := checkTokenizerFits(m.Vocabulary, m.Architecture); err != nil {
 		return nil, unusable(c.name, err)
 	}
-	return data, nil
+	if m.Architecture.Synonyms {
+		m.Thesaurus, err = c.read(thesaurusName)
+	}
+	return m, err
 }
 
 // tokenizerForms are the sets of files in which a checkpoint may keep its tokenizer, the best first.
@@ -99,13 +108,13 @@ var tokenizerForms = []struct {
 		func(f [][]byte) (*vocabulary.Vocabulary, error) { return vocabulary.FromWordPieces(f[0]) }},
 }
 
-func (c *checkpoint) vocabulary(ctx context.Context) (*vocabulary.Vocabulary, error) {
+func (c checkpoint) vocabulary() (*vocabulary.Vocabulary, error) {
 	var absent error
 	for _, form := range tokenizerForms {
 		files := make([][]byte, len(form.names))
 		var err error
 		for i := 0; i < len(files) && err == nil; i++ {
-			files[i], err = c.read(ctx, form.names[i])
+			files[i], err = c.read(form.names[i])
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			absent = cmp.Or(absent, err)
@@ -132,13 +141,13 @@ func advise(err error, advice string) error {
 }
 
 // weightFiles returns the path of the weights, or of each of their shards.
-func (c *checkpoint) weightFiles(ctx context.Context) ([]string, error) {
-	path, absent := c.source.File(ctx, weightsName)
+func (c checkpoint) weightFiles(ctx context.Context, source *hub.Model) ([]string, error) {
+	path, absent := source.File(ctx, weightsName)
 	if !errors.Is(absent, fs.ErrNotExist) {
 		return []string{path}, absent
 	}
 	const indexName = weightsName + ".index.json"
-	data, err := c.read(ctx, indexName)
+	data, err := c.read(indexName)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, advise(absent, "Weights in other formats can be converted with save_pretrained of transformers")
 	} else if err != nil {
@@ -152,7 +161,7 @@ func (c *checkpoint) weightFiles(ctx context.Context) ([]string, error) {
 	}
 	paths := slices.Compact(slices.Sorted(maps.Values(index.Shards)))
 	for i := 0; i < len(paths) && err == nil; i++ {
-		paths[i], err = c.source.File(ctx, paths[i])
+		paths[i], err = source.File(ctx, paths[i])
 	}
 	return paths, err
 }

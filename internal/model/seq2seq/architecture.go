@@ -128,17 +128,15 @@ func checkDropoutRates(rates ...float64) error {
 
 // Config returns the config.json that was read, with the present size of the vocabulary.
 func (a *Architecture) Config() []byte {
-	config := map[string]any{}
-	for name, value := range a.config {
-		config[name] = value
-	}
-	config["vocab_size"], config["decoder_start_token_id"] = a.Vocabulary, a.Start
+	config := maps.Clone(a.config)
+	config["vocab_size"] = fmt.Append(nil, a.Vocabulary)
+	config["decoder_start_token_id"] = fmt.Append(nil, a.Start)
 	if config["decoder_vocab_size"] != nil {
-		config["decoder_vocab_size"] = a.Vocabulary
+		config["decoder_vocab_size"] = config["vocab_size"]
 	}
 	// Weights are widened as they load, and transformers would narrow them again.
 	delete(config, "torch_dtype")
-	config["dtype"] = "float32"
+	config["dtype"] = json.RawMessage(`"float32"`)
 	data, err := json.MarshalIndent(config, "", "  ")
 	if err != nil {
 		panic(err) // All of it was JSON before.

@@ -107,12 +107,11 @@ func (k *kernels) add(ctx context.Context, b block) error {
 	return err
 }
 
-func (k *kernels) sumOfSquares(ctx context.Context, b block) (float64, error) {
-	outputs, err := k.squares.Run(ctx, map[string]onnx.Tensor{"gradient": b.of(b.gradient)})
-	if err != nil {
-		return 0, err
-	}
-	return float64(outputs[0].Floats()[0]), nil
+// sumOfSquares writes that of the block's gradient into the one element of sum.
+func (k *kernels) sumOfSquares(ctx context.Context, b block, sum []float32) error {
+	inputs := map[string]onnx.Tensor{"gradient": b.of(b.gradient)}
+	_, err := k.squares.RunInto(ctx, inputs, []onnx.Tensor{onnx.Vector(sum...)})
+	return err
 }
 
 func (k *kernels) close() error {

@@ -135,16 +135,13 @@ func (l *Learner) Discard() { l.batches = 0 }
 func (l *Learner) Step(ctx context.Context, step int, rate float64) (norm float64, err error) {
 	defer l.Discard()
 	// Blocks are summed in order, so the result does not depend on the number of threads.
-	squares := make([]float64, len(l.blocks))
-	err = l.eachBlock(func(i int, b block) (err error) {
-		squares[i], err = l.kernels.sumOfSquares(ctx, b)
-		return err
-	})
+	squares := make([]float32, len(l.blocks))
+	err = l.eachBlock(func(i int, b block) error { return l.kernels.sumOfSquares(ctx, b, squares[i:i+1]) })
 	if err != nil {
 		return 0, err
 	}
 	for _, square := range squares {
-		norm += square
+		norm += float64(square)
 	}
 	norm = math.Sqrt(norm)
 	if math.IsNaN(norm - norm) {

@@ -16,6 +16,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/x448/float16"
+
 	"github.com/phrasemill/phrasemill/internal/nn/onnx"
 )
 
@@ -182,17 +184,7 @@ func decode(dst []float32, src []byte, typ string) {
 		}
 	case "F16":
 		for i := range dst {
-			dst[i] = widen(binary.LittleEndian.Uint16(src[2*i:]))
+			dst[i] = float16.Frombits(binary.LittleEndian.Uint16(src[2*i:])).Float32()
 		}
 	}
-}
-
-// widen converts from IEEE half precision. Moving the bits and then correcting the exponent's
-// bias by a product handles subnormal numbers too.
-func widen(half uint16) float32 {
-	bits := uint32(half&0x8000)<<16 | uint32(half&0x7fff)<<13
-	if half&0x7c00 == 0x7c00 {
-		return math.Float32frombits(bits | 0x7f800000)
-	}
-	return math.Float32frombits(bits) * 0x1p112
 }
