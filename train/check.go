@@ -10,42 +10,13 @@ import (
 	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
 )
 
-// These are the settings that errors name.
+// These are the settings that errors name. The first two are completed by the name of a field.
 const (
-	settingModel           fault.Setting = "train.Config.Model"
-	settingConditions      fault.Setting = "train.Config.Conditions"
-	settingDropConditions  fault.Setting = "train.Config.DropConditions"
-	settingPredictKeywords fault.Setting = "train.Config.PredictKeywords"
-	settingMaxTokens       fault.Setting = "train.Config.MaxTokens"
-	settingSteps           fault.Setting = "train.Config.Steps"
-	settingEpochs          fault.Setting = "train.Config.Epochs"
-	settingBatchSize       fault.Setting = "train.Config.BatchSize"
-	settingAccumulate      fault.Setting = "train.Config.Accumulate"
-	settingLearningRate    fault.Setting = "train.Config.LearningRate"
-	settingWarmup          fault.Setting = "train.Config.Warmup"
-	settingWeightDecay     fault.Setting = "train.Config.WeightDecay"
-	settingClip            fault.Setting = "train.Config.Clip"
-	settingLabelSmoothing  fault.Setting = "train.Config.LabelSmoothing"
-	settingDropout         fault.Setting = "train.Config.Dropout"
-	settingEvalEvery       fault.Setting = "train.Config.EvalEvery"
-	settingDevRows         fault.Setting = "train.Config.DevRows"
-	settingBLEURows        fault.Setting = "train.Config.BLEURows"
-	settingBestBy          fault.Setting = "train.Config.BestBy"
-	settingPatience        fault.Setting = "train.Config.Patience"
-	settingTimeLimit       fault.Setting = "train.Config.TimeLimit"
-	settingCheckpointEvery fault.Setting = "train.Config.CheckpointEvery"
-	settingRestart         fault.Setting = "train.Config.Restart"
-	settingThreads         fault.Setting = "train.Config.Threads"
-	settingLogEvery        fault.Setting = "train.Config.LogEvery"
-	settingKEPN            fault.Setting = "the fields of train.KEPNConfig"
-	settingPreset          fault.Setting = "train.KEPNConfig.Preset"
-	settingWords           fault.Setting = "train.KEPNConfig.Words"
-	settingMaxWords        fault.Setting = "train.KEPNConfig.MaxWords"
-	settingLabellingSteps  fault.Setting = "train.KEPNConfig.LabellingSteps"
-	settingAlpha           fault.Setting = "train.KEPNConfig.Alpha"
-	settingNoSynonyms      fault.Setting = "train.KEPNConfig.NoSynonyms"
-	settingDev             fault.Setting = "an input in pipeline.Config.Dev"
-	settingThesaurus       fault.Setting = "a pipeline.Config.Thesaurus"
+	field            fault.Setting = "train.Config."
+	kepnField        fault.Setting = "train.KEPNConfig."
+	settingKEPN      fault.Setting = "the fields of train.KEPNConfig"
+	settingDev       fault.Setting = "an input in pipeline.Config.Dev"
+	settingThesaurus fault.Setting = "a pipeline.Config.Thesaurus"
 )
 
 // check gives Model and Conditions their usual spellings. It returns the conditions, or an error for the first
@@ -69,36 +40,37 @@ func (c *Config) check() (conditions.Set, error) {
 		require(c.Build != "" && c.Output != "" && c.Model != "", "a build, an output folder and a model are needed"),
 		require(!c.PredictKeywords || (set.Keywords != "" && set.Syntax == "" && c.DropConditions == 0),
 			"%s needs %s with one of tfidf, textrank and keybert alone, and no %s",
-			settingPredictKeywords, settingConditions, settingDropConditions),
+			field+"PredictKeywords", field+"Conditions", field+"DropConditions"),
 		require(!c.isKEPN() || set == conditions.Set{},
-			"KEPN reads synonyms and no other conditions: leave out %s", settingConditions),
-		require(c.isKEPN() || k == KEPNConfig{}, "%s need %s kepn", settingKEPN, settingModel),
+			"KEPN reads synonyms and no other conditions: leave out %s", field+"Conditions"),
+		require(c.isKEPN() || k == KEPNConfig{}, "%s need %s kepn", settingKEPN, field+"Model"),
 		require(c.Model == KEPN || k == adjustable,
 			"a KEPN model that is trained further keeps its size, words and parts"),
-		require(k.preset().words > 0, "%s must be small or paper", settingPreset),
-		require(k.Words == 0 || k.Words > 4, "%s must be 5 or more", settingWords),
+		require(k.preset().words > 0, "%s must be small or paper", kepnField+"Preset"),
+		require(k.Words == 0 || k.Words > 4, "%s must be 5 or more", kepnField+"Words"),
 		require(k.MaxWords >= 0 && k.LabellingSteps >= -1,
-			"%s and %s must not be negative", settingMaxWords, settingLabellingSteps),
-		require(isShare(k.Alpha), "%s must be above 0 and below 1", settingAlpha),
-		require(isShare(c.DropConditions), shareRange, settingDropConditions),
-		require(isShare(c.LabelSmoothing), shareRange, settingLabelSmoothing),
-		require(isShare(c.Dropout) || c.Dropout == seq2seq.OwnDropout, shareRange, settingDropout),
-		require(c.MaxTokens >= 4, "%s must be 4 or more", settingMaxTokens),
+			"%s and %s must not be negative", kepnField+"MaxWords", kepnField+"LabellingSteps"),
+		require(isShare(k.Alpha), "%s must be above 0 and below 1", kepnField+"Alpha"),
+		require(isShare(c.DropConditions), shareRange, field+"DropConditions"),
+		require(isShare(c.LabelSmoothing), shareRange, field+"LabelSmoothing"),
+		require(isShare(c.Dropout) || c.Dropout == seq2seq.OwnDropout, shareRange, field+"Dropout"),
+		require(c.MaxTokens >= 4, "%s must be 4 or more", field+"MaxTokens"),
 		require(c.Steps > 0 || (c.Steps == 0 && c.Epochs > 0 && c.Epochs <= 1e6),
-			"%s or %s must be above 0", settingSteps, settingEpochs),
+			"%s or %s must be above 0", field+"Steps", field+"Epochs"),
 		require(min(c.BatchSize, c.Accumulate) > 0 && max(c.BatchSize, c.Accumulate) <= 1<<16,
-			"%s and %s must be from 1 to 65536", settingBatchSize, settingAccumulate),
+			"%s and %s must be from 1 to 65536", field+"BatchSize", field+"Accumulate"),
 		require(isAmount(c.LearningRate) && isAmount(c.WeightDecay) && isAmount(c.Clip),
-			"%s, %s and %s must be finite and not negative", settingLearningRate, settingWeightDecay, settingClip),
-		require(c.Warmup >= -1, "%s must not be negative", settingWarmup),
-		require(min(c.EvalEvery, c.LogEvery) > 0, "%s and %s must be 1 or more", settingEvalEvery, settingLogEvery),
+			"%s, %s and %s must be finite and not negative", field+"LearningRate", field+"WeightDecay", field+"Clip"),
+		require(c.Warmup >= -1, "%s must not be negative", field+"Warmup"),
+		require(min(c.EvalEvery, c.LogEvery) > 0, "%s and %s must be 1 or more", field+"EvalEvery", field+"LogEvery"),
 		require(min(c.DevRows, c.BLEURows, c.Patience, c.Threads) >= 0,
-			"%s, %s, %s and %s must not be negative", settingDevRows, settingBLEURows, settingPatience, settingThreads),
+			"%s, %s, %s and %s must not be negative",
+			field+"DevRows", field+"BLEURows", field+"Patience", field+"Threads"),
 		require(min(c.TimeLimit, c.CheckpointEvery) >= 0,
-			"%s and %s must not be negative", settingTimeLimit, settingCheckpointEvery),
-		require(c.BestBy == ByLoss || c.BestBy == ByBLEU, "%s must be loss or bleu", settingBestBy),
+			"%s and %s must not be negative", field+"TimeLimit", field+"CheckpointEvery"),
+		require(c.BestBy == ByLoss || c.BestBy == ByBLEU, "%s must be loss or bleu", field+"BestBy"),
 		require(c.BestBy == ByLoss || (c.BLEURows > 0 && !c.PredictKeywords),
-			"%s bleu needs %s above 0, and a model that paraphrases", settingBestBy, settingBLEURows))
+			"%s bleu needs %s above 0, and a model that paraphrases", field+"BestBy", field+"BLEURows"))
 }
 
 // require returns an error of usage unless a rule holds.

@@ -126,7 +126,7 @@ func (c checkpoint) discard() error {
 func (c checkpoint) read(name string, use func(*safetensors.File) error) error {
 	unusable := func(cause error) error {
 		const message = "cannot resume from %s: %w\nGive %s to train from the start"
-		return fault.Inputf(message, c.path(name), cause, settingRestart)
+		return fault.Inputf(message, c.path(name), cause, field+"Restart")
 	}
 	f, err := os.Open(c.path(name))
 	if err != nil {

@@ -66,7 +66,7 @@ func (r *run) loadDev(t feed.Task) error {
 	case dev.examples != nil:
 		r.dev = dev
 	case r.BestBy == ByBLEU:
-		return fault.Inputf("%s bleu needs development rows: prepare the build with %s", settingBestBy, settingDev)
+		return fault.Inputf("%s bleu needs development rows: prepare the build with %s", field+"BestBy", settingDev)
 	case r.DevRows > 0:
 		r.log.Printf("there are no development rows, so the model gets the weights of the last step")
 	}

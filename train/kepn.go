@@ -76,7 +76,7 @@ func (r *run) blankKEPN(ctx context.Context) (*modeldir.Model, error) {
 	}
 	if !hasSynonyms && !k.NoSynonyms {
 		return nil, fault.Inputf("no training row of the build has a synonym: prepare it with %s, or give %s",
-			settingThesaurus, settingNoSynonyms)
+			settingThesaurus, kepnField+"NoSynonyms")
 	}
 	v, err := vocabulary.OfWords(counts, cmp.Or(k.Words, k.preset().words))
 	if err != nil {

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"math"
+	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/model/conditions"
@@ -170,16 +173,66 @@ func (r *run) loadModel(ctx context.Context, set conditions.Set) (err error) {
 	return r.model.Reserve(reserved, r.Seed)
 }
 
-// blankTransformer returns a model with random weights and a vocabulary of the training rows.
+// blankTokens is small, since a paraphrase corpus is too small to teach the embeddings of rare words.
+const blankTokens = 8000
+
+// blankTransformer returns a plain Transformer with random weights, and a vocabulary learnt from the training rows.
 func blankTransformer(ctx context.Context, build *shard.Build, seed uint64) (*modeldir.Model, error) {
 	var readErr error
-	model, err := modeldir.Blank(func(yield func(string) bool) {
+	v, err := vocabulary.Learn(func(yield func(string) bool) {
 		for row, err := range build.Rows(shard.Train) {
 			readErr = cmp.Or(err, ctx.Err())
 			if readErr != nil || !yield(row.Source) || !yield(row.Target) {
 				return
 			}
 		}
-	}, seed)
-	return model, cmp.Or(readErr, err)
+	}, blankTokens)
+	if err := cmp.Or(readErr, err); err != nil {
+		return nil, err
+	}
+	a, err := seq2seq.Transformer(v.Size(), vocabulary.LearntStart, vocabulary.LearntEnd, vocabulary.LearntPad)
+	if err != nil {
+		return nil, err
+	}
+	return &modeldir.Model{Architecture: a, Vocabulary: v, Weights: a.Random(seed)}, nil
+}
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// coverageRows is how many rows tell whether a model can read a corpus.
+const coverageRows = 200
+
+// checkCoverage refuses a base that cannot spell most of the targets, as T5 cannot Chinese. Its loss would fall as
+// usual, while it learnt to write the unknown token.
+func (r *run) checkCoverage() error {
+	v := r.model.Vocabulary
+	var rows, all, unknown int
+	for row, err := range r.build.Rows(shard.Train) {
+		if err != nil {
+			return err
+		}
+		var lacking []string
+		if v.HasWords() {
+			_, lacking = v.Words(row.TargetTokens)
+			all += len(row.TargetTokens)
+		} else {
+			_, lacking = v.Output(row.Target)
+			all += utf8.RuneCountInString(strings.ReplaceAll(row.Target, " ", ""))
+		}
+		unknown += len(lacking)
+		rows++
+		if rows == coverageRows {
+			break
+		}
+	}
+	if 2*unknown > all {
+		return fault.Inputf("the vocabulary of %s lacks %d%% of the training text: "+
+			"start from a model of its language, or from nothing with %s %s or %[3]s %[5]s",
+			r.Model, 100*unknown/all, field+"Model", Transformer, KEPN)
+	}
+	return nil
 }

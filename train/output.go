@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -93,7 +94,7 @@ func (r *run) takeState() error {
 		needed += " and the base model or vectors that it began from"
 	}
 	return fault.Inputf("%s holds an unfinished run, at step %d of %d, with other settings: %s\n"+
-		"Give %s to resume it, or %s to discard it", r.Output, old.Step, old.Steps, changes, needed, settingRestart)
+		"Give %s to resume it, or %s to discard it", r.Output, old.Step, old.Steps, changes, needed, field+"Restart")
 }
 
 // settings returns all that decides the weights, but for when to stop.
@@ -111,4 +112,25 @@ func (r *run) settings() (settings map[string]json.RawMessage, err error) {
 		return nil, err
 	}
 	return settings, json.Unmarshal(data, &settings)
+}
+
+// Checkpoints store these digests, so what goes into them must not change.
+
+// digestOfModel covers a model's tokens and weights. A checkpoint has no vocabulary of its own, and with that of a
+// changed base its weights would spell other words.
+func digestOfModel(m *modeldir.Model) string {
+	sum := sha256.New()
+	for id := range int64(m.Vocabulary.Size()) {
+		sum.Write([]byte(m.Vocabulary.Token(id) + "\x00"))
+	}
+	sum.Write([]byte(checksum(m.Weights)))
+	return fmt.Sprintf("%.8x", sum.Sum(nil))
+}
+
+func digestOfVectors(vectors map[string][]float32) string {
+	sum := sha256.New()
+	for _, word := range slices.Sorted(maps.Keys(vectors)) {
+		_, _ = fmt.Fprintf(sum, "%s %x\n", word, vectors[word])
+	}
+	return fmt.Sprintf("%.8x", sum.Sum(nil))
 }

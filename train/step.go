@@ -86,7 +86,7 @@ func (r *run) nextBatch() (pairs []seq2seq.Pair, err error) {
 		}
 		if s.Next.Epoch > first+1 {
 			return nil, fault.Inputf("every training row has an input or output of over %d tokens: "+
-				"raise %s, or choose shorter conditions", r.MaxTokens, settingMaxTokens)
+				"raise %s, or choose shorter conditions", r.MaxTokens, field+"MaxTokens")
 		}
 		for _, e := range batch {
 			if e.Longest() > r.MaxTokens {

@@ -132,7 +132,7 @@ func (r *run) diverged(cause error) error {
 		kept = fmt.Sprintf("The checkpoint of step %d is kept in %s", r.savedStep, r.checkpoint)
 	}
 	return fault.Failedf("training stopped after step %d: %w\n%s. Try a lower %s, with %s",
-		r.state.Step, cause, kept, settingLearningRate, settingRestart)
+		r.state.Step, cause, kept, field+"LearningRate", field+"Restart")
 }
 
 // publish writes the model folder.

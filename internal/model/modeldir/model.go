@@ -15,7 +15,6 @@ package modeldir
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/phrasemill/phrasemill/internal/lang/language"
@@ -34,12 +33,6 @@ const (
 	thesaurusName  = "thesaurus.bin"
 )
 
-// BlankName is the base of a model that Blank made.
-const BlankName = "transformer"
-
-// blankTokens is small, since a paraphrase corpus is too small to teach the embeddings of rare words.
-const blankTokens = 8000
-
 // Model is a model in memory.
 type Model struct {
 	Architecture *seq2seq.Architecture
@@ -48,20 +41,6 @@ type Model struct {
 	Recipe       Recipe
 	// Thesaurus is what synonyms.Decode reads. It is nil unless the architecture reads synonyms.
 	Thesaurus []byte
-}
-
-// Blank returns a plain Transformer with random weights, and a vocabulary learnt from the texts.
-func Blank(texts iter.Seq[string], seed uint64) (*Model, error) {
-	v, err := vocabulary.Learn(texts, blankTokens)
-	if err != nil {
-		return nil, err
-	}
-	a, err := seq2seq.Transformer(v.Size(), vocabulary.LearntStart, vocabulary.LearntEnd, vocabulary.LearntPad)
-	if err != nil {
-		return nil, err
-	}
-	recipe := Recipe{Task: Paraphrase, Base: BlankName}
-	return &Model{Architecture: a, Vocabulary: v, Weights: a.Random(seed), Recipe: recipe}, nil
 }
 
 // Reserve adds reserved tokens to the vocabulary, with fresh embeddings. A token that the model has
