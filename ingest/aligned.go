@@ -22,7 +22,7 @@ type alignedFile struct {
 
 func (c *Corpus) openAligned(ctx context.Context, files []File) error {
 	c.about.Format = "aligned"
-	c.layout = layout{columns: noColumns, keyed: true, origin: absent}
+	c.layout = c.fixedLayout()
 	var all []*alignedFile
 	for i, file := range files {
 		role := slices.Index(roleNames[:], file.Role)
@@ -60,10 +60,13 @@ func (c *Corpus) openAligned(ctx context.Context, files []File) error {
 			return err
 		}
 	}
-	if longest.found.last > 0 {
-		c.records = func(ctx context.Context) records { return zipFiles(ctx, all, longest.found.last) }
+	if longest.found.last == 0 {
+		return nil
 	}
-	return nil
+	c.records = func(ctx context.Context) records { return zipFiles(ctx, all, longest.found.last) }
+	var err error
+	c.layout.body, err = sampleOf(c.records(ctx))
+	return err
 }
 
 // checkLength lets files differ only in blank lines at their ends.

@@ -1,148 +1,182 @@
 package ingest
 
 import (
+	"regexp"
 	"slices"
-
-	"github.com/phrasemill/phrasemill/internal/fault"
 )
 
 // bind settles the columns, between what the file says and what the user says.
 func (c *Corpus) bind(l *layout) error {
-	own, err := c.ownColumns(l)
-	_, named := recognise(l.header)
+	for column := range l.width {
+		l.profiles = append(l.profiles, profileOf(l.body, column))
+		l.hasSentences = l.hasSentences || l.holdsSentences(column)
+	}
+	own, named := l.namedColumns()
+	var err error
+	if !own.givesPairs() {
+		own, err = c.unnamedColumns(l, own, named)
+	}
 	named = named && err == nil
-	if l.columns = own; c.spec.text != "" {
-		l.columns, err = c.givenColumns(l, own, named)
+	l.binding = own
+	if c.spec.text != "" {
+		l.binding, err = c.givenColumns(l, own, named)
 	}
 	if err != nil {
 		return err
 	}
-	c.noteColumns(l, named)
 	l.origin = slices.Index(l.header, "conditions_from")
 	if c.spec.names[exemplar] != "" {
 		l.origin = absent
 	}
+	c.noteLabel(l, named)
+	c.noteScore(l)
+	if c.spec.givesText() {
+		l.noteTags()
+	}
 	return nil
 }
 
-// givenColumns applies --columns. One value serves all the inputs of a run, so a file that it was
+// namedColumns returns the roles by the header's names, and whether the header is a known one.
+func (l *layout) namedColumns() (binding, bool) {
+	byName, known := recognise(l.header, anyColumn)
+	isWords := func(column int) bool { return l.profiles[column].kind == sentences && l.holdsTags(column) }
+	if byName.columns.hasPair() && isWords(byName.columns[source]) && isWords(byName.columns[target]) {
+		// Pairs of words may stand beside a column of examples.
+		return byName, known
+	}
+	found, _ := recognise(l.header, func(column int) bool { return !l.holdsTags(column) })
+	chat := chatColumn(l.header)
+	if !found.givesPairs() && chat != absent && l.holdsChats(chat) {
+		found.columns[source] = chat
+		found.columns[target] = chat
+		return found, true
+	}
+	return found, known
+}
+
+// givenColumns applies Options.Columns. One value serves all the inputs of a run, so a file that it was
 // plainly not written for keeps its own columns. named says that the header gave those.
-func (c *Corpus) givenColumns(l *layout, own columns, named bool) (columns, error) {
-	spec, heldOut := c.spec, c.options.HeldOut
+func (c *Corpus) givenColumns(l *layout, own binding, named bool) (binding, error) {
+	spec := c.spec
+	heldOut := c.options.HeldOut
 	if heldOut && !spec.byPlace() {
 		spec = spec.within(l)
 	}
-	given, err := spec.apply(c.fileName, l, own)
+	given, err := spec.apply(l, own)
 	short := spec.length > 0 && spec.length < l.width
-	samePair := err == nil && min(given[source], given[target]) == min(own[source], own[target]) &&
-		max(given[source], given[target]) == max(own[source], own[target])
 	// Benchmarks have an exemplar in their development and test files, and none in the training file.
-	lacksExemplar := l.width == 2 && spec.length == 3 && spec.places[exemplar] != absent
+	lacksExemplar := l.width == 2 && spec.length == 3 && spec.gives(exemplar)
+	misfits := err != nil || short || (spec.byPlace() && (named || spec.isForGroups()))
 	switch {
-	case named && short && samePair:
+	case named && short && err == nil && isSamePair(given.columns, own.columns):
 		// The header speaks for the columns beyond the list.
-		for r, column := range own[:sourceTree] {
-			if given[r] == absent && column >= spec.length {
-				given[r] = column
+		for role, column := range own.columns[:sourceTree] {
+			if given.columns[role] == absent && column >= spec.length {
+				given.columns[role] = column
 			}
 		}
-	case own.hasPair() && (lacksExemplar || (named && short) || (heldOut && (err != nil || short || (named && spec.byPlace())))):
+	case own.columns.hasPair() && (lacksExemplar || (named && short && !spec.isForGroups()) || (heldOut && misfits)):
 		if !named && spec.places[target] < spec.places[source] {
-			own[source], own[target], own[sourceTree], own[targetTree] = own[target], own[source], own[targetTree], own[sourceTree]
+			own.columns = own.columns.reversed()
 		}
-		if err != nil || given != own {
+		if err != nil || given.columns != own.columns {
 			l.notef("--columns %s does not fit this file, so the source is column %s and the target is column %s",
-				spec.text, l.columnName(own[source]), l.columnName(own[target]))
+				spec.text, l.columnName(own.columns[source]), l.columnName(own.columns[target]))
 		}
 		return own, nil
-	case heldOut && short && err == nil && l.hasTextFrom(spec.length):
-		err = fault.Inputf("%s: --columns %s lists %d columns, but %s; give the file a header, or add - for a column to skip",
-			c.fileName, spec.text, spec.length, l.found())
+	case heldOut && short && err == nil && !spec.isForGroups() && hasText(l.profiles[spec.length:]):
+		return given, l.errorf("%s %s lists %d columns, but %s; give the file a header, or add - for a column to skip",
+			columnsOption, spec.text, spec.length, l.found())
 	}
 	return given, err
 }
 
-func (l *layout) hasTextFrom(column int) bool {
-	for ; column < l.width; column++ {
-		if kindOfColumn(l.body, column) == sentences {
-			return true
-		}
-	}
-	return false
+func isSamePair(a, b columns) bool {
+	hasSides := func(c columns) bool { return c[source] == b[source] && c[target] == b[target] }
+	return hasSides(a) || hasSides(a.reversed())
 }
 
-// noteColumns tells of a label or a score that the user may not expect to be used, or to be ignored.
-func (c *Corpus) noteColumns(l *layout, named bool) {
-	column := l.columns[label]
-	if column == absent && l.columns[score] != absent && c.options.MinScore == nil {
-		l.notef("column %s is a score; without --min-score, pairs of any score are paraphrases", l.columnName(l.columns[score]))
+// reversed exchanges the two sides of a pair.
+func (c columns) reversed() columns {
+	slices.Reverse(c[source : target+1])
+	slices.Reverse(c[sourceTree : targetTree+1])
+	return c
+}
+
+func hasText(profiles []profile) bool {
+	return slices.ContainsFunc(profiles, func(p profile) bool { return p.kind == sentences })
+}
+
+// noteLabel tells of a label that the user may not expect to be used, or to be ignored.
+func (c *Corpus) noteLabel(l *layout, named bool) {
+	if c.spec.gives(label) {
+		return
 	}
-	switch {
-	case column != absent && c.spec.places[label] == absent && c.spec.names[label] == "" && (!named || c.spec.text != ""):
-		l.notef("column %s is read as the label; label=- in --columns ignores it", l.columnName(column))
-	case column == absent && c.spec.names[label] == "" && len(l.body) > 2:
-		for i := c.spec.length; i < l.width; i++ {
-			if !slices.Contains(l.columns[:], i) && kindOfColumn(l.body, i) == labels {
-				l.notef("column %s looks like a label but is not used; if it is one, give it that role in --columns", l.columnName(i))
-				return
-			}
+	if l.columns[label] != absent {
+		if !named || c.spec.text != "" {
+			l.notef("column %s is read as the label; label=- in --columns ignores it", l.columnName(l.columns[label]))
+		}
+		return
+	}
+	for i := c.spec.length; i < l.width && len(l.body) > 2 && !l.columns.hasGroups(); i++ {
+		if l.profiles[i].kind == labels && !slices.Contains(l.used(), i) && !l.looksLikeScore(i) {
+			l.notef("column %s looks like a label but is not used; if it is one, give it that role in --columns",
+				l.columnName(i))
+			return
 		}
 	}
 }
 
-// ownColumns returns the roles by the header's names, or without a header by what the columns hold.
-func (c *Corpus) ownColumns(l *layout) (columns, error) {
-	found, known := recognise(l.header)
-	switch {
-	case found.hasPair():
-		return found, nil
-	case l.header == nil || isNumbering(l.header):
-		return c.guessColumns(l)
-	case !known && !l.keyed && l.width == 2 && slices.Max(found[exemplar:]) == absent && found[source] != 1 && found[target] != 0:
-		if c.spec.text == "" {
-			l.notef("line %d is read as a header, with the source in its first column and the target in its second", l.line)
-		}
-		return c.guessColumns(l)
+// noteScore tells of a score that leaves out no pair.
+func (c *Corpus) noteScore(l *layout) {
+	if l.columns[label] != absent || c.options.MinScore != nil {
+		return
 	}
-	return found, fault.Inputf("%s: cannot tell which columns hold the source and the target; %s; "+
-		"name them with --columns source=NAME,target=NAME", c.fileName, l.found())
+	if l.columns[score] != absent {
+		l.notef("column %s is a score; without --min-score, pairs of any score are paraphrases",
+			l.columnName(l.columns[score]))
+		return
+	}
+	column := l.unusedScore()
+	if column >= c.spec.length && !c.spec.gives(score) {
+		l.notef("column %s looks like a score but is not used, so pairs of any score are paraphrases; "+
+			"--columns %s with --min-score uses it", l.columnName(column), l.specWithScore(column))
+	}
 }
 
-func (c *Corpus) guessColumns(l *layout) (columns, error) {
-	var of [kinds][]int
-	for i := range l.width {
-		k := kindOfColumn(l.body, i)
-		of[k] = append(of[k], i)
+var scoreName = regexp.MustCompile(`(?i)score|rating|grade|similar|confidence|relatedness|(\b|_)(sim|sts)(\b|_)`)
+
+func (l *layout) looksLikeScore(column int) bool {
+	kind := l.profiles[column].kind
+	return kind == fractions || (kind.isNumeric() && scoreName.MatchString(l.headerName(column)))
+}
+
+// unusedScore returns the first column without a role that looks like a score, or absent.
+func (l *layout) unusedScore() int {
+	for column := range l.profiles {
+		if l.looksLikeScore(column) && !slices.Contains(l.used(), column) {
+			return column
+		}
 	}
-	if l.width == 2 && (len(l.body) < 3 || of[nothing] != nil) && of[trees] == nil {
-		// So few rows say nothing of their columns: "12" and "no" are sentences too.
-		of = [kinds][]int{sentences: {0, 1}}
+	return absent
+}
+
+// specWithScore returns the value of Options.Columns that reads the table as now, with a column as its score.
+func (l *layout) specWithScore(column int) string {
+	b := l.binding
+	b.columns[score] = column
+	if b.columns[label] == column {
+		b.columns[label] = absent
 	}
-	text := of[sentences]
-	if len(text) != 2 {
-		return noColumns, fault.Inputf("%s: a pair needs two columns of text, and this file has %d; %s; "+
-			"say which is which with --columns, such as --columns source,exemplar,target", c.fileName, len(text), l.found())
+	return l.specFor(b)
+}
+
+// noteTags tells of a column that the user has given the role of sentences, and that holds none.
+func (l *layout) noteTags() {
+	for _, column := range l.textColumns() {
+		if l.holdsTags(column) {
+			l.notef("column %s looks like ids or tags, and is read as sentences only because --columns says so",
+				l.columnName(column))
+		}
 	}
-	// Whole numbers before the text are identifiers. After it they may be grades.
-	scores := append(of[fractions], slices.DeleteFunc(of[wholeNumbers], func(i int) bool { return i < text[1] })...)
-	graded := len(scores) > len(of[fractions]) && c.options.MinScore == nil && of[labels] == nil
-	if len(of[labels]) > 1 || graded || (len(of[trees]) != 0 && len(of[trees]) != 2) {
-		return noColumns, fault.Inputf("%s: cannot tell what the columns beside the sentences mean; %s; "+
-			"give each a role or - with --columns, such as --columns source,target,score", c.fileName, l.found())
-	}
-	found := noColumns
-	found[source], found[target] = text[0], text[1]
-	if of[labels] != nil {
-		found[label] = of[labels][0]
-	}
-	if len(scores) == 1 {
-		found[score] = scores[0]
-	} else if len(scores) == 0 && c.options.MinScore != nil && !c.options.HeldOut && c.spec.text == "" && found[label] > text[1] {
-		// A file sorted by score starts with ones or zeros alone.
-		found[score], found[label] = found[label], absent
-	}
-	if of[trees] != nil {
-		found[sourceTree], found[targetTree] = of[trees][0], of[trees][1]
-	}
-	return found, nil
 }

@@ -20,7 +20,7 @@ func TestOwnColumns(t *testing.T) {
 		{name: "names like code", content: "old_text,new_text\nIt is.,So it is.\n", rows: "It is.>So it is.", says: "read as a header"},
 		{name: "names or a pair", content: "First form\tSecond form\nA b.\tC d.\nE f.\tG h.\n", rows: "First form>Second form | A b.>C d. | E f.>G h.", says: "line 1 is read as a pair"},
 		{name: "tgt beside ref", content: "src\ttgt\tref\na\tb\tc\n", refusal: `"src", "tgt", "ref"`},
-		{name: "three texts", content: "a b\tc d\te f\n", refusal: "--columns source,exemplar,target"},
+		{name: "three texts", content: "a b\tc d\te f\n", refusal: "ingest.Options.Columns source,exemplar,target"},
 		{name: "label without a header", content: "你好\t您好\t1\n再见\t早安\t0\n", rows: "你好>您好 | -再见>早安", says: "column 3 is read as the label"},
 		{name: "unused label", content: "s1,s2,good\na,b,1\nc,d,0\ne,f,1\n", rows: "a>b | c>d | e>f", says: `"good" looks like a label`},
 		{name: "grades", content: "a b\tc d\t4\ne f\tg h\t2\n", refusal: "cannot tell what the columns"},

@@ -4,118 +4,93 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
-// markCutRows rejects both pieces of a row that a line break cut. Most pieces lack columns and
-// would be rejected anyway. But a cut in the first or last column leaves one piece with all of
-// them, and only its wording can tell that piece from a whole row.
-func (l *layout) markCutRows(all records) records {
-	return func(yield func(record, error) bool) {
+// markCutRows finds the pieces of a row that a line break cut. A cut in the first or the last column leaves one
+// piece that cannot be told from a whole row. That piece is kept, and the other one's reason names its line.
+func markCutRows(l *layout, all records) records {
+	return sequence(func(yield func(record) bool) error {
 		var held record
 		for r, err := range all {
 			if err != nil {
-				yield(r, err)
-				return
+				return err
 			}
-			if held.line > l.line && l.arePieces(held, r) {
-				const reason = "a line break seems to have cut the row; the rest is on line %d"
-				held.problem, r.problem = fmt.Sprintf(reason, r.line), fmt.Sprintf(reason, held.line)
+			if held.line > l.line && len(held.cells)+len(r.cells) < 2*l.written {
+				markPieces(l, &held, &r)
 			}
-			if held.line > 0 && !yield(held, nil) {
-				return
+			if held.line > 0 && !yield(held) {
+				return nil
 			}
 			held = r
 		}
 		if held.line > 0 {
-			yield(held, nil)
+			yield(held)
 		}
+		return nil
+	})
+}
+
+// markPieces gives a reason to those of two neighbouring rows that lack columns.
+func markPieces(l *layout, head, tail *record) {
+	// Spare empty columns can make a piece as long as a row.
+	arePieces := len(head.cells)+len(tail.cells)-1 == l.written && max(len(head.cells), len(tail.cells)) < l.written
+	if arePieces && (len(head.cells) < l.width || len(tail.cells) < l.width) {
+		const reason = "a line break seems to have cut the row; the rest is on line %d"
+		head.problem = fmt.Sprintf(reason, tail.line)
+		tail.problem = fmt.Sprintf(reason, head.line)
+		return
+	}
+	if l.lacksColumns(*tail) && tail.problem == "" {
+		tail.problem = fmt.Sprintf("%s from the end of line %d", l.checkLength(*tail), head.line)
+	}
+	if !l.lacksColumns(*head) || l.lacksColumns(*tail) {
+		return
+	}
+	if head.problem == "" {
+		head.problem = fmt.Sprintf("%s from the start of line %d", l.checkLength(*head), tail.line)
+	} else if strings.HasPrefix(head.problem, l.checkLength(*head)) {
+		head.problem += fmt.Sprintf(" or the start of line %d", tail.line)
 	}
 }
 
-func (l *layout) arePieces(head, tail record) bool {
+func (l *layout) lacksColumns(r record) bool {
+	if l.header == nil && l.needed > 0 {
+		return len(r.cells) < l.needed
+	}
+	return !l.keyed && len(r.cells) < l.width
+}
+
+// checkLength returns why a row's columns may have shifted, if there is a reason.
+func (l *layout) checkLength(r record) string {
+	// Where the last column is often empty, a shifted row shows only in its length.
+	isLong := filledWidth(r.cells) > l.width || (l.openEnd && len(r.cells) > l.written)
 	switch {
-	case len(head.cells) >= l.width && len(tail.cells) >= l.width:
-		return false
-	case l.isScrap(tail) && len(head.cells) >= l.width:
-		return l.lacksEnd(head, tail.cells[0])
-	case l.isScrap(head) && len(tail.cells) >= l.width:
-		return head.problem == "" && l.lacksStart(tail, head.cells[0])
+	case l.lacksColumns(r):
+		return fmt.Sprintf("the row has %d of the %d columns; a line break may have cut it", len(r.cells), l.width)
+	case isLong && !l.keyed && !l.hasSpareFields(r):
+		return fmt.Sprintf("the row has %d columns instead of %d; a field may hold the separator without quotes",
+			len(r.cells), l.written)
 	}
-	// Spare empty columns can make a tail as long as a row.
-	return len(head.cells) < l.width && len(head.cells)+len(tail.cells)-1 == l.written
+	return ""
 }
 
-func (l *layout) isScrap(r record) bool { return len(r.cells) < l.width && filledWidth(r.cells) == 1 }
+// hasSpareFields tells fields at the end of a row from the pieces of a sentence, where a space follows a comma.
+func (l *layout) hasSpareFields(r record) bool {
+	startsWithSpace := func(cell string) bool { return strings.HasPrefix(cell, " ") }
+	return l.needed > 0 && (l.delimiter == "\t" || !slices.ContainsFunc(r.cells, startsWithSpace))
+}
 
-// sides returns the sentence in a column of a row, and the row's other sentence.
-func (l *layout) sides(r record, column int) (this, other string, ok bool) {
-	this, other = r.cell(l.columns[source]), r.cell(l.columns[target])
-	if column == l.columns[target] {
-		this, other = other, this
+// allowSpareFields lets rows differ after the last column that the user has given a role. A comma that a header does
+// not account for is too likely to be part of a sentence.
+func (l *layout) allowSpareFields(sample []record) {
+	if l.header != nil && l.delimiter != "\t" {
+		return
 	}
-	return this, other, column == l.columns[source] || column == l.columns[target]
-}
-
-func (l *layout) lacksEnd(r record, scrap string) bool {
-	last, other, ok := l.sides(r, l.width-1)
-	return ok && !endsSentence(last) &&
-		((endsSentence(other) && endsSentence(scrap)) || dangles(last) || completes(scrap, last, other))
-}
-
-func (l *layout) lacksStart(r record, scrap string) bool {
-	first, other, ok := l.sides(r, 0)
-	return ok && !endsSentence(scrap) &&
-		((startsWith(first, unicode.IsLower) && startsWith(other, unicode.IsUpper)) || dangles(scrap) || completes(scrap, first, other))
-}
-
-var leadingWords = strings.Fields(`a an the my your our their and or but of to with for in on at from if than i ,`)
-
-// dangles reports whether text stops after an English word that seldom ends a sentence.
-func dangles(text string) bool {
-	words := strings.Fields(text)
-	return len(words) > 0 && slices.Contains(leadingWords, words[len(words)-1])
-}
-
-// completes reports whether a scrap brings a sentence nearer to its paraphrase: a third of its
-// words or more are among those that only the paraphrase has.
-func completes(scrap, sentence, paraphrase string) bool {
-	wanted := map[string]int{}
-	for _, word := range wordsOf(paraphrase) {
-		wanted[word]++
-	}
-	for _, word := range wordsOf(sentence) {
-		wanted[word]--
-	}
-	words, found := wordsOf(scrap), 0
-	for _, word := range words {
-		if wanted[word]--; wanted[word] >= 0 {
-			found++
+	l.needed = slices.Max(l.used()) + 1
+	for _, r := range sample {
+		if r.line > l.line && filledWidth(r.cells) > l.width && l.hasSpareFields(r) {
+			l.notef("line %d has more fields than most; rows are read as --columns says, whatever follows", r.line)
+			return
 		}
 	}
-	return found > 0 && found*3 >= len(words)
-}
-
-// wordsOf returns words in lower case. Each Chinese character counts as one.
-func wordsOf(text string) []string {
-	var words []string
-	for field := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if strings.ContainsFunc(field, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
-			words = slices.AppendSeq(words, strings.SplitSeq(field, ""))
-		} else {
-			words = append(words, field)
-		}
-	}
-	return words
-}
-
-func endsSentence(text string) bool {
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, ` "'”’)`))
-	return strings.ContainsRune(".?!…。？！", last)
-}
-
-func startsWith(text string, class func(rune) bool) bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(text))
-	return class(first)
 }

@@ -50,8 +50,14 @@ func (c *Corpus) openDelimited(ctx context.Context, t *textFile) error {
 	}
 	c.describeDialect(d)
 	c.layout, err = c.findLayout(sample)
-	c.layout.mayBeCut = true
-	return err
+	if err != nil {
+		return err
+	}
+	c.layout.delimiter = d.delimiter
+	if c.spec.givesText() {
+		c.layout.allowSpareFields(sample)
+	}
+	return nil
 }
 
 func (c *Corpus) describeDialect(d dialect) {
@@ -125,7 +131,8 @@ func (c *Corpus) findDialect(ctx context.Context, t *textFile) (best dialect, sa
 			return d, nil, err
 		}
 		header := c.findHeader(rows)
-		if header.known {
+		// A table of one column has no delimiter to show, and writers quote its cells as CSV.
+		if header.known && (header.width > 1 || delimiter == candidates[len(candidates)-1]) {
 			return d, rows, nil
 		}
 		score := d.regularity(rows, t.extension())

@@ -12,18 +12,20 @@ import (
 	"fmt"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/syntax"
 )
 
-// The limits on input. They hold after decompression.
+// These limits on input hold after decompression.
 const (
 	maxLineBytes = 1 << 20
-	maxColumns   = 16384 // the width of an Excel sheet
+	maxColumns   = 16384 // This is the width of an Excel sheet.
 )
 
-// Description says how an input is written. What does not apply to its format is empty.
+// Description says how an input is written. What does not apply to its format is empty. The format is tsv, csv,
+// jsonl, json, parquet, xlsx, aligned, text or empty. The notes are guesses and omissions that the user should see.
 type Description struct {
 	Name        string   `json:"name"`
-	Format      string   `json:"format"` // tsv, csv, jsonl, json, parquet, xlsx, aligned or empty
+	Format      string   `json:"format"`
 	Compression string   `json:"compression,omitempty"`
 	Encoding    string   `json:"encoding,omitempty"`
 	Delimiter   string   `json:"delimiter,omitempty"`
@@ -31,49 +33,52 @@ type Description struct {
 	Sheet       string   `json:"sheet,omitempty"`
 	Header      []string `json:"header,omitempty"`
 	Columns     []Column `json:"columns,omitempty"`
-	Notes       []string `json:"notes,omitempty"` // guesses and omissions that the user should see
+	Notes       []string `json:"notes,omitempty"`
 }
 
 // Column is a column, or a line-aligned file, that has a role.
 type Column struct {
 	Role   string `json:"role"`
-	Number int    `json:"number"` // from 1
+	Number int    `json:"number"` // Number counts from 1.
 	Name   string `json:"name,omitempty"`
 }
 
 // Status says what became of a row.
 type Status int
 
-// The statuses of a row.
+// These are the statuses of a row.
 const (
 	Usable        Status = iota
-	NotParaphrase        // by its label or its score
+	NotParaphrase        // Its label or its score says so, or it is alone in its group.
 	Rejected
 )
 
-// Row is one row of an input. Its text is valid UTF-8, and its sentences are as syntax.Clean
+// Row is one pair of an input. Its text is valid UTF-8, and its sentences are as syntax.Clean
 // returns them.
 type Row struct {
+	// Line counts from 1. It is the first line of the source's row, or that row's number in a sheet, a Parquet
+	// file or a folder of them.
 	File string
-	Line int // from 1: the row's first line, or its number in a sheet or a Parquet file
+	Line int
 
-	Source, Target         string // never empty unless the row is rejected
+	Source, Target         string // These are never empty unless the row is rejected.
 	Exemplar               string
-	SourceTree, TargetTree string // brackets as written
+	SourceTree, TargetTree string // These hold brackets as written.
 
 	Status Status
-	Reason string // why the row is not usable
-	Text   string // a rejected row as written
+	Reason string // Reason says why the row is not usable.
+	Text   string // Text is a rejected row as written.
 }
 
 // Corpus is an input whose format is known. It holds no file open.
 type Corpus struct {
-	about    Description
-	options  Options
-	spec     columnSpec
-	layout   layout
-	fileName string // the file that rows are reported under
-	records  func(context.Context) records
+	about       Description
+	options     Options
+	spec        columnSpec
+	layout      layout
+	fileName    string // fileName is what rows are reported under.
+	instruction string // instruction is Options.StripInstruction, cleaned as a sentence is.
+	records     func(context.Context) records
 }
 
 // Open detects the format, encoding and columns of an input. It reads a text file to its end,
@@ -83,17 +88,22 @@ func Open(ctx context.Context, input Input, options Options) (*Corpus, error) {
 		return nil, errors.New("the input has no files: make it with an Expander")
 	}
 	spec, err := parseColumns(options.Columns)
-	if err = cmp.Or(err, options.check()); err != nil {
+	if err := cmp.Or(err, options.check()); err != nil {
 		return nil, err
 	}
 	first := input.Files[0]
 	c := &Corpus{about: Description{Name: input.Name}, options: options, spec: spec, fileName: first.Name}
-	if first.Role != "" {
+	c.instruction = syntax.Clean(options.StripInstruction)
+	switch {
+	case first.Role != "":
 		err = c.openAligned(ctx, input.Files)
-	} else {
+	case first.part != "":
+		c.fileName = input.Name
+		err = c.openParquet(ctx, input.Files)
+	default:
 		err = c.openFile(ctx, first)
 	}
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	if c.records == nil {
@@ -101,11 +111,38 @@ func Open(ctx context.Context, input Input, options Options) (*Corpus, error) {
 		c.notef("the input is empty")
 		return c, nil
 	}
-	if options.MinScore != nil && c.layout.columns[score] == absent && !options.HeldOut {
-		return nil, fault.Inputf("%s: --min-score needs a column with the role score; %s", input.Name, c.layout.found())
+	if err := c.inspectSample(); err != nil {
+		return nil, err
 	}
 	c.layout.describe(&c.about)
 	return c, nil
+}
+
+// inspectSample looks at what the first rows hold in the columns that have roles.
+func (c *Corpus) inspectSample() error {
+	l := &c.layout
+	var tally labelTally
+	for _, r := range l.body {
+		tally.add(l, r)
+	}
+	if err := tally.check(l); err != nil {
+		return err
+	}
+	if c.options.MinScore != nil && l.columns[score] == absent && !c.options.HeldOut {
+		err := fault.Inputf("%s: %s needs a column with the role score; %s", c.about.Name, minScoreOption, l.found())
+		if l.unusedScore() == absent {
+			return err
+		}
+		return fault.Inputf("%w; give one that role, as in %s %s", err, columnsOption, l.specWithScore(l.unusedScore()))
+	}
+	l.findEscapes()
+	if l.isChat() {
+		l.noteInstruction(c.instruction)
+	}
+	if l.columns.hasGroups() && c.options.GroupPairs == "" {
+		l.notef("each sentence is paired with the next one of its group; --group-pairs all gives every pair")
+	}
+	return nil
 }
 
 func (c *Corpus) openFile(ctx context.Context, file File) error {
@@ -119,7 +156,7 @@ func (c *Corpus) openFile(ctx context.Context, file File) error {
 	case container != "" && compression != "":
 		return fault.Inputf("%s: this is a %s file inside %s; decompress it first", file.Name, container, compression)
 	case container == "parquet":
-		return c.openParquet(ctx, file)
+		return c.openParquet(ctx, []File{file})
 	case container == "zip":
 		return c.openWorkbook(ctx, file)
 	}
@@ -127,7 +164,8 @@ func (c *Corpus) openFile(ctx context.Context, file File) error {
 	if err != nil {
 		return err
 	}
-	if format := text.jsonFormat(); format != "" && c.options.Delimiter == "" {
+	format := text.jsonFormat()
+	if format != "" && c.options.Delimiter == "" {
 		return c.openJSON(ctx, text, format)
 	}
 	return c.openDelimited(ctx, text)

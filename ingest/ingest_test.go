@@ -218,14 +218,17 @@ func TestStopping(t *testing.T) {
 
 func TestBadOptions(t *testing.T) {
 	for want, options := range map[string]Options{
-		`"src" is not a role`:        {Columns: "src,target"},
-		"given twice":                {Columns: "source,source"},
-		"needs both":                 {Columns: "source,-"},
-		"write a role for each":      {Columns: "source=a,target"},
-		`Options.Encoding "klingon"`: {Encoding: "klingon"},
-		`Options.Delimiter is "ab"`:  {Delimiter: "ab"},
-		`Options.Quoting is "some"`:  {Quoting: "some"},
-		"--min-score needs a column": {MinScore: new(0.5)},
+		`"src" is not a role`:             {Columns: "src,target"},
+		"given twice":                     {Columns: "source,source"},
+		"needs both":                      {Columns: "source,-"},
+		"write a role for each":           {Columns: "source=a,target"},
+		`Options.Encoding "klingon"`:      {Encoding: "klingon"},
+		`Options.Delimiter is "ab"`:       {Delimiter: "ab"},
+		`Options.GroupPairs is "two"`:     {GroupPairs: "two"},
+		"only the roles group":            {Columns: "group=a,source=b"},
+		"the role sentence":               {Columns: "group=a"},
+		`Options.Quoting is "some"`:       {Quoting: "some"},
+		"Options.MinScore needs a column": {MinScore: new(0.5)},
 	} {
 		readCase{content: cleanTSV, options: options, refusal: want}.check(t)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/fault"
 )
 
-// Input is one corpus file, or a set of line-aligned files.
+// Input is one corpus file, a set of line-aligned files, or the Parquet parts in a folder.
 type Input struct {
 	Name  string
 	Files []File
@@ -24,12 +24,13 @@ type Input struct {
 // File is a file as it was when an Expander found it. Bytes appended since are not read, so that a
 // hash of the file and its rows agree while the corpus grows.
 type File struct {
-	Name string // the path as given, or "standard input"
-	Role string // what a line-aligned file holds; empty for any other
+	Name string // Name is the path as given, or "standard input".
+	Role string // Role says what a line-aligned file holds, and is empty for any other.
 	Size int64
 
 	info  fs.FileInfo
 	spool io.ReaderAt
+	part  string // part is the path of a Parquet part below its folder.
 }
 
 // Open returns the file's bytes, still compressed if they are. It may be called many times, also
@@ -53,7 +54,8 @@ func (f File) open() (openFile, error) {
 	if err != nil {
 		return openFile{}, pathError(f.Name, err)
 	}
-	if now, err := file.Stat(); err != nil || !os.SameFile(now, f.info) || now.Size() < f.Size {
+	now, err := file.Stat()
+	if err != nil || !os.SameFile(now, f.info) || now.Size() < f.Size {
 		_ = file.Close()
 		return openFile{}, fault.Inputf("%s: the file was replaced or cut during the run; run again", f.Name)
 	}
@@ -81,44 +83,59 @@ func pathError(name string, err error) error {
 // Expander turns arguments into inputs. It copies standard input and pipes to nameless temporary
 // files, which last until Close.
 type Expander struct {
-	Stdin   io.Reader // what "-" reads; os.Stdin if nil
-	TempDir string    // a folder for the copies, made if need be; the system's if empty
+	Stdin   io.Reader // Stdin is what "-" reads. If it is nil, that is os.Stdin.
+	TempDir string    // TempDir holds the copies, and is made if need be. If it is empty, the system's is used.
 
 	stdinUsed bool
 	copies    []*os.File
 }
 
-// Expand returns the inputs that the arguments name, in order. An argument is a file, a glob, "-",
-// or line-aligned files with their roles, as in "source=a.src,target=a.ref". The name of an
+// Expand returns the inputs that the arguments name, in order. An argument is a file, a folder of Parquet
+// parts, a glob, "-", or line-aligned files with their roles, as in "source=a.src,target=a.ref". The name of an
 // existing file always means that file.
 func (e *Expander) Expand(ctx context.Context, args ...string) ([]Input, error) {
 	var inputs []Input
 	for _, arg := range args {
-		_, err := os.Lstat(arg)
-		names := []string{arg}
-		switch {
-		case err == nil:
-		case rolePrefix.MatchString("," + arg):
-			files, err := e.aligned(ctx, arg)
-			if err != nil {
-				return nil, err
-			}
-			inputs = append(inputs, Input{Name: arg, Files: files})
-			continue
-		case strings.ContainsAny(arg, "*?["):
-			if names, err = glob(arg); err != nil {
-				return nil, err
-			}
+		found, err := e.expand(ctx, arg)
+		if err != nil {
+			return nil, err
 		}
-		for _, name := range names {
-			file, err := e.file(ctx, name)
-			if err != nil {
-				return nil, err
-			}
-			inputs = append(inputs, Input{Name: file.Name, Files: []File{file}})
+		inputs = append(inputs, found...)
+	}
+	return inputs, nil
+}
+
+func (e *Expander) expand(ctx context.Context, arg string) ([]Input, error) {
+	_, err := os.Lstat(arg)
+	exists := err == nil
+	if !exists && rolePrefix.MatchString(","+arg) {
+		files, err := e.aligned(ctx, arg)
+		return []Input{{Name: arg, Files: files}}, err
+	}
+	names := []string{arg}
+	if !exists && strings.ContainsAny(arg, "*?[") {
+		names, err = glob(arg)
+		if err != nil {
+			return nil, err
+		}
+	}
+	inputs := make([]Input, len(names))
+	for i, name := range names {
+		inputs[i], err = e.input(ctx, name)
+		if err != nil {
+			return nil, err
 		}
 	}
 	return inputs, nil
+}
+
+func (e *Expander) input(ctx context.Context, name string) (Input, error) {
+	info, err := os.Stat(name)
+	if err == nil && info.IsDir() && name != "-" {
+		return e.folder(ctx, name)
+	}
+	file, err := e.file(ctx, name)
+	return Input{Name: file.Name, Files: []File{file}}, err
 }
 
 // Close frees the copies of standard input and pipes.
@@ -147,7 +164,11 @@ func glob(pattern string) ([]string, error) {
 	return names, nil
 }
 
-var rolePrefix = regexp.MustCompile(`,\s*(` + strings.Join(roleNames[:], "|") + `)=`)
+// Line-aligned files hold pairs, never groups.
+var (
+	alignedRoles = strings.Join(roleNames[:group], ", ")
+	rolePrefix   = regexp.MustCompile(`,\s*(` + strings.Join(roleNames[:group], "|") + `)=`)
+)
 
 // aligned returns the files of "role=path,role=path" in the order of the roles.
 func (e *Expander) aligned(ctx context.Context, arg string) ([]File, error) {
@@ -167,7 +188,8 @@ func (e *Expander) aligned(ctx context.Context, arg string) ([]File, error) {
 		paths[r] = text[mark[1]:end]
 	}
 	if marks[0][0] > 0 || paths[source] == "" || paths[target] == "" {
-		return nil, fault.Inputf("%s: line-aligned files are written source=FILE,target=FILE; the roles are %s", arg, roleList)
+		return nil, fault.Inputf("%s: line-aligned files are written source=FILE,target=FILE; the roles are %s",
+			arg, alignedRoles)
 	}
 	var files []File
 	for r, path := range paths {
@@ -175,12 +197,13 @@ func (e *Expander) aligned(ctx context.Context, arg string) ([]File, error) {
 			continue
 		}
 		// A shell leaves a ~ alone in the middle of an argument.
-		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		home, err := os.UserHomeDir()
+		if err == nil && strings.HasPrefix(path, "~/") {
 			path = filepath.Join(home, path[2:])
 		}
 		file, err := e.file(ctx, path)
 		if err != nil && strings.Contains(path, "=") {
-			err = fmt.Errorf("%w (the roles are %s)", err, roleList)
+			err = fmt.Errorf("%w (the roles are %s)", err, alignedRoles)
 		}
 		if err != nil {
 			return nil, err
@@ -212,7 +235,7 @@ func (e *Expander) file(ctx context.Context, name string) (File, error) {
 	case err != nil:
 		return File{}, pathError(name, err)
 	case info.IsDir():
-		return File{}, fault.Inputf("%s: this is a folder; name its files, as in '%s'", name, filepath.Join(name, "*.tsv"))
+		return File{}, fault.Inputf("%s: this is a folder, not a file", name)
 	case info.Mode().IsRegular():
 		return File{Name: name, Size: info.Size(), info: info}, nil
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -74,7 +75,7 @@ func (c *Corpus) findJSONLayout(ctx context.Context, table *jsonTable, byColumn 
 		return fault.Inputf("%s:%d: %s", table.text.Name, sample[0].line, problem)
 	}
 	c.layout, err = c.namedLayout(table.names, sample)
-	if err == nil && byColumn && c.layout.isSourceNested(sample[0]) {
+	if err == nil && byColumn && slices.Contains(sample[0].notText, c.layout.columns[source]) {
 		return fault.Inputf("%s: the source is not text", table.text.Name)
 	}
 	return err

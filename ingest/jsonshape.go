@@ -47,28 +47,23 @@ func (t *textFile) jsonFormat() string {
 // own names give a pair.
 func (c *Corpus) listsOfObjects(ctx context.Context, t *textFile) (known, others []string) {
 	var outer []string
-	// An error here comes again when the rows are read.
-	_ = t.withJSON(ctx, func(s *jsonStream) error {
-		return s.members(func(name string, first json.Token) error {
+	var isFirst bool
+	visit := func(name string, item line) bool {
+		if item.text == "" {
 			outer = append(outer, name)
-			if len(outer) > maxColumns {
-				return errStopped
-			}
-			if first != json.Delim('[') || !s.More() {
-				return s.skip(first)
-			}
-			item, err := s.value()
-			if err != nil {
-				return err
-			}
-			if c.isKnownHeader(memberNames(item.text)) {
+		} else if isFirst && item.text[0] == '{' {
+			names := memberNames(item.text)
+			if c.isKnownHeader(names) || chatColumn(names) != absent {
 				known = append(known, name)
-			} else if item.text[0] == '{' {
+			} else {
 				others = append(others, name)
 			}
-			return s.skip(first)
-		})
-	})
+		}
+		isFirst = item.text == ""
+		return len(outer) > 0 && len(outer) <= maxColumns
+	}
+	// An error here comes again when the rows are read.
+	_ = t.withJSON(ctx, func(s *jsonStream) error { return s.walk("", visit) })
 	if c.isKnownHeader(outer) {
 		return nil, nil
 	}

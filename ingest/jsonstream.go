@@ -3,10 +3,10 @@ package ingest
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -124,78 +124,69 @@ func (s *jsonStream) lineBefore(text []byte) int {
 
 func (s *jsonStream) nextLine() int { return s.lineBefore(bytes.TrimLeft(s.unread(), ", \t\r\n")) }
 
-// value reads the next value, which is not decoded to UTF-8 yet.
-func (s *jsonStream) value() (line, error) {
-	var raw json.RawMessage
-	err := s.Decode(&raw)
-	return line{number: s.lineBefore(s.unread()) - bytes.Count(raw, []byte("\n")), text: string(raw)}, err
-}
-
 var errStopped = errors.New("the caller wants no more values")
 
-// items yields the values of a list that is open, and closes it.
-func (s *jsonStream) items(yield func(line) bool) error {
-	for s.More() {
-		l, err := s.value()
-		if err != nil {
-			return err
-		}
-		if !yield(l) {
-			return errStopped
-		}
-	}
-	_, err := s.Token()
-	return err
-}
+// jsonVisitor gets the dotted name of a member, alone and then with each of its items if it is a list.
+type jsonVisitor func(name string, item line) bool
 
-// members reads an object. visit gets each member's name and first token, and must read the rest of its value.
-func (s *jsonStream) members(visit func(name string, first json.Token) error) error {
-	start, err := s.Token()
-	if err != nil {
+// item reads the next value as a whole. Its text is not decoded to UTF-8 yet.
+func (s *jsonStream) item(name string, visit jsonVisitor) error {
+	var raw json.RawMessage
+	if err := s.Decode(&raw); err != nil {
 		return err
 	}
-	if start != json.Delim('{') {
-		return fault.Inputf("%s:%d: found %.20v where a JSON object should start", s.file.Name, s.nextLine(), start)
+	number := s.lineBefore(s.unread()) - bytes.Count(raw, []byte("\n"))
+	if !visit(name, line{number: number, text: string(raw)}) {
+		return errStopped
 	}
-	for s.More() {
-		name, nameErr := s.Token()
-		first, err := s.Token()
-		if nameErr != nil || err != nil {
-			return cmp.Or(nameErr, err)
-		}
-		if err := visit(name.(string), first); err != nil {
-			return err
+	return nil
+}
+
+// walk reads the next value piece by piece, so that a list of any length fits in memory.
+func (s *jsonStream) walk(name string, visit jsonVisitor) error {
+	first, err := s.Token()
+	if _, ok := first.(json.Delim); !ok {
+		return err
+	}
+	for err == nil && s.More() {
+		if first == json.Delim('[') {
+			err = s.item(name, visit)
+		} else {
+			err = s.member(name, visit)
 		}
 	}
-	_, err = s.Token()
+	if err == nil {
+		_, err = s.Token()
+	}
 	return err
 }
 
-// skip reads the rest of the value that starts with first, one member or item at a time.
-func (s *jsonStream) skip(first json.Token) error {
-	if first == json.Delim('[') {
-		return s.items(func(line) bool { return true })
+func (s *jsonStream) member(parent string, visit jsonVisitor) error {
+	key, err := s.Token()
+	name := strings.TrimPrefix(fmt.Sprint(parent, ".", key), ".")
+	switch {
+	case err != nil:
+		return err
+	case !visit(name, line{}):
+		return errStopped
+	case len(name) > maxNameBytes:
+		return s.Decode(new(json.RawMessage))
 	}
-	if first != json.Delim('{') {
-		return nil
-	}
-	for s.More() {
-		_, nameErr := s.Token()
-		if err := cmp.Or(nameErr, s.Decode(new(json.RawMessage))); err != nil {
-			return err
-		}
-	}
-	_, err := s.Token()
-	return err
+	return s.walk(name, visit)
 }
 
 // jsonValues yields the items of lists, and objects outside any. If wrapper is not empty, it yields instead the
 // items of the list that objects have under that name.
 func (t *textFile) jsonValues(ctx context.Context, wrapper string) lines {
 	return sequence(func(yield func(line) bool) error {
+		visit := func(name string, item line) bool { return name != wrapper || item.text == "" || yield(item) }
 		return t.withJSON(ctx, func(s *jsonStream) error {
 			for s.More() {
-				if err := s.rows(wrapper, yield); err != nil {
+				read := s.walk
+				if wrapper == "" && s.unread()[0] != '[' {
+					read = s.item
+				}
+				if err := read("", visit); err != nil {
 					return err
 				}
 			}
@@ -205,28 +196,4 @@ func (t *textFile) jsonValues(ctx context.Context, wrapper string) lines {
 			return nil
 		})
 	})
-}
-
-// rows yields the rows in the next value of the file's top level.
-func (s *jsonStream) rows(wrapper string, yield func(line) bool) error {
-	if wrapper != "" {
-		return s.members(func(name string, first json.Token) error {
-			if name == wrapper && first == json.Delim('[') {
-				return s.items(yield)
-			}
-			if name == wrapper {
-				return fault.Inputf("%s:%d: the member %q is not a list", s.file.Name, s.nextLine(), name)
-			}
-			return s.skip(first)
-		})
-	}
-	if s.unread()[0] == '[' {
-		_, _ = s.Token()
-		return s.items(yield)
-	}
-	l, err := s.value()
-	if err == nil && !yield(l) {
-		return errStopped
-	}
-	return err
 }

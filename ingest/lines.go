@@ -10,8 +10,8 @@ import (
 // OpenLines is Open for plain text. Each line that is not blank is a row, with the line as both its source
 // and its target. encoding is as in Options. A file that is plainly a table or JSON is refused.
 func OpenLines(ctx context.Context, input Input, encoding string) (*Corpus, error) {
-	if len(input.Files) != 1 || input.Files[0].Role != "" {
-		return nil, fault.Inputf("%s: plain text is one file, without a role", input.Name)
+	if len(input.Files) != 1 || input.Files[0].Role != "" || input.Files[0].part != "" {
+		return nil, fault.Inputf("%s: plain text is one file, without a role, and not a folder", input.Name)
 	}
 	file := input.Files[0]
 	head, compression, err := readHead(ctx, file)
@@ -30,7 +30,7 @@ func OpenLines(ctx context.Context, input Input, encoding string) (*Corpus, erro
 	if _, err := c.surveyText(text, text.rawLines(ctx)); err != nil {
 		return nil, err
 	}
-	c.layout = layout{columns: noColumns, keyed: true, origin: absent}
+	c.layout = c.fixedLayout()
 	c.layout.columns[source] = 0
 	c.layout.columns[target] = 0
 	c.records = text.wholeLines

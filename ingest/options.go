@@ -10,7 +10,8 @@ import (
 type Options struct {
 	// Columns gives columns their roles, by position ("source,-,target") or by name or number
 	// ("source=question1,target=5"). The roles are source, target, exemplar, label, score,
-	// source_tree and target_tree.
+	// source_tree and target_tree, and target may be given several times. A file of sentences that
+	// paraphrase each other in groups has the roles group and sentence instead of source and target.
 	Columns string
 
 	// HeldOut marks a development or test input that shares Columns and MinScore with the training
@@ -31,16 +32,24 @@ type Options struct {
 
 	// Sheet names the sheet to read in a workbook.
 	Sheet string
+
+	// GroupPairs says of how many pairs a sentence in a group is the source. With "one", the default, its target is
+	// the group's next sentence. With "all" it is paired with each of the others.
+	GroupPairs string
+
+	// StripInstruction is taken off the start or the end of each source that has it, such as a user's turn in a chat.
+	StripInstruction string
 }
 
 // These are the options as errors name them.
 const (
-	columnsOption   fault.Setting = "ingest.Options.Columns"
-	minScoreOption  fault.Setting = "ingest.Options.MinScore"
-	encodingOption  fault.Setting = "ingest.Options.Encoding"
-	delimiterOption fault.Setting = "ingest.Options.Delimiter"
-	quotingOption   fault.Setting = "ingest.Options.Quoting"
-	sheetOption     fault.Setting = "ingest.Options.Sheet"
+	columnsOption    fault.Setting = "ingest.Options.Columns"
+	minScoreOption   fault.Setting = "ingest.Options.MinScore"
+	encodingOption   fault.Setting = "ingest.Options.Encoding"
+	delimiterOption  fault.Setting = "ingest.Options.Delimiter"
+	quotingOption    fault.Setting = "ingest.Options.Quoting"
+	sheetOption      fault.Setting = "ingest.Options.Sheet"
+	groupPairsOption fault.Setting = "ingest.Options.GroupPairs"
 )
 
 func (o Options) check() error {
@@ -49,6 +58,9 @@ func (o Options) check() error {
 	}
 	if o.Quoting != "" && o.Quoting != quotingCSV && o.Quoting != quotingNone {
 		return fault.Inputf("%s is %q; it takes csv or none", quotingOption, o.Quoting)
+	}
+	if o.GroupPairs != "" && o.GroupPairs != groupPairsOne && o.GroupPairs != groupPairsAll {
+		return fault.Inputf("%s is %q; it takes one or all", groupPairsOption, o.GroupPairs)
 	}
 	if _, err := parseDelimiter(o.Delimiter); err != nil {
 		return err

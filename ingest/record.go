@@ -9,6 +9,7 @@ import (
 // record is a row of any format before its cells have roles. A cell that holds a list has it as JSON.
 type record struct {
 	line    int
+	index   int // index counts the records that give pairs, since in JSON many may share a line.
 	cells   []string
 	raw     string // raw is the row as written, where the format has such a text.
 	problem string // problem says why the cells cannot be trusted.

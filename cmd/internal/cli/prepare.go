@@ -97,6 +97,7 @@ func (f *prepareFlags) addInputFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.Reading.Quoting, "quoting", "",
 		"`csv` if quotes enclose fields, none if they are text (default: detected)")
 	flags.StringVar(&c.Reading.Sheet, "sheet", "", "`name` of the sheet to read in a workbook")
+	addLayoutFlags(flags, &c.Reading)
 }
 
 // addContentFlags adds the flags that say what goes into the shards.
