@@ -21,6 +21,7 @@ require (
 	github.com/chromedp/chromedp v0.24.8
 	github.com/dgraph-io/badger/v4 v4.9.6
 	github.com/dustin/go-humanize v1.1.0
+	github.com/felixge/httpsnoop v1.1.0
 	github.com/getkin/kin-openapi v0.154.0
 	github.com/go-ego/gse v0.80.3
 	github.com/gofrs/flock v0.13.2

@@ -1,15 +1,14 @@
 package index
 
 import (
-	"fmt"
-
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
 	"github.com/phrasemill/phrasemill/sse"
 )
 
-// fewKeys is the share of keys, as its inverse, below which measuring each costs less than searching all.
+// fewKeys says when a filter leaves few keys: where under one in this many may match, measuring each of them costs
+// less than searching all.
 const fewKeys = 64
 
 // filter reads those sentences of a view that have some words and phrases. The word index tells which
@@ -31,10 +30,11 @@ func (x *Index) filter(by sse.By, wanted match) (*filter, error) {
 		return nil, unusable("the index has no trees: ask by POS")
 	}
 	f := &filter{cursor: cursor{x: x, v: v}, wanted: wanted}
-	if len(wanted) == 0 || x.words == nil {
+	if len(wanted) == 0 || len(x.words) == 0 {
 		return f, nil
 	}
-	if f.positions, err = x.withWords(v, wanted); err != nil {
+	f.positions, err = x.withWords(v, wanted)
+	if err != nil {
 		return nil, err
 	}
 	f.keys = bitset.New(uint(len(v.keys)))
@@ -79,8 +79,9 @@ func (f *filter) read(position int, withTokens bool) (text string, tokens []stri
 	if err != nil || (!withTokens && len(f.wanted) == 0) {
 		return s.text, nil, err
 	}
-	if f.scratch, err = s.appendWords(f.scratch[:0]); err != nil {
-		return "", nil, damaged(f.x.dir, fmt.Errorf("the tokens of %q: %w", s.text, err))
+	f.scratch, err = s.appendWords(f.scratch[:0])
+	if err != nil {
+		return "", nil, damaged(f.x.dir, "the tokens of %q: %w", s.text, err)
 	}
 	if !f.wanted.in(f.scratch) {
 		return "", nil, nil

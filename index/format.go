@@ -69,7 +69,8 @@ func appendTokens(b []byte, text string, tokens []string) []byte {
 	rest := strings.ToLower(text)
 	for _, token := range tokens {
 		if after, ok := strings.CutPrefix(strings.TrimLeft(rest, " "), token); ok {
-			b, rest = binary.AppendUvarint(b, uint64(2*len(token))), after
+			b = binary.AppendUvarint(b, uint64(2*len(token)))
+			rest = after
 		} else {
 			b = append(binary.AppendUvarint(b, uint64(2*len(token)+1)), token...)
 		}
@@ -86,16 +87,13 @@ type decoder struct {
 }
 
 func (d *decoder) number() int {
-	n := 0
-	for i := 0; i < min(len(d.rest), 4); i++ {
-		n |= int(d.rest[i]&0x7f) << (7 * i)
-		if d.rest[i] < 0x80 {
-			d.rest = d.rest[i+1:]
-			return n
-		}
+	// No number of the format takes more than four bytes.
+	n, size := binary.Uvarint([]byte(d.rest[:min(len(d.rest), 4)]))
+	if size <= 0 {
+		d.rest, d.err = "", errRecord
 	}
-	d.rest, d.err = "", errRecord
-	return 0
+	d.rest = d.rest[size:]
+	return int(n)
 }
 
 func (d *decoder) take(n int) (s string) {
@@ -109,20 +107,17 @@ func (d *decoder) take(n int) (s string) {
 
 func (d *decoder) string() string { return d.take(d.number()) }
 
-// stored is a sentence of a page.
-type stored struct {
+// storedSentence is a sentence of a page.
+type storedSentence struct {
 	text   string
 	other  int
 	tokens string // encoded
 }
 
-func (d *decoder) sentence() stored {
-	return stored{text: d.string(), other: d.number(), tokens: d.string()}
-}
-
 // appendWords appends the sentence's tokens, in lower case.
-func (s stored) appendWords(words []string) ([]string, error) {
-	d, text := decoder{rest: s.tokens}, decoder{rest: strings.ToLower(s.text)}
+func (s storedSentence) appendWords(words []string) ([]string, error) {
+	d := decoder{rest: s.tokens}
+	text := decoder{rest: strings.ToLower(s.text)}
 	for d.rest != "" {
 		if n := d.number(); n%2 == 1 {
 			words = append(words, d.take(n/2))

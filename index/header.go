@@ -28,26 +28,29 @@ type header struct {
 	Files map[string]uint32 `json:"crc32c"`
 }
 
-func damaged(dir string, err error) error {
-	return fault.Inputf("the index in %s is damaged: %w; run 'phrasemill prepare' or 'phrasemill index' again", dir, err)
+// damaged returns the error for an index that is not whole. The cause is formatted as by fmt.Errorf.
+func damaged(dir, format string, args ...any) error {
+	return fault.Inputf("the index in %s is damaged: %w; run 'phrasemill prepare' or 'phrasemill index' again",
+		dir, fmt.Errorf(format, args...))
 }
 
 func parseHeader(dir string) (*header, error) {
 	data, err := os.ReadFile(filepath.Join(dir, headerName))
 	if errors.Is(err, os.ErrNotExist) {
-		return nil, fault.Inputf("there is no index in %s: it has no %s; make one with 'phrasemill prepare'", dir, headerName)
+		return nil, fault.Inputf("there is no index in %s: it has no %s; make one with 'phrasemill prepare'",
+			dir, headerName)
 	} else if err != nil {
 		return nil, fault.Inputf("%w", err)
 	}
 	var h header
 	switch err := json.Unmarshal(data, &h); {
 	case h.Version > formatVersion:
-		return nil, fault.Inputf("the index in %s has format version %d, and the newest that this phrasemill reads is %d: upgrade phrasemill",
-			dir, h.Version, formatVersion)
+		return nil, fault.Inputf("the index in %s has format version %d, "+
+			"and the newest that this phrasemill reads is %d: upgrade phrasemill", dir, h.Version, formatVersion)
 	case err != nil:
-		return nil, damaged(dir, fmt.Errorf("%s: %w", headerName, err))
+		return nil, damaged(dir, "%s: %w", headerName, err)
 	case h.Version < 1 || len(h.Files) == 0:
-		return nil, damaged(dir, fmt.Errorf("%s has no version or lists no files", headerName))
+		return nil, damaged(dir, "%s has no version or lists no files", headerName)
 	}
 	return &h, nil
 }
@@ -60,15 +63,15 @@ func readHeader(dir string) (*header, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(h.Files)) {
 		if name != filepath.Base(name) {
-			return nil, damaged(dir, fmt.Errorf("the file %q is not in its folder", name))
+			return nil, damaged(dir, "the file %q is not in its folder", name)
 		}
 		switch sum, err := checksum(filepath.Join(dir, name)); {
 		case errors.Is(err, os.ErrNotExist):
-			return nil, damaged(dir, fmt.Errorf("%s is missing", name))
+			return nil, damaged(dir, "%s is missing", name)
 		case err != nil:
 			return nil, fault.Inputf("%w", err)
 		case sum != h.Files[name]:
-			return nil, damaged(dir, fmt.Errorf("%s does not match its checksum", name))
+			return nil, damaged(dir, "%s does not match its checksum", name)
 		}
 	}
 	return h, nil

@@ -43,17 +43,17 @@ type Options struct {
 
 // Index is an open index. It is safe for concurrent use.
 type Index struct {
-	dir      string
-	info     Info
-	build    *shard.Build
-	lang     language.Language
-	analyser func() (*language.Analyser, error)
-	views    [2]func() (*view, error)      // each is loaded when first needed
-	census   [3]func() ([]Template, error) // of all sentences: by each kind of key, then masked
+	dir       string
+	info      Info
+	build     *shard.Build
+	lang      language.Language
+	analyser  func() (*language.Analyser, error)
+	views     [2]func() (*view, error)      // each is loaded when first needed
+	templates [3]func() ([]Template, error) // of all sentences: by each kind of key, then masked
 
-	open  sync.RWMutex // held for reading while db or words is in use: Close unmaps their files
+	mu    sync.RWMutex // held for reading while db or words is in use, since Close unmaps their files
 	db    *badger.DB   // nil once closed
-	words *wordIndex   // nil if there is none
+	words wordIndex    // empty if there is none
 }
 
 // ErrClosed is the error of using an index after Close.
@@ -70,7 +70,8 @@ func Open(dir string, opts Options) (*Index, error) {
 	if err != nil {
 		return nil, errors.Join(err, build.Close())
 	}
-	x.build, x.lang = build, language.SettingsOf(build.Manifest).Language
+	x.build = build
+	x.lang = language.SettingsOf(build.Manifest).Language
 	x.analyser = sync.OnceValues(func() (*language.Analyser, error) { return x.lang.Analyser(opts.Parser) })
 	return x, nil
 }
@@ -80,30 +81,33 @@ func openFolder(dir string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{dir: dir, info: h.Info}
-	if x.db, err = openStore(dir); err != nil {
+	db, err := openStore(dir)
+	if err != nil {
 		return nil, fault.Inputf("opening the index in %s: %w", dir, err)
 	}
-	err = x.get([]byte(infoRecord), func(value []byte) error {
-		var stored Info
-		if json.Unmarshal(value, &stored) != nil || stored != h.Info {
-			return fmt.Errorf("it differs from %s", headerName)
-		}
-		return nil
-	})
-	if err == nil {
-		err = x.openWords(h)
+	x := &Index{dir: dir, info: h.Info, db: db}
+	if err := x.get([]byte(infoRecord), h.checkInfo); err != nil {
+		return nil, errors.Join(err, x.Close())
 	}
-	if err != nil {
+	if err := x.openWords(h); err != nil {
 		return nil, errors.Join(err, x.Close())
 	}
 	for by := range x.views {
 		x.views[by] = sync.OnceValues(func() (*view, error) { return x.loadView(sse.By(by)) })
 	}
 	for i, q := range [...]TemplateQuery{{By: sse.Truncated}, {By: sse.POS}, {Masked: true}} {
-		x.census[i] = sync.OnceValues(func() ([]Template, error) { return x.count(context.Background(), q, nil) })
+		x.templates[i] = sync.OnceValues(func() ([]Template, error) { return x.count(context.Background(), q, nil) })
 	}
 	return x, nil
+}
+
+// checkInfo returns an error unless the store's record is the header's Info.
+func (h *header) checkInfo(record []byte) error {
+	var stored Info
+	if json.Unmarshal(record, &stored) != nil || stored != h.Info {
+		return fmt.Errorf("it differs from %s", headerName)
+	}
+	return nil
 }
 
 // Info returns how the index was made and what it holds.
@@ -117,13 +121,17 @@ func (x *Index) Language() string { return string(x.lang) }
 
 // Close waits for reads in progress, and releases the files and the build.
 func (x *Index) Close() error {
-	x.open.Lock()
-	defer x.open.Unlock()
+	x.mu.Lock()
+	defer x.mu.Unlock()
 	if x.db == nil {
 		return nil
 	}
-	err := errors.Join(x.db.Close(), x.words.close())
-	if x.db = nil; x.build != nil {
+	err := x.db.Close()
+	x.db = nil
+	for _, s := range x.words {
+		err = errors.Join(err, s.Close())
+	}
+	if x.build != nil {
 		err = errors.Join(err, x.build.Close())
 	}
 	return err
@@ -131,8 +139,8 @@ func (x *Index) Close() error {
 
 // get calls use with a record's value, which is valid during the call.
 func (x *Index) get(key []byte, use func(value []byte) error) error {
-	x.open.RLock()
-	defer x.open.RUnlock()
+	x.mu.RLock()
+	defer x.mu.RUnlock()
 	if x.db == nil {
 		return ErrClosed
 	}
@@ -143,7 +151,7 @@ func (x *Index) get(key []byte, use func(value []byte) error) error {
 		err = item.Value(use)
 	}
 	if err != nil {
-		return damaged(x.dir, fmt.Errorf("record %q: %w", key, err))
+		return damaged(x.dir, "record %q: %w", key, err)
 	}
 	return nil
 }

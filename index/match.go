@@ -22,15 +22,12 @@ type word [][]string
 
 // term returns the form in which the word index has a lower-cased token. Keyboards differ in their
 // apostrophes, and tokenised text spells out its brackets.
-func term(token string) string { return strings.ReplaceAll(unescape(token), "’", "'") }
-
-func unescape(token string) string {
-	if len(token) == len("-lrb-") && token[0] == '-' {
-		if bracket, ok := brackets[token]; ok {
-			return bracket
-		}
+func term(token string) string {
+	// Few tokens start with a hyphen, so most are spared the map.
+	if strings.HasPrefix(token, "-") && brackets[token] != "" {
+		return brackets[token]
 	}
-	return token
+	return strings.ReplaceAll(token, "’", "'")
 }
 
 var brackets = map[string]string{"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
@@ -55,7 +52,8 @@ func parseMatch(text string, lang language.Language) (match, error) {
 		var p phrase
 		for field := range strings.FieldsSeq(part) {
 			w := spellings(field, lang)
-			if tokens += len(w[0]); tokens > parse.MaxTokens {
+			tokens += len(w[0])
+			if tokens > parse.MaxTokens {
 				return nil, unusable("the words to match are over the limit of %d tokens", parse.MaxTokens)
 			}
 			if quoted := i%2 == 1; quoted {
@@ -71,6 +69,7 @@ func parseMatch(text string, lang language.Language) (match, error) {
 	return m, nil
 }
 
+// spellings returns the series of terms that a run of text may stand for.
 func spellings(field string, lang language.Language) word {
 	cut := lang.Words(field)
 	for i, token := range cut {

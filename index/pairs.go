@@ -2,7 +2,7 @@ package index
 
 import (
 	"encoding/binary"
-	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,7 +26,8 @@ type Pairs struct {
 func (p *Pairs) Add(a, b sse.Entry) {
 	p.count++
 	for _, by := range kinds {
-		if from, to := keyOf(&a, by), keyOf(&b, by); from != "" && to != "" {
+		from, to := keyOf(&a, by), keyOf(&b, by)
+		if from != "" && to != "" {
 			p.kinds[by].pairs = append(p.kinds[by].pairs, [2]uint32{p.number(by, from), p.number(by, to)})
 		}
 	}
@@ -39,8 +40,9 @@ func (p *Pairs) number(by sse.By, key string) uint32 {
 		if k.numbers == nil {
 			k.numbers = map[string]uint32{}
 		}
-		n, key = uint32(len(k.keys)), strings.Clone(key)
-		k.numbers[key], k.keys = n, append(k.keys, key)
+		n = uint32(len(k.keys))
+		k.keys = append(k.keys, strings.Clone(key))
+		k.numbers[k.keys[n]] = n
 	}
 	return n
 }
@@ -49,15 +51,19 @@ func (p *Pairs) number(by sse.By, key string) uint32 {
 // each key of the directory.
 func (p *Pairs) encode(by sse.By, listed map[string]int) []byte {
 	k := &p.kinds[by]
-	var others []byte
-	numbers, keys := make([]uint64, len(k.keys)), len(listed)
+	var unlistedKeys []byte
+	numbers := make([]uint64, len(k.keys))
+	keys := len(listed)
 	for i, key := range k.keys {
 		if n, ok := listed[key]; ok {
 			numbers[i] = uint64(n - 1)
-		} else {
-			numbers[i], keys, others = uint64(keys), keys+1, appendString(others, key)
+			continue
 		}
+		numbers[i] = uint64(keys)
+		keys++
+		unlistedKeys = appendString(unlistedKeys, key)
 	}
+	// A link has the number of the key that it starts from in its upper half, so sorting groups links by that.
 	links := make([]uint64, 0, 2*len(k.pairs))
 	for _, pair := range k.pairs {
 		a, b := numbers[pair[0]], numbers[pair[1]]
@@ -65,16 +71,15 @@ func (p *Pairs) encode(by sse.By, listed map[string]int) []byte {
 	}
 	slices.Sort(links)
 
-	record := append(binary.AppendUvarint(nil, uint64(keys-len(listed))), others...)
+	record := append(binary.AppendUvarint(nil, uint64(keys-len(listed))), unlistedKeys...)
 	var list []byte
 	for from := range uint64(keys) {
 		count := uint64(0)
 		for list = list[:0]; len(links) > 0 && links[0]>>32 == from; count++ {
-			n := 1
-			for n < len(links) && links[n] == links[0] {
-				n++
-			}
-			list, links = binary.AppendUvarint(binary.AppendUvarint(list, uint64(uint32(links[0]))), uint64(n)), links[n:]
+			repeats, _ := slices.BinarySearch(links, links[0]+1)
+			list = binary.AppendUvarint(list, links[0]&math.MaxUint32)
+			list = binary.AppendUvarint(list, uint64(repeats))
+			links = links[repeats:]
 		}
 		record = append(binary.AppendUvarint(record, count), list...)
 	}
@@ -100,7 +105,8 @@ func (x *Index) loadPairs(v *view) (*pairTable, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, t := decoder{rest: record}, &pairTable{keys: slices.Clip(v.keys), starts: []int{0}, set: v.set}
+	d := decoder{rest: record}
+	t := &pairTable{keys: slices.Clip(v.keys), starts: []int{0}, set: v.set}
 	for range min(d.number(), len(record)) {
 		t.keys = append(t.keys, d.string())
 	}
@@ -113,8 +119,9 @@ func (x *Index) loadPairs(v *view) (*pairTable, error) {
 		}
 		t.starts = append(t.starts, len(t.links))
 	}
-	if d.err != nil || d.rest != "" || slices.ContainsFunc(t.links, func(l link) bool { return int(l.key) >= len(t.keys) }) {
-		return nil, damaged(x.dir, fmt.Errorf("its pairs by %s are unreadable", v.by))
+	leadsNowhere := func(l link) bool { return int(l.key) >= len(t.keys) }
+	if d.err != nil || d.rest != "" || slices.ContainsFunc(t.links, leadsNowhere) {
+		return nil, damaged(x.dir, "its pairs by %s are unreadable", v.by)
 	}
 	return t, nil
 }

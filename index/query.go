@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"strings"
 	"unicode/utf8"
@@ -29,8 +28,10 @@ const (
 // ErrQuery is wrapped by each error that is the fault of a query, and not of the index.
 var ErrQuery = errors.New("unusable query")
 
+const parserSetting = fault.Setting("index.Options.Parser")
+
 func unusable(format string, args ...any) error {
-	return fault.Inputf("%w: %s", ErrQuery, fmt.Sprintf(format, args...))
+	return fault.Inputf("%w: %w", ErrQuery, fault.Inputf(format, args...))
 }
 
 // Query asks for exemplars. It has either a Sentence or a Tree.
@@ -116,6 +117,7 @@ func (x *Index) begin(ctx context.Context, q Query) (*search, error) {
 	return newSearch(f, rule, row), nil
 }
 
+// tagsOnly reports whether the index is of Chinese sentences that have tags and no trees.
 func (x *Index) tagsOnly() bool { return x.lang == language.Chinese && x.info.TruncatedKeys == 0 }
 
 // resolve returns the query's key, and the sentence that the guards apply to.
@@ -127,10 +129,12 @@ func (x *Index) resolve(ctx context.Context, q Query) (row sse.Row, err error) {
 	case q.Sentence != "" && q.Tree != "":
 		return row, unusable("give a sentence or a tree, not both")
 	case q.Tree != "":
-		if s.Tree, err = syntax.ParseTree(norm.NFC.String(q.Tree)); err != nil {
+		tree, err := syntax.ParseTree(norm.NFC.String(q.Tree))
+		if err != nil {
 			return row, unusable("%v", err)
 		}
-		if s.Tree = s.Tree.Normalize(); s.Tree == nil {
+		s.Tree = tree.Normalize()
+		if s.Tree == nil {
 			return row, unusable("the tree holds nothing but traces")
 		}
 		row.Tokens = s.Tree.Words()
@@ -140,10 +144,12 @@ func (x *Index) resolve(ctx context.Context, q Query) (row sse.Row, err error) {
 			s = x.lang.Annotate(row.Target, syntax.Fields(row.Target), nil)
 		}
 	default:
-		if s, err = x.analyse(ctx, syntax.Clean(q.Sentence), q.By); err != nil {
+		s, err = x.analyse(ctx, syntax.Clean(q.Sentence), q.By)
+		if err != nil {
 			return row, err
 		}
-		row.Target, row.Tokens = s.Text, syntax.Words(s.Tokens)
+		row.Target = s.Text
+		row.Tokens = syntax.Words(s.Tokens)
 	}
 	switch {
 	case s.Tree == nil:
@@ -177,8 +183,8 @@ func (x *Index) analyse(ctx context.Context, text string, by sse.By) (syntax.Sen
 			return syntax.Sentence{}, err
 		}
 		if by != sse.POS || withTrees.size() == x.info.Sentences {
-			return syntax.Sentence{}, unusable("the index has Chinese trees and their tags, and no Chinese parser is built in: " +
-				"ask with a tree, or name a parser with --parser corenlp")
+			return syntax.Sentence{}, unusable("the index has Chinese trees and their tags, "+
+				"and no Chinese parser is built in: ask with a tree, or name a parser with %s", parserSetting)
 		}
 	}
 	err = analyser.Complete(ctx, one)

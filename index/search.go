@@ -25,7 +25,8 @@ type search struct {
 }
 
 func newSearch(f *filter, rule sse.Rule, row sse.Row) *search {
-	s := &search{filter: f, rule: rule, key: row.Key, start: ring.Hash(row.Target, rule.Seed), target: syntax.Fold(row.Target)}
+	s := &search{filter: f, rule: rule, key: row.Key,
+		start: ring.Hash(row.Target, rule.Seed), target: syntax.Fold(row.Target)}
 	for _, token := range row.Tokens {
 		s.words = append(s.words, strings.ToLower(token))
 	}
@@ -51,15 +52,17 @@ func (c candidate) compare(d candidate) int {
 
 // shortlist keeps the n nearest candidates, and all that tie with the last of them.
 type shortlist struct {
-	n, limit int
-	bound    nearest.Distance // beyond which none can get in
-	found    []candidate
+	n     int
+	limit int              // the length of found at which it is next trimmed
+	bound nearest.Distance // beyond which none can get in
+	found []candidate
 }
 
 func newShortlist(n int) *shortlist { return &shortlist{n: n, limit: n, bound: nearest.Farthest} }
 
 func (l *shortlist) add(c candidate) {
-	if l.found = append(l.found, c); len(l.found) == l.limit {
+	l.found = append(l.found, c)
+	if len(l.found) == l.limit {
 		l.trim()
 	}
 }
@@ -90,9 +93,11 @@ func (s *search) candidates(n int, beyond nearest.Distance) []candidate {
 // best returns the best sentence of each of the k best keys. Reading a sentence costs more than finding a key,
 // so it finds keys first, reads no more of them than it must, and looks farther only if too few were eligible.
 func (s *search) best(ctx context.Context, k int) ([]ring.Candidate, error) {
-	top, beyond, n := ring.Top{K: k}, nearest.Distance{Edits: -1, Length: 1}, k
+	top := ring.Top{K: k}
+	beyond := nearest.Distance{Edits: -1, Length: 1}
+	n := k
 	if s.target != "" {
-		n++ // the query's own key often holds nothing but the query
+		n++ // The query's own key often holds nothing but the query.
 	}
 	for ; ; n *= 8 {
 		found := s.candidates(n, beyond)
@@ -100,7 +105,7 @@ func (s *search) best(ctx context.Context, k int) ([]ring.Candidate, error) {
 			if c.distance.Compare(top.Bound()) > 0 || c.arc > top.MaxArc(c.distance) {
 				break
 			}
-			err := s.around(c.key, top.MaxArc(c.distance), func(text string, arc uint64) bool {
+			err := s.walkRing(c.key, top.MaxArc(c.distance), func(text string, arc uint64) bool {
 				top.Offer(ring.Candidate{Rank: ring.Rank{Distance: c.distance, Arc: arc, Text: text}, Key: c.key})
 				return false
 			})
@@ -119,6 +124,9 @@ func fraction(d nearest.Distance) float64 { return float64(d.Edits) / float64(d.
 
 func (s *search) run(ctx context.Context, k, perKey int) ([]Result, error) {
 	best, err := s.best(ctx, k)
+	if err != nil {
+		return nil, err
+	}
 	results := make([]Result, 0, len(best))
 	for _, c := range best {
 		full := len(results) + perKey
@@ -128,19 +136,16 @@ func (s *search) run(ctx context.Context, k, perKey int) ([]Result, error) {
 		}
 		if perKey == 1 {
 			add(c.Text, c.Arc)
-		} else if err == nil {
-			err = s.around(c.Key, math.MaxUint64, add)
+		} else if err := s.walkRing(c.Key, math.MaxUint64, add); err != nil {
+			return nil, err
 		}
-	}
-	if err != nil {
-		return nil, err
 	}
 	return results, nil
 }
 
-// around calls use for a key's eligible sentences in order around the ring, until it returns false or
+// walkRing calls use for a key's eligible sentences in order around the ring, until it returns false or
 // the arc is above maxArc.
-func (s *search) around(key int, maxArc uint64, use func(text string, arc uint64) bool) error {
+func (s *search) walkRing(key int, maxArc uint64, use func(text string, arc uint64) bool) error {
 	first, end := s.v.starts[key], s.v.starts[key+1]
 	position := s.seek(key)
 	for range end - first {
@@ -173,7 +178,8 @@ func (s *search) allows(text string, words []string) bool {
 	if s.target == "" {
 		return true
 	}
-	words, shared := distinct(words), 0
+	words = distinct(words)
+	shared := 0
 	for _, word := range words {
 		if _, found := slices.BinarySearch(s.words, word); found {
 			shared++

@@ -19,7 +19,8 @@ const (
 )
 
 // ErrNoPairs is the error of asking for shapes where Info.Pairs is 0. It wraps ErrQuery.
-var ErrNoPairs = unusable("the index knows no paraphrases: it was made from plain sentences, or by an older 'phrasemill prepare'")
+var ErrNoPairs = unusable("the index knows no paraphrases: it was made from plain sentences, " +
+	"or by an older 'phrasemill prepare'")
 
 // ShapeAnswer holds the shapes for a query, likeliest first.
 type ShapeAnswer struct {
@@ -61,7 +62,7 @@ func (x *Index) Shapes(ctx context.Context, q Query) (ShapeAnswer, error) {
 		if v.key >= len(s.v.keys) {
 			continue
 		}
-		err := s.around(v.key, math.MaxUint64, func(text string, _ uint64) bool {
+		err := s.walkRing(v.key, math.MaxUint64, func(text string, _ uint64) bool {
 			result := Result{text, table.keys[v.key], fraction(nearest.Between(s.key, table.keys[v.key]))}
 			answer.Shapes = append(answer.Shapes, Shape{result, v.pairs, v.weight / total.weight})
 			return false
@@ -92,15 +93,14 @@ func (t *pairTable) vote(query string) (votes []vote, total vote) {
 	for _, c := range similar.trim() {
 		closeness := math.Exp2(-fraction(c.distance) / halfDistance)
 		for _, l := range t.from(c.key) {
-			v, pairs := byKey[l.key], int(l.pairs)
-			byKey[l.key] = vote{int(l.key), v.pairs + pairs, v.weight + closeness*float64(pairs)}
-			total.pairs, total.weight = total.pairs+pairs, total.weight+closeness*float64(pairs)
+			weight := closeness * float64(l.pairs)
+			sofar := byKey[l.key]
+			byKey[l.key] = vote{int(l.key), sofar.pairs + int(l.pairs), sofar.weight + weight}
+			total.pairs += int(l.pairs)
+			total.weight += weight
 		}
 	}
 	return slices.SortedFunc(maps.Values(byKey), func(a, b vote) int {
-		if a.weight != b.weight {
-			return cmp.Compare(b.weight, a.weight)
-		}
-		return strings.Compare(t.keys[a.key], t.keys[b.key])
+		return cmp.Or(cmp.Compare(b.weight, a.weight), strings.Compare(t.keys[a.key], t.keys[b.key]))
 	}), total
 }

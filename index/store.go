@@ -46,44 +46,37 @@ type storeWriter struct {
 	table   *table.Builder
 	changes pb.ManifestChangeSet
 	sums    map[string]uint32 // of the files written
+	err     error             // the first failure, after which nothing more is written
 }
 
-func (w *storeWriter) put(key, value []byte) error {
+func (w *storeWriter) put(key, value []byte) {
 	if w.table == nil {
 		w.table = table.NewTableBuilder(table.Options{TableSize: tableSize, BlockSize: blockSize})
 	}
 	w.table.Add(y.KeyWithTs(key, timestamp), y.ValueStruct{Value: value}, 0)
 	if w.table.ReachedCapacity() {
-		return w.endTable()
+		w.endTable()
 	}
-	return nil
 }
 
-func (w *storeWriter) putParts(by sse.By, record byte, value []byte) error {
+func (w *storeWriter) putParts(by sse.By, record byte, value []byte) {
 	for at := 0; at <= len(value); at += partSize {
-		if err := w.put(recordKey(by, record, at/partSize), value[at:min(at+partSize, len(value))]); err != nil {
-			return err
-		}
+		w.put(recordKey(by, record, at/partSize), value[at:min(at+partSize, len(value))])
 	}
-	return nil
 }
 
 func (w *storeWriter) putJSON(key string, value any) error {
 	record, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return w.put([]byte(key), record)
+	w.put([]byte(key), record)
+	return err
 }
 
-func (w *storeWriter) endTable() error {
-	if w.table == nil {
-		return nil
-	}
+func (w *storeWriter) endTable() {
 	defer w.release()
 	id := uint64(len(w.changes.Changes) + 1)
-	w.changes.Changes = append(w.changes.Changes, &pb.ManifestChange{Id: id, Op: pb.ManifestChange_CREATE, Level: lastLevel})
-	return w.save(table.IDToFilename(id), w.table.Finish())
+	change := &pb.ManifestChange{Id: id, Op: pb.ManifestChange_CREATE, Level: lastLevel}
+	w.changes.Changes = append(w.changes.Changes, change)
+	w.save(table.IDToFilename(id), w.table.Finish())
 }
 
 // release frees the table in progress.
@@ -94,9 +87,10 @@ func (w *storeWriter) release() {
 	}
 }
 
+// finish writes the last table and Badger's manifest, and returns the first failure of all.
 func (w *storeWriter) finish() error {
-	if err := w.endTable(); err != nil {
-		return err
+	if w.table != nil {
+		w.endTable()
 	}
 	changes, err := proto.MarshalOptions{Deterministic: true}.Marshal(&w.changes)
 	if err != nil {
@@ -104,10 +98,13 @@ func (w *storeWriter) finish() error {
 	}
 	manifest := binary.BigEndian.AppendUint32([]byte(manifestMagic), uint32(len(changes)))
 	manifest = binary.BigEndian.AppendUint32(manifest, crc32.Checksum(changes, castagnoli))
-	return w.save(badger.ManifestFilename, append(manifest, changes...))
+	w.save(badger.ManifestFilename, append(manifest, changes...))
+	return w.err
 }
 
-func (w *storeWriter) save(name string, data []byte) error {
+func (w *storeWriter) save(name string, data []byte) {
 	w.sums[name] = crc32.Checksum(data, castagnoli)
-	return os.WriteFile(filepath.Join(w.dir, name), data, 0o666)
+	if w.err == nil {
+		w.err = os.WriteFile(filepath.Join(w.dir, name), data, 0o666)
+	}
 }

@@ -39,9 +39,9 @@ func (x *Index) Templates(ctx context.Context, q TemplateQuery) ([]Template, err
 	case len(wanted) > 0:
 		templates, err = x.count(ctx, q, wanted)
 	case q.Masked:
-		templates, err = x.census[len(kinds)]()
+		templates, err = x.templates[len(kinds)]()
 	default:
-		templates, err = x.census[q.By]()
+		templates, err = x.templates[q.By]()
 	}
 	if err != nil {
 		return nil, err
@@ -59,7 +59,8 @@ func (x *Index) count(ctx context.Context, q TemplateQuery, wanted match) ([]Tem
 		return nil, err
 	}
 	var templates []Template
-	numbers, total := map[string]int{}, 0
+	numbers := map[string]int{}
+	total := 0
 	for i, key := range f.v.keys {
 		for position := f.v.starts[i]; position < f.v.starts[i+1]; position++ {
 			text, tokens, err := f.read(position, q.Masked)
@@ -75,14 +76,17 @@ func (x *Index) count(ctx context.Context, q TemplateQuery, wanted match) ([]Tem
 			n, ok := numbers[template]
 			if !ok {
 				n = len(templates)
+				numbers[template] = n
 				// The text is part of a page, which must not be kept.
-				numbers[template], templates = n, append(templates, Template{Key: template, Sentence: strings.Clone(text)})
+				templates = append(templates, Template{Key: template, Sentence: strings.Clone(text)})
 			}
 			templates[n].Count++
 			total++
 		}
 	}
-	slices.SortFunc(templates, func(a, b Template) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Key, b.Key)) })
+	slices.SortFunc(templates, func(a, b Template) int {
+		return cmp.Or(b.Count-a.Count, strings.Compare(a.Key, b.Key))
+	})
 	templates = slices.Clone(templates[:min(len(templates), maxK)])
 	for i := range templates {
 		templates[i].Share = float64(templates[i].Count) / float64(total)

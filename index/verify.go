@@ -3,7 +3,6 @@ package index
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	segment "github.com/blevesearch/scorch_segment_api/v2"
@@ -33,21 +32,23 @@ func (x *Index) verify(ctx context.Context) error {
 	var views [2]*view
 	var lists [2]sums
 	for _, by := range kinds {
-		var err error
-		if views[by], err = x.views[by](); err != nil {
+		v, err := x.views[by]()
+		if err != nil {
 			return err
 		}
-		if lists[by], err = x.verifyList(ctx, views[by]); err != nil {
+		views[by] = v
+		lists[by], err = x.verifyList(ctx, v)
+		if err != nil {
 			return err
 		}
-		if err := x.verifyPairs(views[by]); err != nil {
+		if err := x.verifyPairs(v); err != nil {
 			return err
 		}
 	}
 	if lists[sse.Truncated].entries != lists[sse.POS].entries {
-		return damaged(x.dir, errors.New("it holds other sentences by truncated LCT than by POS"))
+		return damaged(x.dir, "it holds other sentences by truncated LCT than by POS")
 	}
-	if x.words == nil {
+	if len(x.words) == 0 {
 		return nil
 	}
 	return x.verifyWords(ctx, views, lists[sse.POS].words)
@@ -56,27 +57,34 @@ func (x *Index) verify(ctx context.Context) error {
 func (x *Index) verifyList(ctx context.Context, v *view) (sum sums, err error) {
 	keys := [2]int{sse.Truncated: x.info.TruncatedKeys, sse.POS: x.info.POSKeys}[v.by]
 	if len(v.keys) != keys || (v.by == sse.POS && v.size() != x.info.Sentences) {
-		return sum, damaged(x.dir, fmt.Errorf("it holds %d sentences under %d %s keys, which is not what %s says", v.size(), len(v.keys), v.by, headerName))
+		return sum, damaged(x.dir, "it holds %d sentences under %d %s keys, which is not what %s says",
+			v.size(), len(v.keys), v.by, headerName)
 	}
 	var problem error
 	var terms []uint64
-	position, lastKey, lastHash := 0, "", uint64(0)
+	var lastKey string
+	var lastHash uint64
+	position := 0
 	err = x.walk(v.by, func(e sse.Entry) bool {
-		key, hash := keyOf(&e, v.by), ring.Hash(e.Text, x.info.Rule.Seed)
+		key := keyOf(&e, v.by)
+		hash := ring.Hash(e.Text, x.info.Rule.Seed)
 		if (key == lastKey && hash < lastHash) || hash != v.hashes[position] {
-			problem = damaged(x.dir, fmt.Errorf("the sentence %q is out of its place", e.Text))
+			problem = damaged(x.dir, "the sentence %q is out of its place", e.Text)
 		}
 		if e.Truncated != "" {
 			sum.entries += ring.Hash(e.POS, ring.Hash(e.Truncated, hash))
 		}
-		if terms = terms[:0]; v.by == sse.POS {
+		if v.by == sse.POS {
+			terms = terms[:0]
 			for _, token := range e.Tokens {
 				if t := xxh3.HashString(term(token)); !slices.Contains(terms, t) {
-					terms, sum.words = append(terms, t), sum.words+hash*t
+					terms = append(terms, t)
+					sum.words += hash * t
 				}
 			}
 		}
-		position, lastKey, lastHash = position+1, key, hash
+		position++
+		lastKey, lastHash = key, hash
 		return problem == nil && (position%pageSize != 0 || ctx.Err() == nil)
 	})
 	return sum, errors.Join(err, problem, ctx.Err())
@@ -95,7 +103,7 @@ func (x *Index) verifyPairs(v *view) error {
 		sides += int(l.pairs)
 	}
 	if sides != 2*x.info.Pairs {
-		return damaged(x.dir, fmt.Errorf("it holds %d pairs, which is not what %s says", sides/2, headerName))
+		return damaged(x.dir, "it holds %d pairs, which is not what %s says", sides/2, headerName)
 	}
 	return nil
 }
@@ -108,7 +116,8 @@ func (x *Index) verifyWords(ctx context.Context, views [2]*view, want uint64) er
 	}
 	var sum uint64
 	err = x.eachSegment(func(terms segment.TermDictionary, first int) error {
-		l, entries := lookup{terms: terms}, terms.AutomatonIterator(nil, nil, nil)
+		l := lookup{terms: terms}
+		entries := terms.AutomatonIterator(nil, nil, nil)
 		for l.err == nil && ctx.Err() == nil {
 			entry, err := entries.Next()
 			if entry == nil || err != nil {
@@ -122,8 +131,9 @@ func (x *Index) verifyWords(ctx context.Context, views [2]*view, want uint64) er
 		}
 		return l.err
 	})
-	if err = errors.Join(err, ctx.Err()); err == nil && sum != want {
-		return damaged(x.dir, errors.New("its word index has other words than its sentences"))
+	err = errors.Join(err, ctx.Err())
+	if err == nil && sum != want {
+		return damaged(x.dir, "its word index has other words than its sentences")
 	}
 	return err
 }
@@ -138,12 +148,14 @@ func (x *Index) documentHashes(views [2]*view) ([]uint64, error) {
 		}
 		placed := 0
 		for document := range hashes {
-			if position := p.of(document); position != unlisted && (v.by == sse.POS || v.hashes[position] == hashes[document]) {
-				hashes[document], placed = v.hashes[position], placed+1
+			position := p.of(document)
+			if position != unlisted && (v.by == sse.POS || v.hashes[position] == hashes[document]) {
+				hashes[document] = v.hashes[position]
+				placed++
 			}
 		}
 		if placed != v.size() {
-			return nil, damaged(x.dir, fmt.Errorf("its word index points to other sentences than it holds by %s", v.by))
+			return nil, damaged(x.dir, "its word index points to other sentences than it holds by %s", v.by)
 		}
 	}
 	return hashes, nil

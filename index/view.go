@@ -2,7 +2,6 @@ package index
 
 import (
 	"encoding/binary"
-	"fmt"
 	"iter"
 	"sync"
 
@@ -50,7 +49,7 @@ func (x *Index) loadView(by sse.By) (*view, error) {
 		v.starts[i+1] = v.starts[i] + max(d.number(), 1)
 	}
 	if d.err != nil || len(d.rest) != 8*v.size() {
-		return nil, damaged(x.dir, fmt.Errorf("its list of %s keys is unreadable", by))
+		return nil, damaged(x.dir, "its list of %s keys is unreadable", by)
 	}
 	v.hashes = make([]uint64, v.size())
 	for i := range v.hashes {
@@ -71,21 +70,21 @@ type cursor struct {
 	x      *Index
 	v      *view
 	number int // of the page, plus one
-	page   [pageSize]stored
+	page   [pageSize]storedSentence
 }
 
-func (c *cursor) at(position int) (stored, error) {
+func (c *cursor) at(position int) (storedSentence, error) {
 	if number := position / pageSize; c.number != number+1 {
 		c.number = 0
 		err := c.x.get(recordKey(c.v.by, pageRecord, number), func(value []byte) error {
 			d := decoder{rest: string(value)}
 			for i := range min(pageSize, c.v.size()-number*pageSize) {
-				c.page[i] = d.sentence()
+				c.page[i] = storedSentence{text: d.string(), other: d.number(), tokens: d.string()}
 			}
 			return d.err
 		})
 		if err != nil {
-			return stored{}, err
+			return storedSentence{}, err
 		}
 		c.number = number + 1
 	}
@@ -120,10 +119,11 @@ func (x *Index) walk(by sse.By, visit func(sse.Entry) bool) error {
 			}
 			words, err := s.appendWords(make([]string, 0, len(s.tokens)))
 			if err != nil || s.other > len(other.keys) {
-				return damaged(x.dir, fmt.Errorf("the record of %q is unreadable", s.text))
+				return damaged(x.dir, "the record of %q is unreadable", s.text)
 			}
 			var keys [2]string
-			if keys[by] = v.keys[key]; s.other > 0 {
+			keys[by] = v.keys[key]
+			if s.other > 0 {
 				keys[other.by] = other.keys[s.other-1]
 			}
 			if !visit(sse.Entry{Text: s.text, Tokens: words, Truncated: keys[sse.Truncated], POS: keys[sse.POS]}) {

@@ -1,10 +1,10 @@
 package index
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"path/filepath"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -21,9 +21,7 @@ const wordsField = "words"
 // wordIndex is a series of Bleve segments, whose documents are the sentences in the order in which they were
 // added. The segments never change, so they are opened by themselves: Bleve's catalogue above them would bring a
 // file lock and goroutines for merging.
-type wordIndex struct {
-	segments []segment.Segment
-}
+type wordIndex []segment.Segment
 
 func (x *Index) openWords(h *header) error {
 	var names []string
@@ -33,49 +31,40 @@ func (x *Index) openWords(h *header) error {
 	case err != nil:
 		return err
 	}
-	x.words = new(wordIndex)
 	documents := 0
 	for _, name := range names {
 		if _, checked := h.Files[name]; !checked {
-			return damaged(x.dir, fmt.Errorf("%s does not list %s", headerName, name))
+			return damaged(x.dir, "%s does not list %s", headerName, name)
 		}
 		s, err := new(zap.ZapPlugin).Open(filepath.Join(x.dir, name))
 		if err != nil {
 			return fault.Inputf("opening the word index in %s: %w", x.dir, err)
 		}
-		x.words.segments, documents = append(x.words.segments, s), documents+int(s.Count())
+		x.words = append(x.words, s)
+		documents += int(s.Count())
 	}
 	if documents != x.info.Sentences {
-		return damaged(x.dir, fmt.Errorf("its word index has %d of %d sentences", documents, x.info.Sentences))
+		return damaged(x.dir, "its word index has %d of %d sentences", documents, x.info.Sentences)
 	}
 	return nil
-}
-
-func (w *wordIndex) close() (err error) {
-	if w != nil {
-		for _, s := range w.segments {
-			err = errors.Join(err, s.Close())
-		}
-	}
-	return err
 }
 
 // eachSegment calls use with each segment's terms and the number of its first document. Whatever is read
 // from them is valid during the call.
 func (x *Index) eachSegment(use func(terms segment.TermDictionary, first int) error) error {
-	x.open.RLock()
-	defer x.open.RUnlock()
+	x.mu.RLock()
+	defer x.mu.RUnlock()
 	if x.db == nil {
 		return ErrClosed
 	}
 	first := 0
-	for _, s := range x.words.segments {
+	for _, s := range x.words {
 		terms, err := s.Dictionary(wordsField)
 		if err == nil {
 			err = use(terms, first)
 		}
 		if err != nil {
-			return damaged(x.dir, fmt.Errorf("the word index: %w", err))
+			return damaged(x.dir, "the word index: %w", err)
 		}
 		first += int(s.Count())
 	}
@@ -98,7 +87,7 @@ func (x *Index) loadPositions(v *view) (positions, error) {
 		whole = p.of(i) == unlisted || int(p.of(i)) < v.size()
 	}
 	if !whole {
-		return nil, damaged(x.dir, fmt.Errorf("the word index's positions by %s are unreadable", v.by))
+		return nil, damaged(x.dir, "the word index's positions by %s are unreadable", v.by)
 	}
 	return p, nil
 }
@@ -112,7 +101,7 @@ func (x *Index) withWords(v *view, wanted match) (*bitset.BitSet, error) {
 	found := bitset.New(uint(v.size()))
 	return found, x.eachSegment(func(terms segment.TermDictionary, first int) error {
 		l := lookup{terms: terms}
-		all(wanted, l.phrase).Iterate(func(document uint32) bool {
+		intersect(wanted, l.phrase).Iterate(func(document uint32) bool {
 			if position := p.of(first + int(document)); position != unlisted {
 				found.Set(uint(position))
 			}
@@ -128,29 +117,28 @@ type lookup struct {
 	err   error
 }
 
-func (l *lookup) phrase(p phrase) *roaring.Bitmap { return all(p, l.word) }
+func (l *lookup) phrase(p phrase) *roaring.Bitmap { return intersect(p, l.word) }
 
 func (l *lookup) word(w word) *roaring.Bitmap {
-	documents := all(w[0], l.term)
+	documents := intersect(w[0], l.term)
 	for _, terms := range w[1:] {
-		documents.Or(all(terms, l.term))
+		documents.Or(intersect(terms, l.term))
 	}
 	return documents
 }
 
 func (l *lookup) term(term string) *roaring.Bitmap {
 	documents := roaring.New()
+	list, err := l.terms.PostingsList([]byte(term), nil, nil)
+	l.err = cmp.Or(l.err, err)
 	if l.err == nil {
-		var list segment.PostingsList
-		if list, l.err = l.terms.PostingsList([]byte(term), nil, nil); l.err == nil {
-			list.(*zap.PostingsList).OrInto(documents)
-		}
+		list.(*zap.PostingsList).OrInto(documents)
 	}
 	return documents
 }
 
-// all returns the documents that are found for each of some items, of which there is at least one.
-func all[T any](items []T, find func(T) *roaring.Bitmap) *roaring.Bitmap {
+// intersect returns the documents that are found for each of some items, of which there is at least one.
+func intersect[T any](items []T, find func(T) *roaring.Bitmap) *roaring.Bitmap {
 	documents := find(items[0])
 	for _, item := range items[1:] {
 		if !documents.IsEmpty() {

@@ -69,40 +69,45 @@ func (s *segmentWriter) add(tokens []string) {
 	s.ends = append(s.ends, len(s.content))
 }
 
-func (s *segmentWriter) end() (err error) {
+func (s *segmentWriter) end() error {
 	if len(s.ends) == 0 {
 		return nil
 	}
 	name := fmt.Sprintf("words-%x.zap", xxh3.Hash128Seed(s.content, uint64(zap.Version)).Bytes())
-	data := s.fromEarlier(name)
-	if data == nil {
-		if data, err = s.encode(); err != nil {
-			return fmt.Errorf("indexing words: %w", err)
-		}
+	data, err := s.copyOrEncode(name)
+	if err != nil {
+		return fmt.Errorf("indexing words: %w", err)
 	}
-	s.names, s.content, s.ends = append(s.names, name), s.content[:0], s.ends[:0]
-	return s.w.save(name, data)
+	s.names = append(s.names, name)
+	s.content, s.ends = s.content[:0], s.ends[:0]
+	s.w.save(name, data)
+	return s.w.err
 }
 
-// fromEarlier returns a file of the earlier index, or nil unless it has it whole.
-func (s *segmentWriter) fromEarlier(name string) []byte {
+// copyOrEncode returns the segment's file: the earlier index's if that has it whole, else a new one.
+func (s *segmentWriter) copyOrEncode(name string) ([]byte, error) {
 	if sum, ok := s.sums[name]; ok {
-		if data, err := os.ReadFile(filepath.Join(s.earlier, name)); err == nil && crc32.Checksum(data, castagnoli) == sum {
-			return data
+		data, err := os.ReadFile(filepath.Join(s.earlier, name))
+		if err == nil && crc32.Checksum(data, castagnoli) == sum {
+			return data, nil
 		}
 	}
-	return nil
+	return s.encode()
 }
 
 // encode indexes which terms each sentence has, and nothing else.
 func (s *segmentWriter) encode() ([]byte, error) {
 	// Bleve needs a stored ID, but documents are known by their numbers.
 	id := document.NewTextFieldCustom("_id", nil, nil, bleve.StoreField, nil)
-	documents, analyzer, start := make([]bleve.Document, len(s.ends)), new(termsAnalyzer), 0
+	documents := make([]bleve.Document, len(s.ends))
+	analyzer := new(termsAnalyzer)
+	start := 0
 	for i, end := range s.ends {
-		words := document.NewTextFieldCustom(wordsField, nil, s.content[start:end], bleve.IndexField|bleve.SkipFreqNorm, analyzer)
+		const options = bleve.IndexField | bleve.SkipFreqNorm
+		words := document.NewTextFieldCustom(wordsField, nil, s.content[start:end], options, analyzer)
 		words.Analyze()
-		documents[i], start = &document.Document{Fields: []document.Field{id, words}}, end
+		documents[i] = &document.Document{Fields: []document.Field{id, words}}
+		start = end
 	}
 	made, _, err := new(zap.ZapPlugin).New(documents)
 	if err != nil {

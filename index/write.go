@@ -48,7 +48,8 @@ func (c Contents) write(ctx context.Context, dir string) error {
 	w := &storeWriter{dir: dir, sums: map[string]uint32{}}
 	defer w.release()
 	d := c.Dictionary
-	info := Info{Parser: c.Parser, Rule: d.Rule(), Sentences: d.Len(), TruncatedKeys: d.NumKeys(sse.Truncated), POSKeys: d.NumKeys(sse.POS)}
+	info := Info{Parser: c.Parser, Rule: d.Rule(), Sentences: d.Len(), TruncatedKeys: d.NumKeys(sse.Truncated),
+		POSKeys: d.NumKeys(sse.POS)}
 	if c.Pairs != nil {
 		info.Pairs = c.Pairs.count
 	}
@@ -62,9 +63,7 @@ func (c Contents) write(ctx context.Context, dir string) error {
 			return err
 		}
 		if info.Pairs > 0 {
-			if err := w.putParts(by, pairsRecord, c.Pairs.encode(by, n.keys[by])); err != nil {
-				return err
-			}
+			w.putParts(by, pairsRecord, c.Pairs.encode(by, n.keys[by]))
 		}
 	}
 	if err := errors.Join(w.putJSON(infoRecord, info), w.putJSON(wordsRecord, segments), w.finish()); err != nil {
@@ -98,39 +97,37 @@ func number(d *sse.Dictionary) *numbering {
 
 // writeList writes the pages, the directory and the positions for one kind of key.
 func writeList(ctx context.Context, w *storeWriter, d *sse.Dictionary, n *numbering, by sse.By) error {
-	others, positions := n.keys[otherKind(by)], bytes.Repeat(binary.BigEndian.AppendUint32(nil, unlisted), d.Len())
+	others := n.keys[otherKind(by)]
+	positions := bytes.Repeat(binary.BigEndian.AppendUint32(nil, unlisted), d.Len())
 	v := view{starts: []int{0}}
 	var page, tokens []byte
-	endPage := func() error {
-		if len(page) == 0 {
-			return nil
-		}
-		err := errors.Join(ctx.Err(), w.put(recordKey(by, pageRecord, (v.size()-1)/pageSize), page))
-		page = page[:0]
-		return err
-	}
 	for e := range d.Entries(by) {
-		if v.size()%pageSize == 0 {
-			if err := endPage(); err != nil {
-				return err
-			}
-		}
 		binary.BigEndian.PutUint32(positions[4*int(n.documents[xxh3.HashString128(e.Text)]):], uint32(v.size()))
 		v.hashes = append(v.hashes, ring.Hash(e.Text, d.Rule().Seed))
 		if key := keyOf(&e, by); len(v.keys) == 0 || key != v.keys[len(v.keys)-1] {
-			v.starts, v.keys = append(v.starts, v.size()), append(v.keys, key)
+			v.starts = append(v.starts, v.size())
+			v.keys = append(v.keys, key)
 		}
 		v.starts[len(v.keys)]++
 		tokens = appendTokens(tokens[:0], e.Text, e.Tokens)
 		page = appendString(page, e.Text)
 		page = binary.AppendUvarint(page, uint64(others[keyOf(&e, otherKind(by))]))
 		page = appendString(page, tokens)
+		if v.size()%pageSize == 0 {
+			w.put(recordKey(by, pageRecord, v.size()/pageSize-1), page)
+			page = page[:0]
+			if err := errors.Join(ctx.Err(), w.err); err != nil {
+				return err
+			}
+		}
 	}
-	if err := endPage(); err != nil {
-		return err
+	if len(page) > 0 {
+		w.put(recordKey(by, pageRecord, v.size()/pageSize), page)
 	}
 	if by == sse.POS && v.size() < d.Len() {
 		return fmt.Errorf("%d sentences have no POS key", d.Len()-v.size())
 	}
-	return errors.Join(w.putParts(by, directoryRecord, v.encode()), w.putParts(by, positionsRecord, positions))
+	w.putParts(by, directoryRecord, v.encode())
+	w.putParts(by, positionsRecord, positions)
+	return errors.Join(ctx.Err(), w.err)
 }

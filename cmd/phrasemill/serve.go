@@ -126,6 +126,7 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) (err error) {
 	log, flush := server.NewLog(cmd.ErrOrStderr(), f.level)
 	defer flush()
 	c.Log = log
+	c.Message = cli.Message
 	c.Version = release.Version()
 	if len(args) == 1 {
 		c.Dir = args[0]

@@ -26,7 +26,8 @@ type Access struct {
 func (a Access) Address(hostPort string) (*net.TCPAddr, error) {
 	switch {
 	case a.Token != "" && a.NoAuth:
-		return nil, fault.Inputf("--no-auth cannot go with a token: drop it, or drop --token-file and $%s", TokenVariable)
+		return nil, fault.Inputf("--no-auth cannot go with a token: drop it, or drop --token-file and $%s",
+			TokenVariable)
 	case strings.ContainsFunc(a.Token, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return nil, fault.Inputf("the token must be one word of printable ASCII, since it travels in a header")
 	}
@@ -35,8 +36,8 @@ func (a Access) Address(hostPort string) (*net.TCPAddr, error) {
 	case err != nil:
 		return nil, fault.Inputf("--addr takes HOST:PORT, such as 127.0.0.1:8080: %w", err)
 	case !isLoopback(address) && a.Token == "" && !a.NoAuth:
-		return nil, fault.Inputf("other machines can reach %q, so it needs a bearer token: give --token-file or set $%s, "+
-			"or let anyone in with --no-auth", hostPort, TokenVariable)
+		return nil, fault.Inputf("other machines can reach %q, so it needs a bearer token: "+
+			"give --token-file or set $%s, or let anyone in with --no-auth", hostPort, TokenVariable)
 	}
 	return address, nil
 }
@@ -53,7 +54,8 @@ func (a Access) check(r *http.Request, loopback, public bool) error {
 	// Another site can point a name of its own at 127.0.0.1, and is then the same origin to a browser.
 	// It cannot know a token.
 	if loopback && a.Token == "" && !a.answersTo(r.Host) {
-		return refuse(http.StatusForbidden, "wrong_host", "this server answers to localhost, not to %.100q; behind a proxy, start it with --allow-host", r.Host)
+		return refuse(http.StatusForbidden, "wrong_host",
+			"this server answers to localhost, not to %.100q; behind a proxy, start it with --allow-host", r.Host)
 	}
 	if crossOrigin.Check(r) != nil {
 		return refuse(http.StatusForbidden, "cross_origin", "a page of another site may not use this server")
@@ -63,17 +65,19 @@ func (a Access) check(r *http.Request, loopback, public bool) error {
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		return refuse(http.StatusUnauthorized, "unauthorized", "this server needs a token, in the header 'Authorization: Bearer TOKEN'")
+		return refuse(http.StatusUnauthorized, "unauthorized",
+			"this server needs a token, in the header 'Authorization: Bearer TOKEN'")
 	}
-	// Digests are of one length, so the time does not tell the token's.
-	got, want := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(a.Token))
+	// Digests are of one length, so the time that this takes does not tell the token's length.
+	got := sha256.Sum256([]byte(strings.TrimSpace(token)))
+	want := sha256.Sum256([]byte(a.Token))
 	if subtle.ConstantTimeCompare(got[:], want[:]) != 1 {
 		return refuse(http.StatusUnauthorized, "unauthorized", "the bearer token is wrong")
 	}
 	return nil
 }
 
-// answersTo takes a Host header, which only HTTP/1.0 may leave out, and no browser does.
+// answersTo reports whether a Host header names this server. Only HTTP/1.0 may leave it out, and no browser does.
 func (a Access) answersTo(header string) bool {
 	host := hostName(header)
 	if ip, err := netip.ParseAddr(host); host == "" || host == "localhost" || (err == nil && ip.IsLoopback()) {

@@ -18,7 +18,7 @@ type batcher struct {
 
 	mu      sync.Mutex
 	waiting []job
-	busy    int // lanes
+	busy    int // the lanes in use
 	running sync.WaitGroup
 }
 
@@ -35,7 +35,8 @@ func (b *batcher) submit(ctx context.Context, requests []generate.Request) ([]ge
 	if len(requests) == 0 {
 		return nil, nil
 	}
-	results, done := make([]generate.Result, len(requests)), make(chan struct{}, len(requests))
+	results := make([]generate.Result, len(requests))
+	done := make(chan struct{}, len(requests))
 	b.mu.Lock()
 	if len(b.waiting) > 0 && len(b.waiting)+len(requests) > b.limit {
 		b.mu.Unlock()

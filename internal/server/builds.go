@@ -33,10 +33,11 @@ type build struct {
 // builds keeps the newest sound build of a folder open. It polls, since change notices do not cross
 // network file systems.
 type builds struct {
-	dir    string
-	parser parse.Parser
-	poll   time.Duration
-	log    *slog.Logger
+	dir     string
+	parser  parse.Parser
+	poll    time.Duration
+	log     *slog.Logger
+	message func(error) string // see Config.Message
 
 	mu      sync.RWMutex
 	current *build // written under mu, by refresh alone while the server runs
@@ -78,15 +79,14 @@ func (bs *builds) replace(next *build) error {
 }
 
 func (bs *builds) watch(ctx context.Context) {
-	ticker := time.NewTicker(bs.poll)
-	defer ticker.Stop()
+	ticks := time.Tick(bs.poll)
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case now := <-ticker.C:
+		case now := <-ticks:
 			if err := bs.refresh(ctx, now); err != nil && ctx.Err() == nil {
-				bs.log.Error("staying on the old build", "build", bs.current.index.Build(), "error", err.Error())
+				bs.log.Error("staying on the old build", "build", bs.current.index.Build(), "error", bs.message(err))
 			}
 		}
 	}
@@ -105,19 +105,20 @@ func (bs *builds) refresh(ctx context.Context, now time.Time) error {
 		return err
 	}
 	defer func() { _ = published.Close() }()
-	pause := firstPause
-	switch {
-	case bs.current != nil && bs.current.folder == published.Dir && bs.current.created.Equal(published.Manifest.Created):
+	if b := bs.current; b != nil && b.folder == published.Dir && b.created.Equal(published.Manifest.Created) {
 		bs.refused.Store(nil)
 		return nil
-	case last != nil && last.folder == published.Dir && now.Before(last.retry):
-		return nil
-	case last != nil && last.folder == published.Dir:
+	}
+	pause := firstPause
+	if last != nil && last.folder == published.Dir {
+		if now.Before(last.retry) {
+			return nil
+		}
 		pause = min(2*last.pause, longestPause)
 	}
-	var x *index.Index
-	if err := guarded(bs.log, func() (err error) { x, err = bs.open(ctx, published.Dir); return err }); err != nil {
-		bs.refuse(&refusal{published.Dir, err.Error(), pause, now.Add(pause)})
+	x, err := recovering(bs.log, func() (*index.Index, error) { return bs.open(ctx, published.Dir) })
+	if err != nil {
+		bs.refuse(&refusal{published.Dir, bs.message(err), pause, now.Add(pause)})
 		return err
 	}
 	bs.refused.Store(nil)
@@ -136,34 +137,36 @@ func (bs *builds) refuse(r *refusal) {
 	bs.refusals.Add(1)
 }
 
-// open checks the index's files, and asks it one query of each kind. That loads what is loaded on first
-// use, so no client waits for it or meets its errors.
+// open returns the index of a build, if it is sound.
 func (bs *builds) open(ctx context.Context, folder string) (*index.Index, error) {
 	x, err := index.Open(folder, index.Options{Parser: bs.parser})
 	if err != nil {
 		return nil, err
 	}
-	const tree = "(ROOT (S (NP (PRP)) (VP (VBZ))))"
-	for _, probe := range []index.Query{{Tree: tree}, {Tree: tree, By: sse.POS}, {Tree: tree, By: sse.POS, Match: "probe"}} {
-		// An index without trees, or from before the word index, refuses a kind of query and is sound.
-		if _, err := x.Query(ctx, probe); err != nil && !errors.Is(err, index.ErrQuery) {
-			return nil, errors.Join(err, x.Close())
-		}
-	}
-	if err := bs.checkParser(ctx, x); err != nil {
+	if err := bs.warmUp(ctx, x); err != nil {
 		return nil, errors.Join(err, x.Close())
 	}
 	return x, nil
 }
 
-func (bs *builds) checkParser(ctx context.Context, x *index.Index) error {
+// warmUp asks an index one query of each kind, and tries the parser. That loads what is loaded on first use, so no
+// client waits for it or meets its errors.
+func (bs *builds) warmUp(ctx context.Context, x *index.Index) error {
+	for _, probe := range []index.Query{{By: sse.Truncated}, {By: sse.POS}, {By: sse.POS, Match: "probe"}} {
+		probe.Tree = "(ROOT (S (NP (PRP)) (VP (VBZ))))"
+		// An index without trees, or from before the word index, refuses a kind of query and is sound.
+		if _, err := x.Query(ctx, probe); err != nil && !errors.Is(err, index.ErrQuery) {
+			return err
+		}
+	}
 	analyser, err := language.Language(x.Language()).Analyser(bs.parser)
 	if err != nil {
 		return err
 	}
-	if built, own := x.Info().Parser, analyser.Fingerprint(); built != own {
-		bs.log.Warn("the index has trees from another parser, so a sentence may get another key than it has there", "index", built, "server", own)
+	if x.Info().Parser != analyser.Fingerprint() {
+		bs.log.Warn("the index has trees from another parser, so a sentence may get another key than it has there",
+			"index", x.Info().Parser, "server", analyser.Fingerprint())
 	}
-	analyser.Tokenize("中文") // loads the dictionary, if the language has one
+	analyser.Tokenize("中文") // This loads the dictionary, if the language has one.
 	return analyser.CheckParser(ctx)
 }

@@ -33,13 +33,15 @@ func readQuery(data []byte) (q index.Query, err error) {
 	case r.K < 1 || r.K > MaxResults:
 		return q, badRequest("k is %d; it must be from 1 to the limit of %d", r.K, MaxResults)
 	case r.PerKey < 1 || r.PerKey > MaxResults/r.K:
-		return q, badRequest("per_key is %d; it must be at least 1, and k times per_key at most the limit of %d", r.PerKey, MaxResults)
+		return q, badRequest("per_key is %d; it must be at least 1, and k times per_key at most the limit of %d",
+			r.PerKey, MaxResults)
 	}
-	q = index.Query{Sentence: r.Sentence, Tree: r.Tree, K: r.K, PerKey: r.PerKey, Match: r.Match, MaxOverlap: r.MaxOverlap}
-	if q.By, err = sse.ParseBy(r.By); err != nil {
+	by, err := sse.ParseBy(r.By)
+	if err != nil {
 		return q, badRequest("by: %v", err)
 	}
-	return q, nil
+	return index.Query{Sentence: r.Sentence, Tree: r.Tree, By: by, K: r.K, PerKey: r.PerKey, Match: r.Match,
+		MaxOverlap: r.MaxOverlap}, nil
 }
 
 // exemplars answers all the requests of a body from one build.

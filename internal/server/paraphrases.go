@@ -15,11 +15,9 @@ func (s *Server) paraphrases(ctx context.Context, _ http.Header, requests []json
 	replies := make([]reply, len(requests))
 	var usable []generate.Request
 	for i, data := range requests {
-		var r generate.Request
-		if replies[i].err = r.UnmarshalJSON(data); replies[i].err == nil {
-			replies[i].err = checkRequest(r)
-		}
-		if replies[i].err == nil {
+		r, err := readRequest(data)
+		replies[i].err = err
+		if err == nil {
 			usable = append(usable, r)
 		}
 	}
@@ -29,21 +27,26 @@ func (s *Server) paraphrases(ctx context.Context, _ http.Header, requests []json
 	}
 	for i := range replies {
 		if replies[i].err == nil {
-			replies[i], results = reply{results[0], results[0].Err}, results[1:]
+			replies[i] = reply{results[0], results[0].Err}
+			results = results[1:]
 		}
 	}
 	return replies, nil
 }
 
-// checkRequest also keeps one request from holding up the others of its batch for long.
-func checkRequest(r generate.Request) error {
+// readRequest reads and checks a request. Its own limit keeps one from holding up the others of its batch for long.
+func readRequest(data []byte) (r generate.Request, err error) {
+	if err := r.UnmarshalJSON(data); err != nil {
+		return r, err
+	}
 	if err := r.Check(); err != nil {
-		return err
+		return r, err
 	}
 	if n := max(r.N, r.KeywordGroups); n*r.Beam > maxHypotheses {
-		return badRequest("n or keyword_groups is %d and beam is %d; their product must be at most the limit of %d", n, r.Beam, maxHypotheses)
+		return r, badRequest("n or keyword_groups is %d and beam is %d; their product must be at most the limit of %d",
+			n, r.Beam, maxHypotheses)
 	}
-	return nil
+	return r, nil
 }
 
 // runModel returns a result for each request of a batch. The batch holds the build, and not its requests,
@@ -56,11 +59,9 @@ func (s *Server) runModel(requests []generate.Request) []generate.Result {
 		}
 	}
 	s.metrics.batches.Observe(float64(len(requests)))
-	var results []generate.Result
-	err := guarded(s.config.Log, func() (err error) {
+	results, err := recovering(s.config.Log, func() ([]generate.Result, error) {
 		// Each request has its own Cancel.
-		results, err = s.config.Model.Generate(context.Background(), requests)
-		return err
+		return s.config.Model.Generate(context.Background(), requests)
 	})
 	switch {
 	case err == nil:

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/lang/language"
-	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
@@ -31,14 +31,13 @@ func (s *Server) parse(ctx context.Context, _ http.Header, requests []json.RawMe
 		if err != nil {
 			return nil, err
 		}
-		one := []syntax.Sentence{{Text: text, Tokens: analyser.Tokenize(text)}}
-		if err := parse.CheckLength(len(one[0].Tokens)); err != nil {
+		sentences, err := analyser.Analyse(ctx, text)
+		if fault.Status(err) == fault.StatusInput {
 			return nil, badRequest("%v", err)
-		}
-		if err := analyser.Complete(ctx, one); err != nil {
+		} else if err != nil {
 			return nil, err
 		}
-		return language.ViewsOf(one[0]), nil
+		return language.ViewsOf(sentences[0]), nil
 	})
 }
 

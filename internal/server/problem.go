@@ -31,17 +31,19 @@ func badRequest(format string, args ...any) *problem {
 }
 
 func overloaded(what string, limit int) *problem {
-	return refuse(http.StatusTooManyRequests, "overloaded", "the queue for %s is full, at its limit of %d; try again shortly", what, limit)
+	return refuse(http.StatusTooManyRequests, "overloaded",
+		"the queue for %s is full, at its limit of %d; try again shortly", what, limit)
 }
 
 var (
 	errDraining = refuse(http.StatusServiceUnavailable, "shutting_down", "the server is shutting down")
-	errNoIndex  = refuse(http.StatusNotFound, "no_index", "this server has no index: start it with the folder of one, as in 'phrasemill serve DIR'")
-	errNoModel  = refuse(http.StatusNotFound, "no_model", "this server has no model: start it with --model")
+	errNoIndex  = refuse(http.StatusNotFound, "no_index",
+		"this server has no index: start it with the folder of one, as in 'phrasemill serve DIR'")
+	errNoModel = refuse(http.StatusNotFound, "no_model", "this server has no model: start it with --model")
 )
 
-// explain returns the problem for an error of the work that was done under ctx.
-func explain(ctx context.Context, err error) *problem {
+// problemOf returns the problem for an error of the work that was done under ctx.
+func (s *Server) problemOf(ctx context.Context, err error) *problem {
 	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
 		if p, ok := errors.AsType[*problem](context.Cause(ctx)); ok {
 			return p
@@ -52,7 +54,7 @@ func explain(ctx context.Context, err error) *problem {
 		return p
 	}
 	if errors.Is(err, index.ErrQuery) || errors.Is(err, generate.ErrRequest) {
-		return badRequest("%v", err)
+		return badRequest("%s", s.config.Message(err))
 	}
-	return refuse(http.StatusInternalServerError, "internal", "%v", err)
+	return refuse(http.StatusInternalServerError, "internal", "%s", s.config.Message(err))
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -9,7 +10,8 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strconv"
-	"time"
+
+	"github.com/felixge/httpsnoop"
 
 	"github.com/phrasemill/phrasemill/internal/server/webpage"
 )
@@ -34,76 +36,66 @@ type route struct {
 func (s *Server) newRoutes() map[string]route {
 	routes := map[string]route{
 		"/v1/info":      {method: http.MethodGet, serve: s.info},
-		"/metrics":      {method: http.MethodGet, serve: infallible(s.metrics.handler())},
+		"/metrics":      {method: http.MethodGet, serve: asRoute(s.metrics.handler)},
 		"/healthz":      {method: http.MethodGet, public: true, serve: s.health},
 		"/readyz":       {method: http.MethodGet, public: true, serve: s.readiness},
-		"/openapi.json": {method: http.MethodGet, public: true, serve: describe},
+		"/openapi.json": {method: http.MethodGet, public: true, serve: serveOpenAPI},
 	}
-	for path, answer := range map[string]answerer{"/v1/exemplars": s.exemplars, "/v1/parse": s.parse, "/v1/paraphrases": s.paraphrases} {
-		routes[path] = route{method: http.MethodPost, serve: s.work(answer.single)}
-		routes[path+"/batch"] = route{method: http.MethodPost, serve: s.work(answer.batch)}
+	answerers := map[string]answerer{"/v1/exemplars": s.exemplars, "/v1/parse": s.parse,
+		"/v1/paraphrases": s.paraphrases}
+	for path, a := range answerers {
+		routes[path] = s.post(s.single, a)
+		routes[path+"/batch"] = s.post(s.batch, a)
 	}
 	for path, file := range webpage.Files() {
-		routes[path] = route{method: http.MethodGet, label: pageLabel, public: true, serve: infallible(file)}
+		routes[path] = route{method: http.MethodGet, label: pageLabel, public: true, serve: asRoute(file)}
 	}
 	return routes
 }
 
-func infallible(h http.Handler) func(http.ResponseWriter, *http.Request) error {
+func asRoute(h http.Handler) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		h.ServeHTTP(w, r)
 		return nil
 	}
 }
 
-func describe(w http.ResponseWriter, _ *http.Request) error {
+func serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
 	writeBytes(w, http.StatusOK, openAPI)
 	return nil
 }
 
-// recorder notes the status of an answer.
-type recorder struct {
-	http.ResponseWriter
-	status int
-}
-
-func (r *recorder) WriteHeader(status int) {
-	r.status = status
-	r.ResponseWriter.WriteHeader(status)
-}
-
-func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }
-
 // handler finds a request's route, and writes its error, metrics and line of the log.
 func (s *Server) handler(loopback bool) http.HandlerFunc {
-	return func(plain http.ResponseWriter, r *http.Request) {
-		start, w := time.Now(), &recorder{plain, http.StatusOK}
+	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		route, known := s.routes[r.URL.Path]
 		if !known {
 			route.label, route.public = unknownLabel, true
-		} else if route.label == "" {
-			route.label = r.URL.Path
 		}
-		err := s.config.Access.check(r, loopback, route.public)
-		if err == nil {
-			err = guarded(s.config.Log, func() error { return route.dispatch(w, r) })
-		}
+		label := cmp.Or(route.label, r.URL.Path)
 		var p *problem
-		if err != nil {
-			p = explain(r.Context(), err)
-			p.write(w)
-		}
-		took := time.Since(start)
-		s.metrics.observe(route.label, w.status, took)
-		s.logRequest(r, route.label, w, took, p)
+		m := httpsnoop.CaptureMetricsFn(w, func(w http.ResponseWriter) {
+			err := s.config.Access.check(r, loopback, route.public)
+			if err == nil {
+				_, err = recovering(s.config.Log, func() (any, error) { return nil, route.dispatch(w, r) })
+			}
+			if err != nil {
+				p = s.problemOf(r.Context(), err)
+				p.write(w)
+			}
+		})
+		s.metrics.requests.WithLabelValues(label, strconv.Itoa(m.Code)).Inc()
+		s.metrics.durations.WithLabelValues(label).Observe(m.Duration.Seconds())
+		s.logRequest(r, label, w.Header().Get(buildHeader), m, p)
 	}
 }
 
 func (rt route) dispatch(w http.ResponseWriter, r *http.Request) error {
 	switch {
 	case rt.serve == nil:
-		return refuse(http.StatusNotFound, "not_found", "there is no route %.100q; /openapi.json lists them", r.URL.Path)
+		return refuse(http.StatusNotFound, "not_found", "there is no route %.100q; /openapi.json lists them",
+			r.URL.Path)
 	case r.Method == rt.method, r.Method == http.MethodHead && rt.method == http.MethodGet:
 		return rt.serve(w, r)
 	case rt.method == http.MethodGet:
@@ -111,11 +103,12 @@ func (rt route) dispatch(w http.ResponseWriter, r *http.Request) error {
 	default:
 		w.Header().Set("Allow", rt.method)
 	}
-	return refuse(http.StatusMethodNotAllowed, "wrong_method", "%s takes %s, not %.20s", r.URL.Path, rt.method, r.Method)
+	return refuse(http.StatusMethodNotAllowed, "wrong_method", "%s takes %s, not %.20s",
+		r.URL.Path, rt.method, r.Method)
 }
 
-// guarded makes an error of a panic, which would else drop a connection, or in the batcher end the process.
-func guarded(log *slog.Logger, f func() error) (err error) {
+// recovering calls f, and makes an error of a panic, which would drop a connection, or in the batcher end the process.
+func recovering[T any](log *slog.Logger, f func() (T, error)) (_ T, err error) {
 	defer func() {
 		if v := recover(); v != nil {
 			log.Error("panic", "value", fmt.Sprint(v), "stack", string(debug.Stack()))

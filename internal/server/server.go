@@ -63,15 +63,22 @@ type Config struct {
 	ModelBatch    int           // the most sentences in a call of the model
 
 	Version string
-	Log     *slog.Logger // nil discards
+	Log     *slog.Logger       // nil discards
+	Message func(error) string // words an error for a client; the error's own text if nil
 }
 
 func (c *Config) setDefaults() (err error) {
-	c.Poll, c.Drain = cmp.Or(c.Poll, DefaultPoll), cmp.Or(c.Drain, DefaultDrain)
-	c.Timeout, c.ClientTimeout = cmp.Or(c.Timeout, DefaultTimeout), cmp.Or(c.ClientTimeout, DefaultClientTimeout)
-	c.Queue, c.ModelBatch = cmp.Or(c.Queue, DefaultQueue), cmp.Or(c.ModelBatch, DefaultModelBatch)
+	c.Poll = cmp.Or(c.Poll, DefaultPoll)
+	c.Drain = cmp.Or(c.Drain, DefaultDrain)
+	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
+	c.ClientTimeout = cmp.Or(c.ClientTimeout, DefaultClientTimeout)
+	c.Queue = cmp.Or(c.Queue, DefaultQueue)
+	c.ModelBatch = cmp.Or(c.ModelBatch, DefaultModelBatch)
 	c.Workers = cmp.Or(c.Workers, runtime.GOMAXPROCS(0))
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
+	if c.Message == nil {
+		c.Message = error.Error
+	}
 	if c.Parser == nil {
 		c.Parser, err = english.NewParser()
 	}
@@ -101,7 +108,8 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config, queries: newTurnstile(config.Workers, config.Queue)}
-	s.builds = &builds{dir: config.Dir, parser: config.Parser, poll: config.Poll, log: config.Log}
+	s.builds = &builds{dir: config.Dir, parser: config.Parser, poll: config.Poll, log: config.Log,
+		message: config.Message}
 	s.batcher = &batcher{run: s.runModel, lanes: config.Workers, size: config.ModelBatch, limit: config.Queue}
 	s.metrics = newMetrics(s)
 	s.routes = s.newRoutes()
@@ -179,7 +187,8 @@ func (s *Server) drain() error {
 	case <-done:
 		return nil
 	case <-time.After(s.config.Drain):
-		return fmt.Errorf("requests were still under way after %v, and were cut off; --drain gives them longer", s.config.Drain)
+		return fmt.Errorf("requests were still under way after %v, and were cut off; --drain gives them longer",
+			s.config.Drain)
 	}
 }
 

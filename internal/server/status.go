@@ -56,7 +56,8 @@ type limits struct {
 func (s *Server) info(w http.ResponseWriter, _ *http.Request) error {
 	answer := infoAnswer{
 		Version: s.config.Version, Index: s.builds.describe(),
-		Limits: limits{MaxBodyBytes, MaxBatch, MaxResults, syntax.MaxDepth, parse.MaxTokens, generate.MaxBeam, maxHypotheses},
+		Limits: limits{MaxBodyBytes, MaxBatch, MaxResults, syntax.MaxDepth, parse.MaxTokens, generate.MaxBeam,
+			maxHypotheses},
 	}
 	if s.config.Model != nil {
 		answer.Model = new(s.config.Model.Info())
@@ -64,7 +65,7 @@ func (s *Server) info(w http.ResponseWriter, _ *http.Request) error {
 	return writeJSON(w, http.StatusOK, answer)
 }
 
-// describe returns nil if there is no index.
+// describe returns what the index in use holds, or nil if there is none.
 func (bs *builds) describe() *indexInfo {
 	b := bs.acquire()
 	if b == nil {

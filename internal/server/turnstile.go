@@ -19,7 +19,8 @@ func newTurnstile(workers, limit int) *turnstile {
 
 // each answers the requests of one body. The body takes one place in the queue, and goes to the back
 // after each request, so that a long batch does not hold up single queries.
-func (t *turnstile) each(ctx context.Context, requests []json.RawMessage, answer func(json.RawMessage) (any, error)) ([]reply, error) {
+func (t *turnstile) each(ctx context.Context, requests []json.RawMessage,
+	answer func(json.RawMessage) (any, error)) ([]reply, error) {
 	defer t.present.Add(-1)
 	if t.present.Add(1) > int64(t.limit+cap(t.working)) {
 		return nil, overloaded("the index and the parser", t.limit)
@@ -33,6 +34,7 @@ func (t *turnstile) each(ctx context.Context, requests []json.RawMessage, answer
 	return replies, nil
 }
 
+// turn waits for a free worker and does the work, unless ctx ends first.
 func (t *turnstile) turn(ctx context.Context, work func()) error {
 	select {
 	case t.working <- struct{}{}:

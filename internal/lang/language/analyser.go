@@ -12,6 +12,8 @@ import (
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
+const corenlpURLSetting = fault.Setting("corenlp.Config.URL")
+
 // Analyser analyses sentences as the pipeline does. It is safe for concurrent use.
 type Analyser struct {
 	Language
@@ -24,7 +26,8 @@ func (l Language) Analyser(parser parse.Parser) (*Analyser, error) {
 	if err := l.Check(); err != nil {
 		return nil, err
 	}
-	if (parser == nil) == (l == Chinese) {
+	// English with a parser, and Chinese without one, have no need of the embedded parser.
+	if (l != Chinese && parser != nil) || (l == Chinese && parser == nil) {
 		return &Analyser{l, parser}, nil
 	}
 	embedded, err := english.NewParser()
@@ -47,8 +50,8 @@ func (a *Analyser) CheckParser(ctx context.Context) error {
 	}
 	probe, err := a.Analyse(ctx, "我们 喜欢 音乐 .")
 	if err == nil && strings.HasSuffix(syntax.POS(probe[0].Tokens), " .") {
-		return fault.Inputf("the text is Chinese, and the parser gives English tags: give CoreNLP its Chinese models and " +
-			"end --corenlp-url with ?pipelineLanguage=zh, or do without a parser")
+		return fault.Inputf("the text is Chinese, and the parser gives English tags: give CoreNLP its Chinese models "+
+			"and end %s with ?pipelineLanguage=zh, or do without a parser", corenlpURLSetting)
 	}
 	return err
 }

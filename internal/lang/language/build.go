@@ -15,6 +15,11 @@ import (
 // ThesaurusName is the file in which a build keeps any thesaurus but the embedded WordNet.
 const ThesaurusName = "thesaurus.bin"
 
+const (
+	thesaurusSetting = fault.Setting("pipeline.Config.Thesaurus")
+	chineseSetting   = fault.Setting(`pipeline.Config.Lang = "zh"`)
+)
+
 // Settings are those of a build that the analysis of a new sentence must follow.
 type Settings struct {
 	Language    Language `json:"lang"`
@@ -24,7 +29,7 @@ type Settings struct {
 // SettingsOf reads a manifest's settings. What it lacks has its default.
 func SettingsOf(m *shard.Manifest) Settings {
 	s := Settings{English, synonyms.DefaultLimit}
-	_ = json.Unmarshal(m.Settings, &s) // a field of another type keeps its default too
+	_ = json.Unmarshal(m.Settings, &s) // A field of another type keeps its default too.
 	return s
 }
 
@@ -37,9 +42,11 @@ func (l Language) Thesaurus(given synonyms.Thesaurus) (synonyms.Thesaurus, error
 	case given == nil:
 		return nil, nil
 	case l == Chinese && strings.HasPrefix(given.Fingerprint(), "wordnet/"):
-		return nil, fault.Inputf("the text is Chinese, and --thesaurus is the English WordNet: give Tongyici Cilin, or a list of Chinese words")
+		return nil, fault.Inputf("the text is Chinese, and %s is the English WordNet: "+
+			"give Tongyici Cilin, or a list of Chinese words", thesaurusSetting)
 	case l != Chinese && strings.HasPrefix(given.Fingerprint(), "cilin/"):
-		return nil, fault.Inputf("--thesaurus is the Chinese Cilin, and the text is read as English: add --lang zh, or give another thesaurus")
+		return nil, fault.Inputf("%s is the Chinese Cilin, and the text is read as English: "+
+			"add %s, or give another thesaurus", thesaurusSetting, chineseSetting)
 	}
 	return given, nil
 }
@@ -62,11 +69,12 @@ func ThesaurusOf(b *shard.Build) ([]byte, error) {
 	}
 	switch used := b.Manifest.Fingerprints.Thesaurus; used {
 	case "":
-		return nil, fault.Inputf("%w: prepare it with --thesaurus, which for Chinese takes Tongyici Cilin", ErrNoThesaurus)
+		return nil, fault.Inputf("%w: prepare it with %s, which for Chinese takes Tongyici Cilin",
+			ErrNoThesaurus, thesaurusSetting)
 	case synonyms.WordNet().Fingerprint():
 		return synonyms.Encode(synonyms.WordNet())
 	default:
-		return nil, fault.Inputf("%w, %s, which is a program's own or that of an older phrasemill: run 'phrasemill prepare' again, "+
-			"with the thesaurus as a file for --thesaurus", ErrNotStored, used)
+		return nil, fault.Inputf("%w, %s, which is a program's own or that of an older phrasemill: "+
+			"run 'phrasemill prepare' again, with the thesaurus as a file for %s", ErrNotStored, used, thesaurusSetting)
 	}
 }

@@ -33,20 +33,22 @@ func (l Language) Check() error {
 // a word of another script, so that names in Latin letters do not outweigh it. Text with much kana
 // is Japanese, which is not taken for Chinese.
 func Guess(text string) Language {
-	han, kana, words, inWord := 0, 0, 0, false
+	var han, kana, words int
+	inWord := false
 	for _, r := range text {
-		letter := false
+		afterLetter := inWord
+		inWord = false
 		switch {
 		case r >= 0x2e80 && unicode.Is(unicode.Han, r):
 			han++
 		case r >= 0x3040 && unicode.In(r, unicode.Hiragana, unicode.Katakana):
 			kana++
 		default:
-			if letter = unicode.IsLetter(r); letter && !inWord {
-				words++
-			}
+			inWord = unicode.IsLetter(r)
 		}
-		inWord = letter
+		if inWord && !afterLetter {
+			words++
+		}
 	}
 	if han > words && han > 3*kana {
 		return Chinese

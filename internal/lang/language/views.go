@@ -17,7 +17,9 @@ type Views struct {
 func ViewsOf(s syntax.Sentence) Views {
 	v := Views{Tokens: syntax.Words(s.Tokens), POS: syntax.POS(s.Tokens), Template: syntax.Template(s.Tokens)}
 	if s.Tree != nil {
-		v.Tree, v.LCT, v.Truncated = new(s.Tree.String()), new(s.Tree.LCT()), new(s.Tree.Truncated())
+		v.Tree = new(s.Tree.String())
+		v.LCT = new(s.Tree.LCT())
+		v.Truncated = new(s.Tree.Truncated())
 	}
 	return v
 }
