@@ -147,7 +147,8 @@ func mostRelevant(scored []Keyword, vectors [][]float32, diversity float64) []Ke
 				best, bestMargin = i, margin
 			}
 		}
-		chosen, keywords = append(chosen, best), append(keywords, scored[best])
+		chosen = append(chosen, best)
+		keywords = append(keywords, scored[best])
 	}
 	return keywords
 }

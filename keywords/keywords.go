@@ -3,6 +3,7 @@
 package keywords
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -32,10 +33,11 @@ func Candidates(target, source []syntax.Token) []Candidate {
 	var candidates []Candidate
 	for i := range target {
 		word := target[i].Text
-		if !isContent(&target[i]) || contains(source, word) {
+		isWord := func(t syntax.Token) bool { return sameWord(t.Text, word) }
+		if !isContent(&target[i]) || slices.ContainsFunc(source, isWord) {
 			continue
 		}
-		if at := slices.IndexFunc(candidates, func(c Candidate) bool { return same(c.Word, word) }); at >= 0 {
+		if at := slices.IndexFunc(candidates, func(c Candidate) bool { return sameWord(c.Word, word) }); at >= 0 {
 			candidates[at].Count++
 		} else {
 			candidates = append(candidates, Candidate{Word: word, Count: 1})
@@ -49,17 +51,8 @@ func isContent(token *syntax.Token) bool {
 		strings.ContainsFunc(token.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
 }
 
-func contains(tokens []syntax.Token, word string) bool {
-	for i := range tokens {
-		if same(tokens[i].Text, word) {
-			return true
-		}
-	}
-	return false
-}
-
-// same compares two words, neither empty, without regard to case. Most differ in their first byte.
-func same(a, b string) bool {
+// sameWord compares two words, neither empty, without regard to case. Most differ in their first byte.
+func sameWord(a, b string) bool {
 	if a == "" || (a[0]|b[0] < utf8.RuneSelf && a[0]|0x20 != b[0]|0x20) {
 		return false
 	}
@@ -69,11 +62,7 @@ func same(a, b string) bool {
 // top sorts scored candidates in place and returns the first Limit of them, best first. Of two
 // with the same score the earlier stays first.
 func top(scored []Keyword) []Keyword {
-	for i := 1; i < len(scored); i++ {
-		for j := i; j > 0 && scored[j].Score > scored[j-1].Score; j-- {
-			scored[j], scored[j-1] = scored[j-1], scored[j]
-		}
-	}
+	slices.SortStableFunc(scored, func(a, b Keyword) int { return cmp.Compare(b.Score, a.Score) })
 	return scored[:min(len(scored), Limit)]
 }
 

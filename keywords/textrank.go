@@ -21,15 +21,19 @@ func TextRank(target []syntax.Token, candidates []Candidate) []Keyword {
 	if len(candidates) == 0 {
 		return nil
 	}
-	words, walk := make([]string, 0, 16), make([]int, 0, 16)
-	vertex := func(word string) int { return slices.IndexFunc(words, func(w string) bool { return same(w, word) }) }
+	words := make([]string, 0, 16) // the graph's vertices
+	walk := make([]int, 0, 16)     // the vertex of each content word, in the target's order
+	vertex := func(word string) int {
+		return slices.IndexFunc(words, func(w string) bool { return sameWord(w, word) })
+	}
 	for i := range target {
 		if !isContent(&target[i]) {
 			continue
 		}
 		v := vertex(target[i].Text)
 		if v < 0 {
-			v, words = len(words), append(words, target[i].Text)
+			v = len(words)
+			words = append(words, target[i].Text)
 		}
 		walk = append(walk, v)
 	}
@@ -53,7 +57,8 @@ func pageRank(n int, walk []int) []float64 {
 	cells := make([]float64, n*n+2*n)
 	matrix, ranks, degrees := cells[:n*n], cells[n*n:n*n+n], cells[n*n+n:]
 	for i := 1; i < len(walk); i++ {
-		if u, v := walk[i-1], walk[i]; u != v && matrix[u*n+v] == 0 {
+		u, v := walk[i-1], walk[i]
+		if u != v && matrix[u*n+v] == 0 {
 			matrix[u*n+v], matrix[v*n+u] = 1, 1
 			degrees[u]++
 			degrees[v]++

@@ -22,24 +22,21 @@ type Frequencies struct {
 
 // Add counts one sentence as a document.
 func (f *Frequencies) Add(tokens []syntax.Token) {
+	if f.counts == nil {
+		f.counts = map[string]int{}
+	}
 	f.documents++
 	for i := range tokens {
 		if !isContent(&tokens[i]) {
 			continue
 		}
 		word := tokens[i].Text
-		if !slices.ContainsFunc(tokens[:i], func(t syntax.Token) bool { return same(t.Text, word) && isContent(&t) }) {
-			f.add(strings.ToLower(word), 1)
+		isRepeat := func(t syntax.Token) bool { return sameWord(t.Text, word) && isContent(&t) }
+		if !slices.ContainsFunc(tokens[:i], isRepeat) {
+			// A map keeps the key of its last write, which must not pin the text that it was cut from.
+			f.counts[strings.Clone(strings.ToLower(word))]++
 		}
 	}
-}
-
-func (f *Frequencies) add(word string, n int) {
-	if f.counts == nil {
-		f.counts = map[string]int{}
-	}
-	// A map keeps the key of its last write, which must not pin the text that it was cut from.
-	f.counts[strings.Clone(word)] += n
 }
 
 // Merge adds the documents that other has counted.
@@ -75,8 +72,8 @@ func logarithm(x float64) float64 {
 	// ln(m) = 2 artanh(s), and s² < 0.03, so eleven terms of the series reach the last bit.
 	s := (m - 1) / (m + 1)
 	square, sum := float64(s*s), 0.0
-	for _, c := range [...]float64{2. / 21, 2. / 19, 2. / 17, 2. / 15, 2. / 13, 2. / 11, 2. / 9, 2. / 7, 2. / 5, 2. / 3, 2} {
-		sum = float64(sum*square) + c
+	for n := 21.0; n > 0; n -= 2 {
+		sum = float64(sum*square) + 2/n
 	}
 	return float64(s*sum) + float64(float64(exponent)*math.Ln2)
 }
@@ -109,13 +106,18 @@ func (f *Frequencies) UnmarshalBinary(data []byte) error {
 		return int(n)
 	}
 	if version := number(math.MaxInt); whole && version != frequenciesVersion {
-		return fmt.Errorf("document frequencies have format version %d, and this phrasemill reads version %d", version, frequenciesVersion)
+		return fmt.Errorf("document frequencies have format version %d, and this phrasemill reads version %d",
+			version, frequenciesVersion)
 	}
-	documents, words := number(math.MaxInt-1), number(len(data))
-	text, counts := string(data), make(map[string]int, words)
+	documents := number(math.MaxInt - 1)
+	words := number(len(data))
+	text := string(data)
+	counts := make(map[string]int, words)
 	for range words {
-		count, length := number(documents), number(len(data))
-		if whole = whole && length <= len(data)-at; !whole {
+		count := number(documents)
+		length := number(len(data))
+		whole = whole && length <= len(data)-at
+		if !whole {
 			break
 		}
 		counts[text[at:at+length]] = count

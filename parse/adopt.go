@@ -31,7 +31,8 @@ func Adopt(text, brackets string) (syntax.Sentence, error) {
 	for _, l := range a.leaves {
 		l.rewrite(text)
 	}
-	if tree = tree.Normalize(); tree == nil {
+	tree = tree.Normalize()
+	if tree == nil {
 		return syntax.Sentence{}, errNoWords
 	}
 	tokens := tokensOf(text, tree)
@@ -49,12 +50,14 @@ var (
 // readTrees puts several trees under one root, since parsers give one for each sentence of a row.
 func readTrees(brackets string) (*syntax.Tree, error) {
 	tree, err := syntax.ParseTree(brackets)
-	if err != nil {
-		if all, errAll := syntax.ParseTree("(" + syntax.Root + " " + brackets + ")"); errAll == nil && len(all.Children) > 1 {
-			return all, nil
-		}
+	if err == nil {
+		return tree, nil
 	}
-	return tree, err
+	all, errAll := syntax.ParseTree("(" + syntax.Root + " " + brackets + ")")
+	if errAll != nil || len(all.Children) < 2 {
+		return nil, err
+	}
+	return all, nil
 }
 
 // A leaf is one of the imported tree, with the pieces of the text that take its place.
@@ -75,8 +78,9 @@ func (a *aligner) gather(t *syntax.Tree) error {
 		t.Label = "-NONE-"
 		return nil
 	case t.Word != "":
+		a.leaves = append(a.leaves, &leaf{node: t})
 		// A hyphenated word has three leaves until it is joined.
-		if a.leaves = append(a.leaves, &leaf{node: t}); len(a.leaves) > 3*MaxTokens {
+		if len(a.leaves) > 3*MaxTokens {
 			return errTooLong
 		}
 	case len(t.Children) == 0:
@@ -104,7 +108,8 @@ func (l *leaf) rewrite(text string) {
 // tokensOf finds the leaves, which now spell the text, in the text.
 func tokensOf(text string, tree *syntax.Tree) []syntax.Token {
 	leaves := tree.Leaves()
-	tokens, at := make([]syntax.Token, len(leaves)), 0
+	tokens := make([]syntax.Token, len(leaves))
+	at := 0
 	for i, leaf := range leaves {
 		start := skipSpace(text, at)
 		at = start

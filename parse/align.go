@@ -95,8 +95,10 @@ func (a *aligner) place(i int) error {
 	return fmt.Errorf("the tree has %.30q where the text has %.30q", word, a.text[a.at:])
 }
 
+// isMark reports whether a leaf is punctuation, a symbol, or the escape of a bracket.
 func isMark(word string) bool {
-	return !strings.ContainsFunc(word, isWordy) || (len(word) == len("-LRB-") && word[0] == '-' && strings.EqualFold(word[3:], "B-"))
+	isEscape := len(word) == len("-LRB-") && word[0] == '-' && strings.EqualFold(word[3:], "B-")
+	return isEscape || !strings.ContainsFunc(word, isWordy)
 }
 
 func (a *aligner) nextFits(i int) bool {
@@ -119,7 +121,8 @@ func (a *aligner) takeWord(l *leaf, end int) {
 
 // takeMark gives a leaf the punctuation mark or symbol that comes next, if one does.
 func (a *aligner) takeMark(l *leaf) bool {
-	if a.at = skipSpace(a.text, a.at); !a.atMark() || len(l.pieces) > MaxTokens {
+	a.at = skipSpace(a.text, a.at)
+	if !a.atMark() || len(l.pieces) > MaxTokens {
 		return false
 	}
 	mark, _, _, _ := uniseg.FirstGraphemeClusterInString(a.text[a.at:], -1)
@@ -167,7 +170,7 @@ func match(word, text string, at int) int {
 		case w == '.' && last == '.' && unicode.IsSpace(t), last != 0 && unicode.Is(unicode.Cf, t):
 			at += textSize
 		case t == 'u' && last == 'o' && w == 'r':
-			at += textSize // older CoreNLP writes "color" for "colour"
+			at += textSize // Older versions of CoreNLP write "color" for "colour".
 		default:
 			return -1
 		}

@@ -23,7 +23,8 @@ const (
 // Writer writes one shard, as an Arrow IPC stream without compression. The same rows give the same
 // bytes. After an error, every call returns that error.
 type Writer struct {
-	out      hashingWriter
+	hash     hash.Hash
+	size     byteCount
 	buffered *bufio.Writer
 	stream   *ipc.Writer
 	batch    *table.Batch[Row]
@@ -32,23 +33,18 @@ type Writer struct {
 	err      error
 }
 
-type hashingWriter struct {
-	w    io.Writer
-	hash hash.Hash
-	size int64
-}
+// byteCount counts the bytes that are written to it.
+type byteCount int64
 
-func (d *hashingWriter) Write(p []byte) (int, error) {
-	n, err := d.w.Write(p)
-	d.hash.Write(p[:n])
-	d.size += int64(n)
-	return n, err
+func (c *byteCount) Write(p []byte) (int, error) {
+	*c += byteCount(len(p))
+	return len(p), nil
 }
 
 // NewWriter returns a Writer to w, which needs no buffer.
 func NewWriter(w io.Writer) *Writer {
-	sw := &Writer{out: hashingWriter{w: w, hash: sha256.New()}, batch: columns.NewBatch()}
-	sw.buffered = bufio.NewWriterSize(&sw.out, 64<<10)
+	sw := &Writer{hash: sha256.New(), batch: columns.NewBatch()}
+	sw.buffered = bufio.NewWriterSize(io.MultiWriter(w, sw.hash, &sw.size), 64<<10)
 	sw.stream = ipc.NewWriter(sw.buffered, ipc.WithSchema(columns.Schema()))
 	return sw
 }
@@ -94,7 +90,7 @@ func (w *Writer) Finish() (Shard, error) {
 		return Shard{}, w.err
 	}
 	w.err = errors.New("the shard is finished")
-	return Shard{File: File{Size: w.out.size, SHA256: hex.EncodeToString(w.out.hash.Sum(nil))}, Rows: w.rows}, nil
+	return Shard{File: File{Size: int64(w.size), SHA256: hex.EncodeToString(w.hash.Sum(nil))}, Rows: w.rows}, nil
 }
 
 func (w *Writer) end() error {

@@ -15,7 +15,8 @@ import (
 // cilinLine matches a line of the extended Tongyici Cilin: a code of five levels, a mark, and words.
 // The mark is "=" for synonyms, "#" for related words and "@" for a word on its own. Some copies also
 // have lines that name the upper levels, with shorter codes and no mark.
-var cilinLine = regexp.MustCompile(`^[\s\x{feff}]*(?:([A-Z][a-z]\d\d[A-Z]\d\d)([=#@])(.*)|[A-Z](?:[a-z](?:\d\d[A-Z]?)?)? +\p{Han}.*)$`)
+var cilinLine = regexp.MustCompile(`^[\s\x{feff}]*(?:([A-Z][a-z]\d\d[A-Z]\d\d)([=#@])(.*)|` +
+	`[A-Z](?:[a-z](?:\d\d[A-Z]?)?)? +\p{Han}.*)$`)
 
 type cilin struct {
 	groups []group
@@ -28,17 +29,17 @@ type group struct {
 	words []string // the commoner ones come first
 }
 
+// sense is a word in one word class.
 type sense struct {
 	word  string
 	class syntax.Class
 }
 
-func newCilin() *cilin { return &cilin{byWord: map[string][]int{}} }
-
 func (c *cilin) add(line string) error {
 	parts := cilinLine.FindStringSubmatch(line)
 	if parts == nil {
-		return errors.New(`a line of Cilin holds a code such as Aa01A01, then "=", "#" or "@", then words between spaces`)
+		return errors.New(`a line of Cilin holds a code such as Aa01A01, then "=", "#" or "@", ` +
+			`then words between spaces`)
 	}
 	g := group{code: parts[1]}
 	for word := range strings.FieldsSeq(syntax.Clean(parts[3])) {

@@ -32,7 +32,7 @@ func openFile(path string) (Thesaurus, error) {
 	}
 	defer func() { _ = file.Close() }()
 	content := bufio.NewReaderSize(file, sniffBytes)
-	head, _ := content.Peek(sniffBytes) // an error comes again on reading
+	head, _ := content.Peek(sniffBytes) // An error comes again on reading.
 	if !bytes.HasPrefix(head, []byte(storedMagic)) {
 		return readText(path, content, isGBK(head))
 	}
@@ -55,11 +55,12 @@ func isGBK(head []byte) bool {
 	}
 	var lines, damaged, balance int
 	for line := range bytes.Lines(head) {
-		if lines++; !utf8.Valid(line) {
+		lines++
+		if !utf8.Valid(line) {
 			damaged++
 		}
 	}
-	text, _ := simplifiedchinese.GB18030.NewDecoder().Bytes(head) // it replaces what it cannot read
+	text, _ := simplifiedchinese.GB18030.NewDecoder().Bytes(head) // It replaces what it cannot read.
 	for _, r := range string(text) {
 		if unicode.Is(unicode.Han, r) {
 			balance += 3
@@ -78,7 +79,9 @@ func readText(path string, content io.Reader, gbk bool) (Thesaurus, error) {
 	}
 	lines := bufio.NewScanner(transform.NewReader(content, utf.BOMOverride(decoder)))
 	lines.Buffer(nil, maxLineBytes)
-	entries, groups, number := list{}, newCilin(), 0
+	entries := list{}
+	groups := &cilin{byWord: map[string][]int{}}
+	number := 0
 	var add func(string) error
 	for lines.Scan() && lines.Err() == nil {
 		number++
@@ -87,9 +90,11 @@ func readText(path string, content io.Reader, gbk bool) (Thesaurus, error) {
 			number += min(i, 1)
 			switch {
 			case gbk && strings.ContainsRune(line, utf8.RuneError):
-				return nil, fault.Inputf("%s:%d: the line is not valid GBK, as the others are; save the thesaurus as UTF-8 text", path, number)
+				return nil, fault.Inputf("%s:%d: the line is not valid GBK, as the others are; "+
+					"save the thesaurus as UTF-8 text", path, number)
 			case !utf8.ValidString(line) || strings.ContainsRune(line, 0):
-				return nil, fault.Inputf("%s:%d: the line is not valid UTF-8; save the thesaurus as UTF-8 text", path, number)
+				return nil, fault.Inputf("%s:%d: the line is not valid UTF-8; save the thesaurus as UTF-8 text",
+					path, number)
 			case strings.TrimSpace(strings.Trim(line, "\ufeff\x1a")) == "" || strings.HasPrefix(line, "#"):
 				continue
 			case add == nil && cilinLine.MatchString(line):

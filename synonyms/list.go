@@ -18,12 +18,15 @@ type list map[string][]string
 
 func (l list) add(line string) error {
 	word, rest, ok := strings.Cut(line, "\t")
-	if word = strings.ToLower(cleanEntry(word)); !ok || word == "" {
+	word = strings.ToLower(cleanEntry(word))
+	if !ok || word == "" {
 		return errors.New("a line of a thesaurus holds a word, a tab, and synonyms between tabs or commas")
 	}
-	for synonym := range strings.FieldsFuncSeq(rest, func(r rune) bool { return strings.ContainsRune("\t,;|，；、", r) }) {
+	isSeparator := func(r rune) bool { return strings.ContainsRune("\t,;|，；、", r) }
+	for synonym := range strings.FieldsFuncSeq(rest, isSeparator) {
 		synonym = cleanEntry(synonym)
-		if synonym != "" && !strings.EqualFold(synonym, word) && len(l[word]) < maxListed && !slices.Contains(l[word], synonym) {
+		isNew := !strings.EqualFold(synonym, word) && !slices.Contains(l[word], synonym)
+		if synonym != "" && isNew && len(l[word]) < maxListed {
 			l[word] = append(l[word], synonym)
 		}
 	}
@@ -36,7 +39,8 @@ func cleanEntry(text string) string {
 }
 
 func (l list) Synonyms(token syntax.Token) []string {
-	table, word := wordnet.Embedded(), strings.ToLower(token.Text)
+	table := wordnet.Embedded()
+	word := strings.ToLower(token.Text)
 	if l[word] == nil {
 		// A user's words may be ones whose lemma WordNet cannot give.
 		bases := append([]string{token.Lemma}, table.Bases(word, token.Tag)...)

@@ -29,7 +29,8 @@ func Encode(thesaurus Thesaurus) ([]byte, error) {
 		return nil, fmt.Errorf("storing a thesaurus of type %T: %w", thesaurus, errors.ErrUnsupported)
 	}
 	kind, content := own.stored()
-	return fmt.Appendf(nil, "%s%d %s %x\n%s", storedMagic, storedVersion, kind, sha256.Sum256([]byte(content)), content), nil
+	sum := sha256.Sum256([]byte(content))
+	return fmt.Appendf(nil, "%s%d %s %x\n%s", storedMagic, storedVersion, kind, sum, content), nil
 }
 
 // Decode returns the thesaurus that Encode was given, with the same fingerprint.
@@ -40,7 +41,8 @@ func Decode(data []byte) (Thesaurus, error) {
 	_, err := fmt.Sscanf(header, storedMagic+"%d %s %s", &version, &kind, &sum)
 	switch {
 	case version > storedVersion:
-		return nil, fault.Inputf("the thesaurus has format version %d, and the newest that this phrasemill reads is %d: upgrade phrasemill", version, storedVersion)
+		return nil, fault.Inputf("the thesaurus has format version %d, "+
+			"and the newest that this phrasemill reads is %d: upgrade phrasemill", version, storedVersion)
 	case err != nil:
 		return nil, fault.Inputf("it is not a thesaurus that phrasemill stored")
 	case sum != fmt.Sprintf("%x", sha256.Sum256([]byte(content))):
@@ -61,5 +63,6 @@ func Decode(data []byte) (Thesaurus, error) {
 		}
 		return entries, nil
 	}
-	return nil, fault.Inputf("this phrasemill cannot read a stored thesaurus of this kind (%.20q): upgrade phrasemill", kind)
+	return nil, fault.Inputf("this phrasemill cannot read a stored thesaurus of this kind (%.20q): upgrade phrasemill",
+		kind)
 }

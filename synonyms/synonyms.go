@@ -61,7 +61,8 @@ func Find(thesaurus Thesaurus, tokens []syntax.Token, limit int) Pairs {
 			continue
 		}
 		if found := thesaurus.Synonyms(tokens[i]); len(found) > 0 {
-			words, labels[i] = append(words, word{i, found}), true
+			words = append(words, word{i, found})
+			labels[i] = true
 			total += len(found)
 		}
 	}
@@ -97,7 +98,7 @@ func withCase(synonym string, tokens []syntax.Token, at int) string {
 	switch {
 	case !unicode.IsUpper(first):
 		if lower := strings.ToLower(synonym); lower != synonym && !slices.ContainsFunc(tokens, hasUpper) {
-			return lower // the corpus was lower-cased
+			return lower // The corpus was lower-cased.
 		}
 		return synonym
 	case unicode.IsUpper(second) && isAcronym(token) && slices.ContainsFunc(tokens, hasLower):

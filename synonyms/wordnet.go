@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -68,9 +67,7 @@ func (w *wordNet) Fingerprint() string { return fingerprint(w.stored()) }
 func (w *wordNet) stored() (kind, content string) { return kindWordNet, w.table.Encoded() }
 
 func fingerprint(kind, content string) string {
-	h := sha256.New()
-	_, _ = io.WriteString(h, content) // a hash never fails
-	return fmt.Sprintf("%s/%d/%x", kind, rulesVersion, h.Sum(nil)[:16])
+	return fmt.Sprintf("%s/%d/%.16x", kind, rulesVersion, sha256.Sum256([]byte(content)))
 }
 
 func (w *wordNet) Synonyms(token syntax.Token) []string {
@@ -116,7 +113,8 @@ func (w *wordNet) choose(lemma string, class syntax.Class) []string {
 			continue
 		}
 		common := first || (sense.Count >= minSenseUses && 100*sense.Count >= minSensePercent*uses)
-		if first = false; !common && len(chosen)+len(curious)+len(typical) > 0 {
+		first = false
+		if !common && len(chosen)+len(curious)+len(typical) > 0 {
 			break
 		}
 		firstToHaveAny := len(rest) == 0
@@ -153,11 +151,10 @@ func (w *wordNet) listable(sense wordnet.Sense, lemma string) []wordnet.Member {
 
 // isWorthListing refuses names, symbols, phrases with a slot to fill, and the lemma respaced.
 func isWorthListing(member, lemma string) bool {
-	hasCapital := strings.ContainsFunc(member, unicode.IsUpper)
-	if len(member) < 2 || (hasCapital && member != strings.ToUpper(member)) || strings.ContainsAny(member, ".0123456789") {
-		return false
-	}
-	return !strings.Contains(member, "one's") && !strings.Contains(member, "oneself") && syntax.Fold(member) != syntax.Fold(lemma)
+	isName := strings.ContainsFunc(member, unicode.IsUpper) && member != strings.ToUpper(member)
+	isSymbol := len(member) < 2 || strings.ContainsAny(member, ".0123456789")
+	hasSlot := strings.Contains(member, "one's") || strings.Contains(member, "oneself")
+	return !isName && !isSymbol && !hasSlot && syntax.Fold(member) != syntax.Fold(lemma)
 }
 
 // isAcronym reports whether the capitals of a token belong to the word, as those of TV do.
@@ -165,7 +162,8 @@ func isAcronym(token syntax.Token) bool {
 	table := wordnet.Embedded()
 	for sense := range table.Senses(token.Lemma) {
 		if sense.Class == token.Class {
-			return slices.ContainsFunc(table.Members(sense.Synset), func(m wordnet.Member) bool { return m.Text == strings.ToUpper(token.Lemma) })
+			inCapitals := func(m wordnet.Member) bool { return m.Text == strings.ToUpper(token.Lemma) }
+			return slices.ContainsFunc(table.Members(sense.Synset), inCapitals)
 		}
 	}
 	return true

@@ -21,7 +21,8 @@ func ParseTree(text string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.skipSpace(); r.at < len(text) {
+	r.skipSpace()
+	if r.at < len(text) {
 		return nil, r.errorf("text follows the tree's last bracket")
 	}
 	return tree, nil

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/lang/tagset"
@@ -19,12 +20,7 @@ var (
 )
 
 // Escape returns a token as a tree's leaf holds it.
-func Escape(word string) string {
-	if !strings.ContainsAny(word, "()") {
-		return word
-	}
-	return escaper.Replace(word)
-}
+func Escape(word string) string { return escaper.Replace(word) }
 
 // Leaves returns the nodes that hold a word, from left to right.
 func (t *Tree) Leaves() []*Tree {
@@ -106,15 +102,9 @@ func (t *Tree) appendTo(b []byte, v view) []byte {
 
 // isTag tells a POS tag from a phrase. Where the words are gone, only the label can tell.
 func (t *Tree) isTag() bool {
-	return t.Word != "" || (len(t.Children) == 0 && pennTags[t.Label])
+	return t.Word != "" || (len(t.Children) == 0 && slices.Contains(pennTags, t.Label))
 }
 
-var pennTags = func() map[string]bool {
-	tags := map[string]bool{}
-	for tag := range strings.FieldsSeq(`CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$
-		RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB # $ '' , . : -LRB- -RRB-
-		ADD AFX GW HYPH NFP XX -NONE- ` + "`` " + tagset.Treebank) {
-		tags[tag] = true
-	}
-	return tags
-}()
+var pennTags = strings.Fields(`CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$
+	RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB # $ '' , . : -LRB- -RRB-
+	ADD AFX GW HYPH NFP XX -NONE- ` + "`` " + tagset.Treebank)

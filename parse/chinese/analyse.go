@@ -32,24 +32,22 @@ func Analyse(text string, tokens []syntax.Token, tree *syntax.Tree) syntax.Sente
 		} else {
 			t.Tag = tagOf(t.Lemma)
 		}
-		t.Class, t.Stop = classes[tagset.KindOf(t.Tag)], isStop(t.Lemma)
+		t.Stop = isStop(t.Lemma)
 		switch {
 		case isMark(t.Lemma):
 			t.Class = syntax.Punctuation
 		case !strings.ContainsFunc(t.Lemma, unicode.IsLetter):
 			t.Class = syntax.Number
+		default:
+			t.Class = syntax.Class(tagset.KindOf(t.Tag))
 		}
 	}
 	return syntax.Sentence{Text: text, Tokens: tokens, Tree: tree}
 }
 
-var classes = [...]syntax.Class{
-	tagset.Function: syntax.Other, tagset.Noun: syntax.Noun, tagset.Verb: syntax.Verb, tagset.Adjective: syntax.Adjective,
-	tagset.Adverb: syntax.Adverb, tagset.Name: syntax.Name, tagset.Number: syntax.Number,
-}
-
 func isMark(word string) bool {
-	return word == "-lrb-" || word == "-rrb-" || !strings.ContainsFunc(word, func(r rune) bool { return isHan(r) || isAlphanumeric(r) })
+	return word == "-lrb-" || word == "-rrb-" ||
+		!strings.ContainsFunc(word, func(r rune) bool { return isHan(r) || isAlphanumeric(r) })
 }
 
 // tagOf returns the usual tag of a lower-cased word, whatever its neighbours.

@@ -61,12 +61,7 @@ func mustLoad() {
 // load adds the words one by one. gse's loaders also cut each word into its parts, which takes most
 // of their time and serves only its search mode.
 func load() error {
-	unpacker, err := zstd.NewReader(nil)
-	if err != nil {
-		return err
-	}
-	defer unpacker.Close()
-	data, err := unpacker.DecodeAll(packed, nil)
+	data, err := zstd.DecodeTo(nil, packed)
 	if err != nil {
 		return err
 	}

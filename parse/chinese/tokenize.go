@@ -103,15 +103,16 @@ func otherToken(text string) int {
 	if n := len(address.FindString(text)); n > 0 {
 		return n
 	}
-	end := 0
-	for {
-		end = len(text) - len(strings.TrimLeftFunc(text[end:], func(r rune) bool { return isAlphanumeric(r) || unicode.IsMark(r) }))
+	inWord := func(r rune) bool { return isAlphanumeric(r) || unicode.IsMark(r) }
+	for end := 0; ; {
+		end = len(text) - len(strings.TrimLeftFunc(text[end:], inWord))
 		tail := wordTail
 		if last, _ := utf8.DecodeLastRuneInString(text[:end]); unicode.IsDigit(last) {
 			tail = numberTail
 		}
 		more := tail.FindString(text[end:])
-		if end += len(more); !strings.ContainsFunc(more, isAlphanumeric) {
+		end += len(more)
+		if !strings.ContainsFunc(more, isAlphanumeric) {
 			return end + mixedWord(text[:end], text[end:])
 		}
 	}

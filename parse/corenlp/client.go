@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 const (
@@ -22,23 +24,8 @@ const (
 // firstPause doubles after each attempt.
 var firstPause = time.Second
 
-type client struct {
-	address string
-	name    string // the address without its password and query, for messages
-	http    *http.Client
-}
-
-func newClient(address *url.URL, timeout time.Duration) client {
-	return client{
-		address: address.String(),
-		name:    address.Scheme + "://" + address.Host + address.EscapedPath(),
-		http: &http.Client{
-			Timeout: timeout,
-			// The corpus goes only where the user said.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
-	}
-}
+// refuseRedirects sees to it that the corpus goes only where the user said.
+func refuseRedirects(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 // An answer is one sentence of the server's JSON.
 type answer struct {
@@ -49,32 +36,28 @@ type answer struct {
 }
 
 // annotate posts the text, and tries again after a fault that may pass.
-func (c client) annotate(ctx context.Context, text string) ([]answer, error) {
-	for attempt, pause := 1, firstPause; ; attempt, pause = attempt+1, 2*pause {
-		answers, mayPass, err := c.post(ctx, text)
+func (p *Parser) annotate(ctx context.Context, text string) ([]answer, error) {
+	pauses := &backoff.ExponentialBackOff{InitialInterval: firstPause, Multiplier: 2, MaxInterval: time.Minute}
+	return backoff.Retry(ctx, func() ([]answer, error) {
+		answers, retryable, err := p.post(ctx, text)
 		switch {
 		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		case !mayPass:
-			return answers, err
-		case attempt == attempts:
-			return nil, fmt.Errorf("gave up after %d attempts: %w", attempts, err)
+			return nil, backoff.Permanent(ctx.Err())
+		case !retryable:
+			return answers, backoff.Permanent(err)
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
+		// Retry returns this error only if it is that of the last attempt.
+		return nil, fmt.Errorf("gave up after %d attempts: %w", attempts, err)
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(attempts), backoff.WithMaxElapsedTime(0))
 }
 
-func (c client) post(ctx context.Context, text string) (answers []answer, mayPass bool, err error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.address, strings.NewReader(text))
+func (p *Parser) post(ctx context.Context, text string) (answers []answer, retryable bool, err error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, p.address.String(), strings.NewReader(text))
 	if err != nil {
 		return nil, false, withoutURL(err)
 	}
 	req.Header.Set("Content-Type", "text/plain; charset=utf-8")
-	resp, err := c.http.Do(req)
+	resp, err := p.client.Do(req)
 	if err != nil {
 		return nil, true, withoutURL(err)
 	}
@@ -82,8 +65,8 @@ func (c client) post(ctx context.Context, text string) (answers []answer, mayPas
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes+1))
 	switch status := resp.StatusCode; {
 	case status != http.StatusOK:
-		mayPass = status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
-		return nil, mayPass, fmt.Errorf("status %d: %.300q", status, strings.TrimSpace(string(body)))
+		retryable = status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+		return nil, retryable, fmt.Errorf("status %d: %.300q", status, strings.TrimSpace(string(body)))
 	case err != nil:
 		return nil, true, fmt.Errorf("reading the answer: %w", err)
 	case len(body) > maxAnswerBytes:

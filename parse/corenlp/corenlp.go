@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -43,7 +44,8 @@ type Config struct {
 
 // Parser is a parse.Parser that asks a server. Each call to Parse has one request open at a time.
 type Parser struct {
-	client      client
+	address     *url.URL
+	client      *http.Client
 	fingerprint string
 }
 
@@ -70,7 +72,7 @@ func New(ctx context.Context, config Config) (*Parser, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Parser{client: newClient(address, config.Timeout)}
+	p := &Parser{address: address, client: &http.Client{Timeout: config.Timeout, CheckRedirect: refuseRedirects}}
 	sentences := make([][]string, len(probes))
 	for i, probe := range probes {
 		sentences[i] = strings.Fields(probe)
@@ -109,7 +111,7 @@ func endpoint(config Config) (*url.URL, string, error) {
 	}
 	query.Del("timeout")
 	if query.Has("pipelineLanguage") {
-		if err := overrule(query); err != nil {
+		if err := repeatInProperties(query); err != nil {
 			return nil, "", err
 		}
 	}
@@ -119,11 +121,12 @@ func endpoint(config Config) (*url.URL, string, error) {
 	return address, properties, nil
 }
 
-// overrule repeats a query's parameters in "properties". A language's own settings, which would run all its
-// annotators, prevail over plain parameters but not over those.
-func overrule(query url.Values) error {
+// repeatInProperties repeats a query's parameters in "properties". A language's own settings, which would run
+// all its annotators, prevail over plain parameters but not over those.
+func repeatInProperties(query url.Values) error {
 	properties := map[string]any{}
-	if given := query.Get("properties"); given != "" && (json.Unmarshal([]byte(given), &properties) != nil || properties == nil) {
+	given := cmp.Or(query.Get("properties"), "{}")
+	if json.Unmarshal([]byte(given), &properties) != nil || properties == nil {
 		return fault.Inputf("the properties in the URL of the CoreNLP server must be a JSON object")
 	}
 	query.Del("properties")
@@ -131,7 +134,7 @@ func overrule(query url.Values) error {
 		properties[name] = query.Get(name)
 	}
 	data, err := json.Marshal(properties)
-	query.Set("properties", url.QueryEscape(string(data))) // the server decodes it twice
+	query.Set("properties", url.QueryEscape(string(data))) // The server decodes it twice.
 	return err
 }
 
@@ -153,15 +156,18 @@ func (p *Parser) Parse(ctx context.Context, sentences [][]string) ([]*syntax.Tre
 		}
 		batch, err := p.parseBatch(ctx, sentences[:n])
 		if err != nil {
-			return nil, fmt.Errorf("CoreNLP at %s: %w", p.client.name, err)
+			// The address is given without its password and query.
+			server := p.address.Scheme + "://" + p.address.Host + p.address.EscapedPath()
+			return nil, fmt.Errorf("CoreNLP at %s: %w", server, err)
 		}
-		trees, sentences = append(trees, batch...), sentences[n:]
+		trees = append(trees, batch...)
+		sentences = sentences[n:]
 	}
 	return trees, nil
 }
 
 func (p *Parser) parseBatch(ctx context.Context, sentences [][]string) ([]*syntax.Tree, error) {
-	answers, err := p.client.annotate(ctx, request(sentences))
+	answers, err := p.annotate(ctx, request(sentences))
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +176,8 @@ func (p *Parser) parseBatch(ctx context.Context, sentences [][]string) ([]*synta
 	}
 	trees := make([]*syntax.Tree, len(sentences))
 	for i, answer := range answers {
-		if trees[i], err = answer.tree(sentences[i]); err != nil {
+		trees[i], err = answer.tree(sentences[i])
+		if err != nil {
 			return nil, fmt.Errorf("the tree for %.60q: %w", strings.Join(sentences[i], " "), err)
 		}
 	}
@@ -193,10 +200,11 @@ func (a answer) tree(words []string) (*syntax.Tree, error) {
 			leaf.Label = a.Tokens[i].POS
 		}
 		if leaf.Label == "HYPH" {
-			leaf.Label = ":" // or Normalize would join the tokens around it
+			leaf.Label = ":" // Normalize would join the tokens around a HYPH.
 		}
 	}
-	if tree = tree.Normalize(); tree == nil || len(tree.Leaves()) != len(words) {
+	tree = tree.Normalize()
+	if tree == nil || len(tree.Leaves()) != len(words) {
 		return nil, errors.New("it marks words as traces")
 	}
 	return tree, nil

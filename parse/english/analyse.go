@@ -22,7 +22,8 @@ func Analyse(text string, tokens []syntax.Token, tree *syntax.Tree) syntax.Sente
 			stopHalves(&tokens[i-1], &tokens[i])
 		}
 		// Some corpora cut at every apostrophe: "don ' t".
-		if i > 1 && tokens[i].Lemma == "t" && apostrophes.Replace(tokens[i-1].Text) == "'" && strings.HasSuffix(tokens[i-2].Lemma, "n") {
+		if i > 1 && tokens[i].Lemma == "t" && apostrophes.Replace(tokens[i-1].Text) == "'" &&
+			strings.HasSuffix(tokens[i-2].Lemma, "n") {
 			tokens[i-2].Stop = true
 		}
 	}
@@ -37,7 +38,9 @@ func stopHalves(first, second *syntax.Token) {
 	switch {
 	case len(first.Text) > 3:
 	case second.Lemma == "not" && clippedVerbs[first.Lemma] != "" && !strings.EqualFold(second.Text, "not"):
-		first.Lemma, first.Class, first.Stop = clippedVerbs[first.Lemma], wordnet.ClassOf(first.Tag), true
+		first.Lemma = clippedVerbs[first.Lemma]
+		first.Class = wordnet.ClassOf(first.Tag)
+		first.Stop = true
 	case len(second.Text) == 2 && fusedCut(first.Text+second.Text) > 0:
 		first.Stop, second.Stop = true, true
 	}
@@ -59,7 +62,8 @@ func isLetterOrNumber(r rune) bool { return unicode.IsLetter(r) || unicode.IsNum
 
 func analyse(token *syntax.Token, lexicon *wordnet.Table) {
 	word := strings.ToLower(token.Text)
-	if !strings.ContainsFunc(word, isLetterOrNumber) || isEscape(word) || (len(word) <= 3 && word[0] == ':' && emoticons[token.Text]) {
+	isEmoticon := len(word) <= 3 && strings.HasPrefix(word, ":") && emoticons[token.Text]
+	if !strings.ContainsFunc(word, isLetterOrNumber) || isEscape(word) || isEmoticon {
 		token.Lemma, token.Class, token.Stop = word, syntax.Punctuation, false
 		return
 	}
@@ -67,7 +71,8 @@ func analyse(token *syntax.Token, lexicon *wordnet.Table) {
 		word = apostrophes.Replace(word)
 	}
 	token.Class = wordnet.ClassOf(token.Tag)
-	if token.Lemma, token.Stop = stopLemma(word, token.Tag); token.Stop {
+	token.Lemma, token.Stop = stopLemma(word, token.Tag)
+	if token.Stop {
 		return
 	}
 	token.Lemma = lexicon.Lemma(word, token.Tag)

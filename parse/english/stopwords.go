@@ -1,6 +1,7 @@
 package english
 
 import (
+	"cmp"
 	_ "embed" // for the list
 	"strings"
 )
@@ -18,12 +19,10 @@ var stopWords = func() map[string]string {
 		}
 		lemma, forms, hasLemma := strings.Cut(line, " = ")
 		if !hasLemma {
-			forms = line
+			lemma, forms = "", line
 		}
 		for form := range strings.FieldsSeq(forms) {
-			if lemmas[form] = form; hasLemma {
-				lemmas[form] = lemma
-			}
+			lemmas[form] = cmp.Or(lemma, form)
 		}
 	}
 	return lemmas

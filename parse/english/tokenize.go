@@ -21,10 +21,7 @@ func Tokenize(text string) []syntax.Token {
 		fields++
 	}
 	if len(t.tokens) > fields && t.spaced && !t.raw {
-		t.tokens = t.tokens[:0]
-		for start, end := nextField(text, 0); start < end; start, end = nextField(text, end) {
-			t.emit(start, end)
-		}
+		return syntax.Fields(text)
 	}
 	return t.tokens
 }
@@ -40,15 +37,15 @@ type tokenizer struct {
 }
 
 func nextField(text string, from int) (start, end int) {
-	start = from + span(text[from:], unicode.IsSpace)
+	start = from + prefixLength(text[from:], unicode.IsSpace)
 	for end = start; end < len(text) && '!' <= text[end] && text[end] < utf8.RuneSelf; {
 		end++
 	}
-	return start, end + span(text[end:], func(r rune) bool { return !unicode.IsSpace(r) })
+	return start, end + prefixLength(text[end:], func(r rune) bool { return !unicode.IsSpace(r) })
 }
 
-// span returns the length of the longest prefix of s whose characters all pass the test.
-func span(s string, test func(rune) bool) int {
+// prefixLength returns the length of the longest prefix of s whose characters all pass the test.
+func prefixLength(s string, test func(rune) bool) int {
 	for i, r := range s {
 		if !test(r) {
 			return i
@@ -67,23 +64,20 @@ func (t *tokenizer) field(start, end int) {
 		return
 	}
 	first := len(t.tokens)
-	for at := start; at < end; {
+	for at := start; at < end; at = t.tokens[len(t.tokens)-1].End {
 		rest := t.text[at:end]
-		n := max(urlLength(rest), fixedLength(rest, at == start))
-		if n > 0 {
+		if n := max(urlLength(rest), fixedLength(rest, at == start)); n > 0 {
 			t.emit(at, at+n)
-		} else if n = wordLength(rest, at == start || !endsInWord(t.text[start:at])); n > 0 {
+		} else if n := wordLength(rest, at == start || !endsInWord(t.text[start:at])); n > 0 {
 			if strings.HasPrefix(rest[n:], ".") && keepsPeriod(rest[:n], t.text[at+n+1:]) {
 				n++
 			}
 			t.word(at, at+n)
 		} else {
-			n = markLength(rest)
-			t.emit(at, at+n)
+			t.emit(at, at+markLength(rest))
 		}
-		at += n
 	}
-	t.weigh(t.tokens[first:])
+	t.noteSpacing(t.tokens[first:])
 }
 
 // isPlainWord picks out the fields that no rule cuts.
@@ -106,7 +100,9 @@ func (t *tokenizer) word(start, end int) {
 		if size == 0 {
 			break
 		}
-		cuts[n], stem, t.raw = stem, stem-size, true
+		cuts[n] = stem
+		stem -= size
+		t.raw = true
 	}
 	if cut := fusedCut(t.text[start:stem]); cut > 0 {
 		t.emit(start, start+cut)
@@ -119,8 +115,8 @@ func (t *tokenizer) word(start, end int) {
 	}
 }
 
-// weigh reads the signs in the tokens of one field.
-func (t *tokenizer) weigh(tokens []syntax.Token) {
+// noteSpacing reads the signs in the tokens of one field.
+func (t *tokenizer) noteSpacing(tokens []syntax.Token) {
 	last := tokens[len(tokens)-1]
 	if len(tokens) == 1 {
 		switch last.Text {
@@ -139,7 +135,8 @@ func (t *tokenizer) weigh(tokens []syntax.Token) {
 	}
 	for i, token := range tokens {
 		wedged := token.Text == "," && i > 0
-		t.raw = t.raw || wedged || strings.ContainsAny(token.Text[:1], `?!;()[]{}"$%`) || token.Text == "“" || token.Text == "”"
+		isQuote := token.Text == "“" || token.Text == "”"
+		t.raw = t.raw || wedged || isQuote || strings.ContainsAny(token.Text[:1], `?!;()[]{}"$%`)
 	}
 }
 
@@ -155,9 +152,10 @@ func urlLength(s string) int {
 		case r == '(' || r == '[':
 			depth++
 		case r == ')' || r == ']':
-			if depth--; depth < 0 {
+			if depth == 0 {
 				return end
 			}
+			depth--
 			end = i + 1
 		case strings.ContainsRune(`"<>“”`, r):
 			return end
@@ -194,14 +192,14 @@ func fixedLength(s string, startsField bool) int {
 	if !isApostrophe(mark) {
 		return 0
 	}
-	end := size + span(s[size:], isWordRune)
+	end := size + prefixLength(s[size:], isWordRune)
 	word := strings.ToLower(s[size:end])
 	next, nextSize := utf8.DecodeRuneInString(s[end:])
 	switch {
 	case isApostrophe(next) && word == "n":
 		return end + nextSize
 	case isApostrophe(next):
-		return 0 // a quoted word, such as 's'
+		return 0 // It is a quoted word, such as 's'.
 	case mark == '‘' || mark == '`':
 		// These mostly open a quotation, so only a clitic counts.
 		if elisions[word] && len(word) <= 2 {
@@ -215,7 +213,7 @@ func fixedLength(s string, startsField bool) int {
 
 func isShortYear(word string) bool {
 	word = strings.TrimSuffix(word, "s")
-	return len(word) == 2 && span(word, unicode.IsDigit) == 2
+	return len(word) == 2 && prefixLength(word, unicode.IsDigit) == 2
 }
 
 // isEscape reports whether s is -LRB- or one of its five kin, in any letter case.
@@ -227,11 +225,11 @@ func isEscape(s string) bool {
 func markLength(s string) int {
 	switch c := rune(s[0]); c {
 	case '?', '!':
-		return span(s, func(r rune) bool { return r == '?' || r == '!' })
+		return prefixLength(s, func(r rune) bool { return r == '?' || r == '!' })
 	case '.', '-', '*', '=', '|':
-		return span(s, func(r rune) bool { return r == c })
+		return prefixLength(s, func(r rune) bool { return r == c })
 	case '`', '\'':
-		return span(s[:min(2, len(s))], func(r rune) bool { return r == c })
+		return prefixLength(s[:min(2, len(s))], func(r rune) bool { return r == c })
 	}
 	if s[0] < utf8.RuneSelf && (len(s) == 1 || s[1] < utf8.RuneSelf) {
 		return 1

@@ -39,16 +39,21 @@ var (
 		this there but and if my please any`)
 )
 
+func isASCIILetter(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' }
+
 // isWordRune counts marks and invisible format characters as parts of the word that they touch.
 func isWordRune(r rune) bool {
 	if r < utf8.RuneSelf {
-		return ('a' <= r|0x20 && r|0x20 <= 'z') || ('0' <= r && r <= '9') || r == '_'
+		return isASCIILetter(r) || ('0' <= r && r <= '9') || r == '_'
 	}
 	return unicode.In(r, unicode.L, unicode.N, unicode.M, unicode.Cf)
 }
 
 // isApostrophe counts the marks that people type for one.
 func isApostrophe(r rune) bool { return r == '\'' || r == '’' || r == '´' || r == '‘' || r == '`' }
+
+// firstWord returns the letters and digits that s starts with.
+func firstWord(s string) string { return s[:prefixLength(s, isWordRune)] }
 
 func endsInWord(s string) bool {
 	r, _ := utf8.DecodeLastRuneInString(s)
@@ -63,12 +68,13 @@ func wordLength(s string, free bool) int {
 		n = signLength(s)
 	}
 	for {
-		size := span(s[n:], isWordRune)
+		size := prefixLength(s[n:], isWordRune)
 		if size == 0 || strings.HasPrefix(s[n:], "\ufe0f") || strings.HasPrefix(s[n+size:], "\u20e3") {
 			return n
 		}
 		part := s[n : n+size]
-		if n += size; n == len(s) {
+		n += size
+		if n == len(s) {
 			return n
 		}
 		if s[n] == '$' && n == size && isCurrencyPrefix(part) {
@@ -76,9 +82,10 @@ func wordLength(s string, free bool) int {
 		}
 		if suffix := languageSuffix(part, s[n:]); suffix > 0 {
 			n += suffix
-			n += span(s[n:], unicode.IsDigit)
+			n += prefixLength(s[n:], unicode.IsDigit)
 		}
-		if strings.HasPrefix(s[n:], ".-") && n <= len("u.s.s.r") && isInitialism(strings.ToLower(s[:n])) && span(s[n+2:], isWordRune) > 0 {
+		if strings.HasPrefix(s[n:], ".-") && n <= len("u.s.s.r") && isInitialism(strings.ToLower(s[:n])) &&
+			firstWord(s[n+2:]) != "" {
 			n += 2 // "U.S.-led"
 			continue
 		}
@@ -92,7 +99,7 @@ func wordLength(s string, free bool) int {
 
 // isCurrencyPrefix reports whether a word says whose dollar follows, as in "US$" and "C$".
 func isCurrencyPrefix(word string) bool {
-	return len(word) <= 3 && span(word, unicode.IsUpper) == len(word) || strings.EqualFold(word, "us")
+	return len(word) <= 3 && prefixLength(word, unicode.IsUpper) == len(word) || strings.EqualFold(word, "us")
 }
 
 // signLength is 1 if s starts as "#tag", "@name", "-5", ".5" or ".NET" does.
@@ -104,7 +111,7 @@ func signLength(s string) int {
 			return 1
 		}
 	case '-', '+', '.':
-		if unicode.IsDigit(next) || (s[0] == '.' && strings.EqualFold(s[1:1+span(s[1:], isWordRune)], "net")) {
+		if unicode.IsDigit(next) || (s[0] == '.' && strings.EqualFold(firstWord(s[1:]), "net")) {
 			return 1
 		}
 	}
@@ -140,11 +147,10 @@ func joins(part string, joiner rune, rest string) bool {
 	case '+':
 		return isMailbox(rest)
 	case '.':
-		next := rest[:span(rest, isWordRune)]
 		if numberLabels[strings.ToLower(part)] && unicode.IsDigit(after) {
 			return false
 		}
-		return len(part) < 2 || !openers[strings.ToLower(next)] || isMailbox(rest)
+		return len(part) < 2 || !openers[strings.ToLower(firstWord(rest))] || isMailbox(rest)
 	}
 	return false
 }
@@ -153,7 +159,8 @@ func joins(part string, joiner rune, rest string) bool {
 // most 64 characters by RFC 5321.
 func isMailbox(rest string) bool {
 	rest = rest[:min(len(rest), 65)]
-	return strings.HasPrefix(rest[span(rest, func(r rune) bool { return isWordRune(r) || r == '.' || r == '-' }):], "@")
+	rest = strings.TrimLeftFunc(rest, func(r rune) bool { return isWordRune(r) || r == '.' || r == '-' })
+	return strings.HasPrefix(rest, "@")
 }
 
 // keepsPeriod reports whether the period between word and the rest of the text marks an abbreviation.
@@ -162,16 +169,17 @@ func keepsPeriod(word, rest string) bool {
 		return false
 	}
 	lower := strings.ToLower(word)
-	next, size := utf8.DecodeRuneInString(strings.TrimLeftFunc(rest, unicode.IsSpace))
+	following := strings.TrimLeftFunc(rest, unicode.IsSpace)
+	next, size := utf8.DecodeRuneInString(following)
 	switch {
-	case abbreviations[lower[strings.LastIndexByte(lower, '-')+1:]] || isInitialism(lower[strings.LastIndexAny(lower, "-/")+1:]):
+	case abbreviations[lower[strings.LastIndexByte(lower, '-')+1:]],
+		isInitialism(lower[strings.LastIndexAny(lower, "-/")+1:]):
 		return true
 	case size == 0:
 		return false
 	case len(word) == 1 && unicode.IsLetter(rune(word[0])):
 		// An initial, unless a sentence starts next: "J. Smith", but "plan B. What now?".
-		following := strings.TrimLeftFunc(rest, unicode.IsSpace)
-		return lower != "i" && isWordRune(next) && !openers[strings.ToLower(following[:span(following, isWordRune)])]
+		return lower != "i" && isWordRune(next) && !openers[strings.ToLower(firstWord(following))]
 	}
 	last := word[strings.LastIndexByte(word, '-')+1:] // "D-Wash."
 	return titles[strings.ToLower(last)] || capitalTitles[last] || (numberLabels[lower] && unicode.IsDigit(next))
@@ -190,7 +198,7 @@ func isInitialism(word string) bool {
 // cliticLength returns the length of the clitic that ends word and is not all of it, or 0.
 func cliticLength(word string) int {
 	letters := 0
-	for letters < len(word) && letters < 3 && 'a' <= word[len(word)-1-letters]|0x20 && word[len(word)-1-letters]|0x20 <= 'z' {
+	for letters < min(len(word), 3) && isASCIILetter(rune(word[len(word)-1-letters])) {
 		letters++
 	}
 	mark, size := utf8.DecodeLastRuneInString(word[:len(word)-letters])
@@ -211,7 +219,8 @@ func cliticLength(word string) int {
 
 // fusedCut returns where the treebank cuts a word such as "cannot" or "gonna", or 0.
 func fusedCut(word string) int {
-	if (len(word) == 6 && hasPrefixFold(word, "cannot")) || (len(word) == 5 && hasPrefixFold(word, "gonna", "gotta", "wanna", "gimme", "lemme")) {
+	if (len(word) == 6 && hasPrefixFold(word, "cannot")) ||
+		(len(word) == 5 && hasPrefixFold(word, "gonna", "gotta", "wanna", "gimme", "lemme")) {
 		return 3
 	}
 	return 0

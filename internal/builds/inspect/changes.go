@@ -54,14 +54,13 @@ func fingerprints(m *shard.Manifest) map[string]string {
 
 func settings(m *shard.Manifest) map[string]string {
 	var values map[string]json.RawMessage
+	var compact bytes.Buffer
 	// Settings that are no JSON object compare as none at all.
-	_ = json.Unmarshal(m.Settings, &values)
+	_ = json.Compact(&compact, m.Settings)
+	_ = json.Unmarshal(compact.Bytes(), &values)
 	all := map[string]string{}
 	for name, value := range values {
-		var compact bytes.Buffer
-		if json.Compact(&compact, value) == nil {
-			all[name] = compact.String()
-		}
+		all[name] = string(value)
 	}
 	return all
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -151,17 +150,18 @@ func refusal(rule sse.Rule, row *shard.Row, text string, overlap float64) string
 
 // Overlap returns the Jaccard overlap of two sentences' tokens, in any letter case.
 func Overlap(a, b []string) float64 {
-	inA, inB := lowerSet(a), lowerSet(b)
-	sizes := len(inA) + len(inB)
-	maps.Copy(inA, inB)
-	union := len(inA)
-	return float64(sizes-union) / float64(max(union, 1))
-}
-
-func lowerSet(tokens []string) map[string]bool {
-	set := make(map[string]bool, len(tokens))
-	for _, token := range tokens {
-		set[strings.ToLower(token)] = true
+	const inA, inB = 1, 2
+	sides := map[string]int{}
+	for _, token := range a {
+		sides[strings.ToLower(token)] |= inA
 	}
-	return set
+	shared := 0
+	for _, token := range b {
+		word := strings.ToLower(token)
+		if sides[word] == inA {
+			shared++
+		}
+		sides[word] |= inB
+	}
+	return float64(shared) / float64(max(len(sides), 1))
 }

@@ -97,6 +97,7 @@ func withScores(method string, chosen []string, scored []keywords.Keyword) Metho
 	return m
 }
 
+// rankByKeyBERT scores a pair with the model and diversity of the build's settings.
 func rankByKeyBERT(ctx context.Context, m *shard.Manifest, pair keywords.Pair) ([]keywords.Keyword, error) {
 	var settings struct {
 		Model     string  `json:"keybert_model"`

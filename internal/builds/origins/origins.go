@@ -4,7 +4,6 @@ package origins
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 )
@@ -54,11 +53,9 @@ func (w *Writer) Flush() error {
 // Find returns the origin of a split's row, counted from 0.
 func Find(r io.Reader, split string, row int) (file string, line int, err error) {
 	decoder := json.NewDecoder(r)
-	for left := row; ; {
+	for left := row; decoder.More(); {
 		var next run
-		if err := decoder.Decode(&next); errors.Is(err, io.EOF) {
-			return "", 0, fmt.Errorf("%s lacks row %d of the %s split", Name, row+1, split)
-		} else if err != nil {
+		if err := decoder.Decode(&next); err != nil {
 			return "", 0, fmt.Errorf("%s: %w", Name, err)
 		}
 		if next.Split != split {
@@ -69,4 +66,5 @@ func Find(r io.Reader, split string, row int) (file string, line int, err error)
 		}
 		left -= next.Rows
 	}
+	return "", 0, fmt.Errorf("%s lacks row %d of the %s split", Name, row+1, split)
 }

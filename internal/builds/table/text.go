@@ -77,10 +77,9 @@ func appendString(b []byte, s string) []byte {
 }
 
 // Names returns the names of the columns.
-func (t *Table[R]) Names() []string {
-	names := make([]string, len(t.columns))
-	for i := range t.columns {
-		names[i] = t.columns[i].name
+func (t *Table[R]) Names() (names []string) {
+	for _, c := range t.columns {
+		names = append(names, c.name)
 	}
 	return names
 }

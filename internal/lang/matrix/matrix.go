@@ -5,6 +5,8 @@
 // the processor has a fused multiply-add.
 package matrix
 
+import "slices"
+
 // Lanes is the number of columns that a kernel computes at once. The right-hand side of a product
 // has a multiple of it.
 const Lanes = 16
@@ -59,10 +61,7 @@ func (p *Packed) resize(rows, cols int) {
 		panic("matrix: the columns of a packed matrix are not a multiple of Lanes")
 	}
 	p.rows, p.cols = rows, cols
-	if rows*cols > cap(p.data) {
-		p.data = make([]float32, rows*cols)
-	}
-	p.data = p.data[:rows*cols]
+	p.data = slices.Grow(p.data[:0], rows*cols)[:rows*cols]
 }
 
 // Pack sets p to m.
@@ -137,10 +136,12 @@ func (m Matrix) addProduct(a []float32, rows, depth, rowStep, step int, b *Packe
 // processors without AVX2 and FMA, whose results may differ in the last bits.
 func Fused() bool {
 	// The square is 1 + 2⁻¹¹ + 2⁻²⁴, and rounding it loses the last term.
-	a, b, c := New(1, 1), New(1, Lanes), New(1, Lanes)
-	a.Data[0], b.Data[0], c.Data[0] = 1+0x1p-12, 1+0x1p-12, -1-0x1p-11
+	factors := New(1, Lanes)
+	factors.Data[0] = 1 + 0x1p-12
+	sum := New(1, Lanes)
+	sum.Data[0] = -1 - 0x1p-11
 	var packed Packed
-	packed.Pack(b)
-	c.AddProduct(a, &packed)
-	return c.Data[0] != 0
+	packed.Pack(factors)
+	sum.AddProduct(factors.Block(0, 0, 1, 1), &packed)
+	return sum.Data[0] != 0
 }

@@ -37,35 +37,3 @@ func tanhPortable(values []float32) {
 		values[i] = float32(x*above) / below
 	}
 }
-
-func addScaledPortable(dst, src []float32, scale float32) {
-	for i := range dst {
-		dst[i] += float32(scale * src[i])
-	}
-}
-
-func addBytesPortable(dst []float32, src []byte, scale float32) {
-	for i := range dst {
-		dst[i] += float32(scale * float32(int8(src[i])))
-	}
-}
-
-func rectifyPortable(values []float32) {
-	for i, x := range values {
-		if x <= 0 {
-			values[i] = 0
-		}
-	}
-}
-
-func addProductsPortable(dst, a, b []float32) {
-	for i := range dst {
-		dst[i] += float32(a[i] * b[i])
-	}
-}
-
-func halfPlusHalfPortable(values []float32) {
-	for i, x := range values {
-		values[i] = float32(0.5*x) + 0.5
-	}
-}

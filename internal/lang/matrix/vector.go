@@ -1,6 +1,7 @@
 package matrix
 
-// The functions here take slices of one length, a multiple of eight.
+// The functions here take slices of one length, a multiple of eight. Their portable loops convert each product to
+// float32, which forbids fusing it with a sum, so that they round as the vector code does.
 
 // Cell is one step of an LSTM of len(cell) units. It activates the gates in place: input, forget
 // and output by (1+tanh)/2, then the candidate by tanh. It sets the cell from the one before,
@@ -46,7 +47,9 @@ func AddScaled(dst, src []float32, scale float32) {
 		addScaledAVX2(dst, src[:len(dst)], scale)
 		return
 	}
-	addScaledPortable(dst, src, scale)
+	for i := range dst {
+		dst[i] += float32(scale * src[i])
+	}
 }
 
 // AddBytes adds scale times the signed bytes of src to dst.
@@ -55,7 +58,9 @@ func AddBytes(dst []float32, src []byte, scale float32) {
 		addBytesAVX2(dst, src[:len(dst)], scale)
 		return
 	}
-	addBytesPortable(dst, src, scale)
+	for i := range dst {
+		dst[i] += float32(scale * float32(int8(src[i])))
+	}
 }
 
 // Rectify sets negative values to zero.
@@ -64,7 +69,11 @@ func Rectify(values []float32) {
 		rectifyAVX2(values)
 		return
 	}
-	rectifyPortable(values)
+	for i, x := range values {
+		if x <= 0 {
+			values[i] = 0
+		}
+	}
 }
 
 func addProducts(dst, a, b []float32) {
@@ -72,7 +81,9 @@ func addProducts(dst, a, b []float32) {
 		addProductsAVX2(dst, a[:len(dst)], b[:len(dst)])
 		return
 	}
-	addProductsPortable(dst, a, b)
+	for i := range dst {
+		dst[i] += float32(a[i] * b[i])
+	}
 }
 
 func halfPlusHalf(values []float32) {
@@ -80,5 +91,7 @@ func halfPlusHalf(values []float32) {
 		halfPlusHalfAVX2(values, 0.5)
 		return
 	}
-	halfPlusHalfPortable(values)
+	for i, x := range values {
+		values[i] = float32(0.5*x) + 0.5
+	}
 }

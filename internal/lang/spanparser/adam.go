@@ -43,7 +43,8 @@ func newAdam(n *network, vectors int) *adam {
 
 func (a *adam) addVectorGradient(vector int32, gradient []float32) {
 	if !a.isTouched[vector] {
-		a.isTouched[vector], a.touched = true, append(a.touched, vector)
+		a.isTouched[vector] = true
+		a.touched = append(a.touched, vector)
 	}
 	matrix.AddScaled(a.dVectors.Row(int(vector)), gradient, 1)
 }
@@ -56,7 +57,8 @@ func (a *adam) update(n *network, gradients []matrix.Matrix, vectors matrix.Matr
 	shrink := float32(1 - rate*weightDecay)
 	for k, l := range n.all {
 		weights := l.weights.Data
-		gradient, means, squares := gradients[k].Data[:len(weights)], a.means[k][:len(weights)], a.squares[k][:len(weights)]
+		gradient := gradients[k].Data[:len(weights)]
+		means, squares := a.means[k][:len(weights)], a.squares[k][:len(weights)]
 		for i, g := range gradient {
 			// The small terms keep the moments of an idle weight from becoming subnormal.
 			mean := meanDecay*means[i] + (1-meanDecay)*g + 1e-20

@@ -11,8 +11,8 @@ import (
 // Treebank holds trees in the compact form that training reads. Its zero value is empty.
 type Treebank struct {
 	examples     []example
-	tags, chains names
-	words        map[string]string // so that the trees' text is not kept alive
+	tags, chains numbering
+	words        numbering // one copy of each, so that the trees' text is not kept alive
 }
 
 // example is a sentence with its right answers.
@@ -27,20 +27,21 @@ type bracket struct {
 	chain      int32
 }
 
-// names numbers strings in the order in which they come.
-type names struct {
+// numbering numbers strings in the order in which they come.
+type numbering struct {
 	list []string
 	ids  map[string]int32
 }
 
-func (n *names) id(name string) int32 {
+func (n *numbering) id(name string) int32 {
 	id, ok := n.ids[name]
 	if !ok {
 		if n.ids == nil {
 			n.ids = map[string]int32{}
 		}
-		id, name = int32(len(n.list)), strings.Clone(name)
-		n.ids[name], n.list = id, append(n.list, name)
+		id = int32(len(n.list))
+		n.list = append(n.list, strings.Clone(name))
+		n.ids[n.list[id]] = id
 	}
 	return id
 }
@@ -51,17 +52,15 @@ func (b *Treebank) Len() int { return len(b.examples) }
 // Add takes a tree with words and one node under its root. It reports whether the tree is of use:
 // one with a phrase that has no words is not.
 func (b *Treebank) Add(root *syntax.Tree) bool {
-	if b.words == nil {
-		b.words = map[string]string{}
-		b.chains.id("")
-		b.chains.id("X")
-	}
+	// The empty chain must be the first, and X stands for a sentence that has no phrase.
+	b.chains.id("")
+	unlabelled := b.chains.id("X")
 	var e example
 	if !b.addNode(&e, root.Children[0]) {
 		return false
 	}
 	if len(e.brackets) == 0 {
-		e.brackets = []bracket{{0, 1, b.chains.id("X")}}
+		e.brackets = []bracket{{0, 1, unlabelled}}
 	}
 	b.examples = append(b.examples, e)
 	return true
@@ -69,12 +68,9 @@ func (b *Treebank) Add(root *syntax.Tree) bool {
 
 func (b *Treebank) addNode(e *example, t *syntax.Tree) bool {
 	if t.Word != "" {
-		word, ok := b.words[t.Word]
-		if !ok {
-			word = strings.Clone(t.Word)
-			b.words[word] = word
-		}
-		e.words, e.tags = append(e.words, word), append(e.tags, b.tags.id(t.Label))
+		id := b.words.id(t.Word)
+		e.words = append(e.words, b.words.list[id])
+		e.tags = append(e.tags, b.tags.id(t.Label))
 		return true
 	}
 	start := int32(len(e.words))
@@ -106,7 +102,8 @@ func (b *Treebank) unpunctuated(e example) example {
 	}
 	short := example{words: e.words[:n], tags: e.tags[:n]}
 	for _, br := range e.brackets {
-		if br.end = min(br.end, n); br.start < n {
+		br.end = min(br.end, n)
+		if br.start < n {
 			short.brackets = b.appendBracket(short.brackets, br)
 		}
 	}
@@ -125,7 +122,7 @@ func (b *Treebank) commonChains() (chains [][]string, places []int32) {
 			counts[br.chain]++
 		}
 	}
-	var kept names
+	var kept numbering
 	for id, chain := range b.chains.list {
 		if counts[int32(id)] < minChainCount {
 			chain = chain[strings.LastIndexByte(chain, ' ')+1:]
@@ -152,10 +149,12 @@ func (b *Treebank) commonFeatures() ([]feature, map[feature]int) {
 		all = appendFeatures(all[:0], e.words, false)
 		for _, f := range all {
 			for kind, key := range f {
-				if key != 0 && kind != vectorFeature {
-					if counts[key]++; counts[key] == minFeatureCount[kind] {
-						kept[key] = true
-					}
+				if key == 0 || kind == vectorFeature {
+					continue
+				}
+				counts[key]++
+				if counts[key] == minFeatureCount[kind] {
+					kept[key] = true
 				}
 			}
 		}

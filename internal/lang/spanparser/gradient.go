@@ -27,7 +27,8 @@ type learner struct {
 
 func newLearner(n *network, places []int32, rng *rand.Rand) *learner {
 	l := &learner{pass: newPass(n), rng: rng, places: places}
-	l.masks, l.dropped = make([]matrix.Matrix, n.Layers), make([]matrix.Matrix, n.Layers)
+	l.masks = make([]matrix.Matrix, n.Layers)
+	l.dropped = make([]matrix.Matrix, n.Layers)
 	for _, w := range n.all {
 		l.gradients = append(l.gradients, matrix.New(w.weights.Rows, w.weights.Cols))
 	}
@@ -41,7 +42,7 @@ func (l *learner) learn(batch []example) {
 	for layer := range l.layers {
 		x = l.runLayer(layer, l.drop(layer, x))
 	}
-	l.describe(x)
+	l.scoreTagsAndFences(x)
 
 	l.dProjected.Zero(l.projected.Rows, l.projected.Cols)
 	for s := range batch {
@@ -183,7 +184,9 @@ func (l *learner) learnLayer(layer int) {
 	rows := state.input.Rows
 	l.dInput.Zero(rows, state.input.Cols)
 	for d, w := range l.layers[layer] {
-		gates, output, dOutput := state.gates[d], state.output.Block(0, d*n, rows, n), l.dOutput.Block(0, d*n, rows, n)
+		gates := state.gates[d]
+		output := state.output.Block(0, d*n, rows, n)
+		dOutput := l.dOutput.Block(0, d*n, rows, n)
 		l.previous.Zero(rows, n)
 		l.dCells.Zero(l.firstRow[1]+1, n) // one row a sentence, and one that stays zero
 		for k := l.lengths[0] - 1; k >= 0; k-- {
@@ -196,7 +199,8 @@ func (l *learner) learnLayer(layer int) {
 				}
 				learnCell(gates.Row(row), before, state.squashed[d].Row(row), dOutput.Row(row), l.dCells.Row(i))
 			}
-			dOutput.Block(s.previous, 0, s.carried, n).AddProduct(gates.Block(s.first, 0, s.carried, 4*n), &w.recurrent.transposed)
+			dGates := gates.Block(s.first, 0, s.carried, 4*n)
+			dOutput.Block(s.previous, 0, s.carried, n).AddProduct(dGates, &w.recurrent.transposed)
 		}
 		l.learnLinear(w.input, state.input, gates)
 		// The gates' gradients are still packed.

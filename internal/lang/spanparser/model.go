@@ -96,11 +96,14 @@ func Load(file []byte) (*Model, error) {
 		return nil, errors.New("not a model from 'phrasemill parser train'")
 	}
 	if version := binary.LittleEndian.Uint32(rest); version != formatVersion {
-		return nil, fmt.Errorf("the parser model has format version %d, and this phrasemill reads version %d: upgrade it", version, formatVersion)
+		return nil, fmt.Errorf("the parser model has format version %d, "+
+			"and this phrasemill reads version %d: upgrade it", version, formatVersion)
 	}
-	size, sum, rest := int(binary.LittleEndian.Uint32(rest[4:])), rest[len(rest)-4:], rest[8:len(rest)-4]
+	checked, sum := file[:len(file)-4], file[len(file)-4:]
+	size := int(binary.LittleEndian.Uint32(rest[4:]))
+	rest = rest[8 : len(rest)-4]
 	m := &Model{}
-	if crc32.ChecksumIEEE(file[:len(file)-4]) != binary.LittleEndian.Uint32(sum) || size < 0 || size > len(rest) ||
+	if crc32.ChecksumIEEE(checked) != binary.LittleEndian.Uint32(sum) || size < 0 || size > len(rest) ||
 		json.Unmarshal(rest[:size], &m.header) != nil || !m.valid(len(rest)-size) {
 		return nil, errDamaged
 	}

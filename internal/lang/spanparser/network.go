@@ -67,7 +67,7 @@ type network struct {
 func newNetwork(s shape, tags, labels int) *network {
 	n := &network{shape: s}
 	add := func(inputs, outputs int) *linear {
-		outputs += -outputs & (matrix.Lanes - 1)
+		outputs = (outputs + matrix.Lanes - 1) / matrix.Lanes * matrix.Lanes
 		l := &linear{id: len(n.all), weights: matrix.New(inputs+1, outputs)}
 		n.all = append(n.all, l)
 		return l
@@ -119,7 +119,8 @@ func newPass(n *network) *pass {
 
 // layOut readies the pass for the sentences of p.lengths, with an input of zeros.
 func (p *pass) layOut() {
-	p.firstRow, p.firstFence = append(p.firstRow[:0], 0), append(p.firstFence[:0], 0)
+	p.firstRow = append(p.firstRow[:0], 0)
+	p.firstFence = append(p.firstFence[:0], 0)
 	for at, count := 0, len(p.lengths); at < p.lengths[0]; at++ {
 		for p.lengths[count-1] <= at {
 			count--
@@ -168,7 +169,8 @@ func (p *pass) runLayer(layer int, x matrix.Matrix) matrix.Matrix {
 		output := state.output.Block(0, d*n, x.Rows, n)
 		for k := range p.lengths[0] {
 			s := p.step(d, k)
-			gates.Block(s.first, 0, s.carried, 4*n).AddProduct(output.Block(s.previous, 0, s.carried, n), &l.recurrent.packed)
+			previous := output.Block(s.previous, 0, s.carried, n)
+			gates.Block(s.first, 0, s.carried, 4*n).AddProduct(previous, &l.recurrent.packed)
 			for i := range s.count {
 				var before []float32
 				if i < s.carried {
@@ -182,9 +184,9 @@ func (p *pass) runLayer(layer int, x matrix.Matrix) matrix.Matrix {
 	return state.output
 }
 
-// describe scores the tags, and projects the fences, from the top layer's output. A fence sees
+// scoreTagsAndFences scores the tags, and projects the fences, from the top layer's output. A fence sees
 // the left-to-right state before it and the right-to-left state after it.
-func (p *pass) describe(top matrix.Matrix) {
+func (p *pass) scoreTagsAndFences(top matrix.Matrix) {
 	n := p.State
 	p.tag.apply(&p.tagScores, top)
 	p.fences.Zero(p.firstFence[len(p.lengths)], 2*n)

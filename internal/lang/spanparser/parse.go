@@ -44,12 +44,16 @@ func (m *Model) Parse(ctx context.Context, sentences [][]string) ([]*syntax.Tree
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		size := min(len(order), batchSentences, 6*(1+batchWords/6/len(sentences[order[0]])))
+		size := min(len(order), batchSentences, sentencesIn(batchWords, len(sentences[order[0]])))
 		m.parseBatch(w, sentences, order[:size], trees)
 		order = order[size:]
 	}
 	return trees, nil
 }
+
+// sentencesIn returns how many sentences of a length make a batch of about so many words. It is a multiple of six,
+// which is the number of rows that a product computes at once.
+func sentencesIn(words, length int) int { return 6 * (1 + words/6/length) }
 
 func (m *Model) parseBatch(w *workspace, sentences [][]string, batch []int, trees []*syntax.Tree) {
 	w.lengths = w.lengths[:0]
@@ -67,7 +71,7 @@ func (m *Model) parseBatch(w *workspace, sentences [][]string, batch []int, tree
 	for layer := range w.layers {
 		x = w.runLayer(layer, x)
 	}
-	w.describe(x)
+	w.scoreTagsAndFences(x)
 	for s := range batch {
 		w.walk(s, func(score float32) bool { return score > 0 })
 	}
@@ -105,7 +109,8 @@ func (m *Model) buildTree(w *workspace, first int, words []string) *syntax.Tree 
 			node.Children = slices.Clip(links[len(links)-len(children):])
 		}
 		nodes = append(nodes, node)
-		w.open, w.starts = append(w.open[:from], &nodes[len(nodes)-1]), append(w.starts[:from], start)
+		w.open = append(w.open[:from], &nodes[len(nodes)-1])
+		w.starts = append(w.starts[:from], start)
 	}
 	w.open, w.starts = w.open[:0], w.starts[:0]
 	for i := first; i < first+2*len(words)-1; i++ {

@@ -156,8 +156,9 @@ func (t *trainer) batches() [][]example {
 	for pool := range slices.Chunk(examples, 1000) {
 		slices.SortStableFunc(pool, func(a, b example) int { return cmp.Compare(len(b.words), len(a.words)) })
 		for len(pool) > 0 {
-			size := min(len(pool), 6*(1+laneWords/6/len(pool[0].words)))
-			batches, pool = append(batches, pool[:size]), pool[size:]
+			size := min(len(pool), sentencesIn(laneWords, len(pool[0].words)))
+			batches = append(batches, pool[:size])
+			pool = pool[size:]
 		}
 	}
 	t.rng.Shuffle(len(batches), func(i, j int) { batches[i], batches[j] = batches[j], batches[i] })

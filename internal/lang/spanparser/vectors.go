@@ -22,7 +22,8 @@ func ReadVectors(name string, r io.Reader) (map[string][]float32, error) {
 			continue
 		}
 		if len(fields) != 1+VectorSize {
-			return nil, fault.Inputf("%s:%d: the line has %d fields; it needs a word and %d numbers", name, line, len(fields), VectorSize)
+			return nil, fault.Inputf("%s:%d: the line has %d fields; it needs a word and %d numbers",
+				name, line, len(fields), VectorSize)
 		}
 		vector := make([]float32, VectorSize)
 		for i := range vector {

@@ -7,7 +7,8 @@ import "strings"
 // Kind is the class of the words that have a tag.
 type Kind uint8
 
-// The kinds. The first is that of function words, and of tags that are not Chinese.
+// The kinds, each with the number of its syntax.Class. The first is that of function words, and of tags that are
+// not Chinese.
 const (
 	Function Kind = iota
 	Noun

@@ -11,9 +11,11 @@ import (
 
 func (s Style) restoreChinese(output, source string, keywords []string) string {
 	written := language.Chinese.Words(source)
-	words, forms := strings.Fields(output), slices.Concat(keywords, written)
+	words := strings.Fields(output)
+	forms := slices.Concat(keywords, written)
 	for i, word := range words {
-		if at := slices.IndexFunc(forms, func(form string) bool { return strings.ToLower(form) == word }); s.Lower && at >= 0 {
+		at := slices.IndexFunc(forms, func(form string) bool { return strings.ToLower(form) == word })
+		if s.Lower && at >= 0 {
 			words[i] = forms[at]
 		}
 	}

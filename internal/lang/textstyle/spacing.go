@@ -8,7 +8,8 @@ import (
 	"github.com/phrasemill/phrasemill/internal/lang/language"
 )
 
-// piece is a token, with the sides on which it needs no space. A quote that opens is another piece than one that closes.
+// piece is a token, with the sides on which it needs no space. A quote that opens is another
+// piece than one that closes.
 type piece struct {
 	text          string
 	closes, opens bool
@@ -26,7 +27,8 @@ func isQuote(word string) bool  { return word == `"` || word == "'" }
 type joins map[[2]piece]bool
 
 func pairOf(left, right piece) [2]piece {
-	left.text, right.text = strings.ToLower(left.text), strings.ToLower(right.text)
+	left.text = strings.ToLower(left.text)
+	right.text = strings.ToLower(right.text)
 	return [2]piece{left, right}
 }
 
@@ -45,14 +47,17 @@ func joinedIn(text string) joins {
 			p.opens = touches(i+1) && (!touches(i) || !isWord(last.text))
 			p.closes = !p.opens
 		}
-		joined[pairOf(last, p)], last = touches(i), p
+		joined[pairOf(last, p)] = touches(i)
+		last = p
 	}
 	return joined
 }
 
 // detokenise joins two tokens as the source does, and where that does not have them side by side, by the usual rules.
 func detokenise(text, source string) string {
-	joined, words, open := joinedIn(source), strings.Fields(text), map[string]bool{}
+	joined := joinedIn(source)
+	words := strings.Fields(text)
+	open := map[string]bool{} // by mark, whether a quotation is under way
 	var out strings.Builder
 	last := opening("")
 	for i, word := range words {
@@ -71,7 +76,8 @@ func detokenise(text, source string) string {
 		case isQuote(word):
 			p = joined.quote(last, word, rest)
 		}
-		if open[p.text] = p.opens; !last.opens && !p.closes && !joined[pairOf(last, p)] {
+		open[p.text] = p.opens
+		if !last.opens && !p.closes && !joined[pairOf(last, p)] {
 			out.WriteByte(' ')
 		}
 		out.WriteString(p.text)
@@ -84,9 +90,11 @@ func detokenise(text, source string) string {
 // tells which, it keeps both spaces.
 func (j joins) quote(last piece, mark string, rest []string) piece {
 	closed := j[pairOf(last, closing(mark))]
-	possessive, inches := mark == "'" && strings.HasSuffix(last.text, "s"), closed && strings.TrimRight(last.text, "0123456789") != last.text
+	possessive := mark == "'" && strings.HasSuffix(last.text, "s")
+	inches := closed && strings.TrimRight(last.text, "0123456789") != last.text
+	opensInSource := len(rest) > 0 && j[pairOf(opening(mark), plainPiece(rest[0]))]
 	switch {
-	case slices.Contains(rest, mark) && !possessive && !inches, len(rest) > 0 && j[pairOf(opening(mark), plainPiece(rest[0]))]:
+	case opensInSource, slices.Contains(rest, mark) && !possessive && !inches:
 		return opening(mark)
 	case closed:
 		return closing(mark)

@@ -19,12 +19,14 @@ type Style struct {
 // Detect returns the style of a sample of a corpus; a few hundred sentences are enough. A trait needs
 // 19 in 20 of the sentences that could show it.
 func Detect(sample []string) Style {
-	var cased, lower, spaced, attached int
+	var mixed, lower, spaced, attached int
 	for _, text := range sample {
-		if small := strings.ToLower(text); small != strings.ToUpper(text) {
-			if cased++; small == text {
-				lower++
-			}
+		switch small := strings.ToLower(text); small {
+		case strings.ToUpper(text): // The text has no letters with a case.
+		case text:
+			lower++
+		default:
+			mixed++
 		}
 		if tokenise(text) != text {
 			attached++
@@ -32,7 +34,7 @@ func Detect(sample []string) Style {
 			spaced++
 		}
 	}
-	return Style{Lower: lower > 19*(cased-lower), Tokenised: spaced > 19*attached}
+	return Style{Lower: lower > 19*mixed, Tokenised: spaced > 19*attached}
 }
 
 // Fit returns a cleaned text as the corpus would have it.

@@ -1,6 +1,7 @@
 package treebank
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -38,11 +39,11 @@ func (g Gold) Evaluate(ctx context.Context, parser parse.Parser, lower bool) (Sc
 		}
 		for j, word := range sentences[i] {
 			// A leaf may hold a no-break space, and a token may not.
-			if sentences[i][j] = strings.Join(strings.Fields(word), "_"); sentences[i][j] == "" {
-				sentences[i][j] = "_"
-			} else if lower {
-				sentences[i][j] = strings.ToLower(sentences[i][j])
+			word = cmp.Or(strings.Join(strings.Fields(word), "_"), "_")
+			if lower {
+				word = strings.ToLower(word)
 			}
+			sentences[i][j] = word
 		}
 	}
 	trees, err := parser.Parse(ctx, sentences)

@@ -27,16 +27,18 @@ type Entry struct {
 func Read(paths ...string) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		files, err := list(paths)
-		for _, name := range files {
-			more := true
-			if err = readFile(name, func(e Entry) bool { more = yield(e, nil); return more }); !more {
-				return
-			} else if err != nil {
-				break
-			}
-		}
 		if err != nil {
 			yield(Entry{}, err)
+			return
+		}
+		for _, name := range files {
+			more, err := readFile(name, yield)
+			if err != nil {
+				yield(Entry{}, err)
+			}
+			if !more {
+				return
+			}
 		}
 	}
 }
@@ -69,30 +71,32 @@ func list(paths []string) ([]string, error) {
 	return files, nil
 }
 
-func readFile(name string, yield func(Entry) bool) error {
+// readFile yields the trees of one file, and reports whether more are wanted.
+func readFile(name string, yield func(Entry, error) bool) (more bool, err error) {
 	file, err := os.Open(name)
 	if err != nil {
-		return fault.Inputf("%w", err)
+		return false, fault.Inputf("%w", err)
 	}
 	defer func() { _ = file.Close() }()
 	buffered := bufio.NewReader(file)
 	var text io.Reader = buffered
 	if head, _ := buffered.Peek(2); string(head) == "\x1f\x8b" {
-		if text, err = gzip.NewReader(buffered); err != nil {
-			return fault.Inputf("%s: %w", name, err)
-		}
+		text, err = gzip.NewReader(buffered)
+	}
+	if err != nil {
+		return false, fault.Inputf("%s: %w", name, err)
 	}
 	for entry, err := range treefile.Read(name, text) {
 		if err != nil {
-			return err
+			return false, err
 		}
 		place := fmt.Sprintf("%s:%d", name, entry.Line)
 		if len(entry.Tree.Leaves()) == 0 {
-			return fault.Inputf("%s: the tree has no words", place)
+			return false, fault.Inputf("%s: the tree has no words", place)
 		}
-		if tree := entry.Tree.Normalize(); tree != nil && !yield(Entry{place, tree}) {
-			return nil
+		if tree := entry.Tree.Normalize(); tree != nil && !yield(Entry{place, tree}, nil) {
+			return false, nil
 		}
 	}
-	return nil
+	return true, nil
 }

@@ -2,6 +2,7 @@ package treebank
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/phrasemill/phrasemill/syntax"
 )
@@ -39,17 +40,13 @@ func (s *Score) Add(gold, guess *syntax.Tree) error {
 		}
 	}
 	want, got := brackets(gold, position), brackets(guess, position)
-	left := map[bracket]int{}
-	for _, b := range want {
-		left[b]++
-	}
-	matched := 0
+	unmatched := slices.Clone(want)
 	for _, b := range got {
-		if left[b] > 0 {
-			left[b]--
-			matched++
+		if i := slices.Index(unmatched, b); i >= 0 {
+			unmatched = slices.Delete(unmatched, i, i+1)
 		}
 	}
+	matched := len(want) - len(unmatched)
 	s.Sentences++
 	s.Tokens += len(goldLeaves)
 	s.Gold += len(want)

@@ -87,7 +87,8 @@ func (s *splitter) add(line string) (entries []Entry, err error) {
 		line = strings.TrimPrefix(line, "\ufeff")
 	}
 	if !s.started && strings.TrimSpace(line) != "" {
-		s.started, s.report = true, reportStart.MatchString(line)
+		s.started = true
+		s.report = reportStart.MatchString(line)
 	}
 	switch {
 	case s.depth == 0 && s.report && !startsRoot(line):
@@ -104,21 +105,24 @@ func (s *splitter) add(line string) (entries []Entry, err error) {
 			if s.depth == 0 {
 				from, s.first = i, s.line
 			}
-			if s.depth++; s.depth > syntax.MaxDepth {
+			s.depth++
+			if s.depth > syntax.MaxDepth {
 				return entries, s.errorf(s.first, "brackets are nested deeper than the limit of %d", syntax.MaxDepth)
 			}
 		case c == ')' && s.depth == 0:
 			return entries, s.errorf(s.line, "a closing bracket has no opening one")
+		case c == ')' && s.depth > 1:
+			s.depth--
 		case c == ')':
-			if s.depth--; s.depth == 0 {
-				entry, err := s.close(line[from : i+1])
-				if err != nil {
-					return entries, err
-				}
-				entries = append(entries, entry)
+			s.depth = 0
+			entry, err := s.close(line[from : i+1])
+			if err != nil {
+				return entries, err
 			}
+			entries = append(entries, entry)
 		case s.depth == 0 && c != ' ' && (c < '\t' || c > '\r'):
-			return entries, s.errorf(s.line, "%.60q is not a tree; the file may hold only trees in Penn brackets", line[i:])
+			return entries, s.errorf(s.line, "%.60q is not a tree; the file may hold only trees in Penn brackets",
+				line[i:])
 		}
 	}
 	if s.depth > 0 {
@@ -130,7 +134,8 @@ func (s *splitter) add(line string) (entries []Entry, err error) {
 
 func (s *splitter) checkSize(more int) error {
 	if s.open.Len()+more > MaxBytes {
-		return s.errorf(s.first, "the tree is larger than the limit of %d bytes; is a closing bracket missing?", MaxBytes)
+		return s.errorf(s.first, "the tree is larger than the limit of %d bytes; is a closing bracket missing?",
+			MaxBytes)
 	}
 	return nil
 }

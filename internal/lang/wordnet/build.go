@@ -33,7 +33,8 @@ func Build(dir string) (*Table, error) {
 	}
 	b.writeWords()
 	if len(b.data) >= 1<<(8*offsetSize) {
-		return nil, fmt.Errorf("%s: the database is too large: its table would pass 16 MiB, five times WordNet 3.0's", dir)
+		return nil, fmt.Errorf("%s: the database is too large: its table would pass 16 MiB, five times WordNet 3.0's",
+			dir)
 	}
 	return &Table{data: string(b.data)}, nil
 }

@@ -21,7 +21,8 @@ var parts = []struct {
 }{{"noun", syntax.Noun}, {"verb", syntax.Verb}, {"adj", syntax.Adjective}, {"adv", syntax.Adverb}}
 
 var (
-	classOfType = map[string]syntax.Class{"n": syntax.Noun, "v": syntax.Verb, "a": syntax.Adjective, "s": syntax.Adjective, "r": syntax.Adverb}
+	classOfType = map[string]syntax.Class{"n": syntax.Noun, "v": syntax.Verb, "a": syntax.Adjective,
+		"s": syntax.Adjective, "r": syntax.Adverb}
 
 	// Domains are known by their first word, since offsets differ between builds of one version.
 	usageOfDomain = map[string]Usage{
@@ -118,7 +119,8 @@ func readSynset(line string) (*synset, error) {
 	}
 	s := &synset{file: fields[1], kind: fields[2]}
 	n, err := strconv.ParseUint(fields[3], 16, 8)
-	if fields = fields[4:]; err != nil || n == 0 || len(fields) <= 2*int(n) {
+	fields = fields[4:]
+	if err != nil || n == 0 || len(fields) <= 2*int(n) {
 		return nil, malformed
 	}
 	offensive := offensiveGloss.MatchString(gloss)
@@ -134,10 +136,12 @@ func readSynset(line string) (*synset, error) {
 		} else if position == "ip)" {
 			m.Usage = Marked
 		}
-		s.members, s.ids = append(s.members, m), append(s.ids, int(id))
+		s.members = append(s.members, m)
+		s.ids = append(s.ids, int(id))
 	}
 	n, err = strconv.ParseUint(fields[0], 10, 16)
-	if fields = fields[1:]; err != nil || len(fields) < 4*int(n) {
+	fields = fields[1:]
+	if err != nil || len(fields) < 4*int(n) {
 		return nil, malformed
 	}
 	for ; n > 0; n, fields = n-1, fields[4:] {
@@ -174,8 +178,9 @@ func (s *synset) link(db map[address]*synset, counts map[string]int) {
 			}
 		}
 	}
-	for i := range s.members {
-		key := fmt.Sprintf("%s%%%d:%s:%02d:%s", keyForm(s.members[i].Text), strings.Index(" nvars", s.kind), s.file, s.ids[i], head)
+	kind := strings.Index(" nvars", s.kind) // A sense key numbers the kinds of synset from 1.
+	for i, m := range s.members {
+		key := fmt.Sprintf("%s%%%d:%s:%02d:%s", keyForm(m.Text), kind, s.file, s.ids[i], head)
 		s.members[i].Count = counts[key]
 	}
 }

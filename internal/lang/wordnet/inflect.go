@@ -26,10 +26,12 @@ func (t *Table) Inflect(base, tag string) string {
 	return t.grade(base, tag)
 }
 
+var prepositions = []string{" of ", " in ", " at ", " on ", " for ", " to ", " de ", "-in-", "-of-", "-at-"}
+
 // nounHeadEnd returns where the head of a noun phrase ends: before its first preposition, if any.
 func nounHeadEnd(phrase string) int {
 	end := len(phrase)
-	for _, preposition := range []string{" of ", " in ", " at ", " on ", " for ", " to ", " de ", "-in-", "-of-", "-at-"} {
+	for _, preposition := range prepositions {
 		if at := strings.Index(phrase, preposition); at > 0 {
 			end = min(end, at)
 		}
@@ -58,8 +60,9 @@ func (t *Table) plural(noun string) string {
 			return form
 		}
 	}
-	// Such as "dealings" and "physics", but not "lens" or "gas".
-	if strings.HasSuffix(noun, "s") && !hasSuffix(noun, "ss", "us", "is", "gas", "bias", "lens", "atlas", "alias", "canvas") {
+	// Most nouns in s are plurals already, such as "dealings" and "physics", but "lens" and "gas" are not.
+	if strings.HasSuffix(noun, "s") && !hasSuffix(noun, "ss", "us", "is", "gas", "bias", "lens", "atlas", "alias",
+		"canvas") {
 		return noun
 	}
 	return withS(noun)
@@ -202,8 +205,10 @@ func (t *Table) grade(word, tag string) string {
 	}
 	_, isUngraded := ungraded[word]
 	isParticiple := strings.HasSuffix(word, "ed") && len(word) > len("red")
-	if n := syllables(word); isUngraded || isParticiple || strings.ContainsAny(word, " -") || n > 2 ||
-		(n == 2 && (ClassOf(tag) == syntax.Adverb || !hasSuffix(word, "y", "ow", "mple", "ntle", "mble", "noble", "btle"))) {
+	n := syllables(word)
+	isShort := n < 2 ||
+		(n == 2 && ClassOf(tag) != syntax.Adverb && hasSuffix(word, "y", "ow", "mple", "ntle", "mble", "noble", "btle"))
+	if !isShort || isUngraded || isParticiple || strings.ContainsAny(word, " -") {
 		return adverb + word
 	}
 	return t.withEnding(word, ending, ClassOf(tag))

@@ -4,6 +4,7 @@ package wordnet
 
 import (
 	_ "embed" // for the table
+	"encoding/binary"
 	"iter"
 	"sync"
 
@@ -118,7 +119,9 @@ func (t *Table) find(word string) (string, cursor) {
 	ends := cursor(t.data[len(magic)+offsetSize*bucket(word):])
 	start := ends.offset()
 	for c := cursor(t.data[start:ends.offset()]); c != ""; {
-		if key, records := c.text(), c.text(); key == word {
+		key := c.text()
+		records := c.text()
+		if key == word {
 			return key, cursor(records)
 		}
 	}
@@ -149,12 +152,9 @@ func (c *cursor) offset() uint32 {
 }
 
 func (c *cursor) number() int {
-	for n, shift := 0, 0; ; shift += 7 {
-		b := c.take(1)[0]
-		if n |= int(b&0x7f) << shift; b < 0x80 {
-			return n
-		}
-	}
+	n, size := binary.Uvarint([]byte((*c)[:min(len(*c), binary.MaxVarintLen32)]))
+	c.take(size)
+	return int(n)
 }
 
 func (c *cursor) text() string { return c.take(c.number()) }
@@ -162,10 +162,10 @@ func (c *cursor) text() string { return c.take(c.number()) }
 // record reads a sense, or an exception's word class and text.
 func (c *cursor) record() (kind byte, sense Sense, text string) {
 	head := c.take(1)[0]
-	kind, sense.Class = head&^classMask, syntax.Class(head&classMask)
+	kind = head &^ classMask
+	class := syntax.Class(head & classMask)
 	if kind > kindNameSense {
-		return kind, sense, c.text()
+		return kind, Sense{Class: class}, c.text()
 	}
-	sense.Synset, sense.Count, sense.Name = c.offset(), c.number(), kind == kindNameSense
-	return kind, sense, ""
+	return kind, Sense{Synset: c.offset(), Class: class, Count: c.number(), Name: kind == kindNameSense}, ""
 }

@@ -24,7 +24,7 @@ step() {
   mv "$1.part" "$1"
 }
 
-normalized() { cat "$@" | normalize; }
+normalized() { cat "$@" | filter normalize; }
 
 teacher() { venv/bin/python "$recipe/teacher.py" "$@"; }
 
@@ -34,12 +34,12 @@ questions() {
   jars=$(CORENLP_MODELS="models models-english" "$recipe/../../../scripts/corenlp.sh" classpath)
   for file in "$data"/open-text/*-questions.txt; do
     awk '/^[A-Z].*\?$/ && NF >= 4 && NF <= 15' "$file" | shuf -n 600 --random-source="$file"
-  done | java -Xmx6g -XX:+UseParallelGC -cp "$jars" "$recipe/Questions.java" | normalize
+  done | java -Xmx6g -XX:+UseParallelGC -cp "$jars" "$recipe/Questions.java" | filter normalize
 }
 
-open_text() { cat "$data"/open-text/*.txt | tokenize; }
+open_text() { cat "$data"/open-text/*.txt | filter tokenize; }
 
-go -C "$recipe" build -o "$PWD/bin" ./normalize ./tokenize ./sift ../../../cmd/phrasemill
+go -C "$recipe" build -o "$PWD/bin" ./filter ../../../cmd/phrasemill
 python3 -m venv venv
 venv/bin/pip install --quiet --requirement "$recipe/requirements.txt"
 
@@ -55,8 +55,8 @@ done
 step teacher.done teacher train teacher.pt gold.fit questions.fit --early gum.trees --epochs 4
 step open.txt open_text
 step open.trees teacher label teacher.pt <open.txt
-step open.sifted sift open.trees gold.fit questions.fit
-step questions.sifted sift questions.fit gold.fit questions.fit
+step open.sifted filter sift open.trees gold.fit questions.fit
+step questions.sifted filter sift questions.fit gold.fit questions.fit
 step vectors.txt teacher vectors
 
 phrasemill parser train gold.fit gold.fit gold.fit gum.trees questions.sifted open.sifted \

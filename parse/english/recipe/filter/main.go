@@ -1,12 +1,12 @@
-// Command sift prints the automatic trees of one treebank that look like those of others.
+// Command filter holds the steps of the parser's recipe that are written in Go.
 //
-//	sift AUTOMATIC TRUSTED...
-//
-// Where the teacher is unsure it leaves a bracket out, which puts a node under a parent that it
-// hardly ever has. Such trees are dropped.
+//	filter normalize < TREES
+//	filter tokenize < SENTENCES
+//	filter sift AUTOMATIC TRUSTED...
 package main
 
 import (
+	"bufio"
 	"fmt"
 	"log"
 	"os"
@@ -14,14 +14,58 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/lang/treebank"
+	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
-const minCount = 3
+const (
+	maxWords = 60 // The teacher cannot parse a longer sentence.
+	minCount = 3  // The trusted treebanks must have each edge of an automatic tree this often.
+)
 
-type edge struct {
-	parent, child string
+func main() {
+	switch args := os.Args[1:]; {
+	case slices.Equal(args, []string{"normalize"}):
+		eachLine(normalize)
+	case slices.Equal(args, []string{"tokenize"}):
+		eachLine(tokenize)
+	case len(args) >= 3 && args[0] == "sift":
+		sift(args[1], args[2:])
+	default:
+		log.Fatal("usage: filter normalize | tokenize | sift AUTOMATIC TRUSTED...")
+	}
 }
+
+func eachLine(filter func(number int, line string)) {
+	lines := bufio.NewScanner(os.Stdin)
+	lines.Buffer(nil, 1<<20)
+	for number := 1; lines.Scan(); number++ {
+		filter(number, lines.Text())
+	}
+	if err := lines.Err(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// normalize brings a tree to the parser's scheme, so that the teacher learns from the same trees as the parser.
+func normalize(number int, line string) {
+	tree, err := syntax.ParseTree(line)
+	if err != nil {
+		log.Fatalf("line %d: %v", number, err)
+	}
+	if normal := tree.Normalize(); normal != nil && treebank.Tidy(normal) {
+		fmt.Println(normal)
+	}
+}
+
+// tokenize cuts a sentence into the tokens that the parser will see, spelt as a tree's leaves.
+func tokenize(_ int, line string) {
+	if words := syntax.Words(english.Tokenize(syntax.Clean(line))); len(words) > 0 && len(words) <= maxWords {
+		fmt.Println(syntax.Escape(strings.Join(words, " ")))
+	}
+}
+
+type edge struct{ parent, child string }
 
 func edges(t *syntax.Tree) (all []edge) {
 	for _, child := range t.Children {
@@ -40,17 +84,17 @@ func mendVerbs(t *syntax.Tree, governed bool) {
 		case governed && child.Label == "VBP":
 			child.Label, governed = "VB", false
 		case strings.HasPrefix(child.Label, "VB") || child.Label == "MD":
-			governed = child.Label == "MD" || (t.Label == "SQ" && slices.Contains([]string{"do", "does", "did"}, strings.ToLower(child.Word)))
+			isDo := slices.Contains([]string{"do", "does", "did"}, strings.ToLower(child.Word))
+			governed = child.Label == "MD" || (t.Label == "SQ" && isDo)
 		}
 	}
 }
 
-func main() {
-	if len(os.Args) < 3 {
-		log.Fatal("usage: sift AUTOMATIC TRUSTED...")
-	}
+// sift prints the automatic trees that look like the trusted ones. Where the teacher is unsure it leaves a bracket
+// out, which puts a node under a parent that it hardly ever has. Such trees are dropped.
+func sift(automatic string, trusted []string) {
 	counts := map[edge]int{}
-	for entry, err := range treebank.Read(os.Args[2:]...) {
+	for entry, err := range treebank.Read(trusted...) {
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -58,7 +102,7 @@ func main() {
 			counts[e]++
 		}
 	}
-	for entry, err := range treebank.Read(os.Args[1]) {
+	for entry, err := range treebank.Read(automatic) {
 		if err != nil {
 			log.Fatal(err)
 		}
