@@ -3,9 +3,9 @@ package inspect
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"iter"
+	"math"
 	"reflect"
 	"strings"
 
@@ -165,9 +165,27 @@ func hashCells(row *shard.Row) []uint64 {
 	fields := reflect.ValueOf(row).Elem()
 	hashes := make([]uint64, fields.NumField())
 	for i := range hashes {
-		// JSON tells a null list from an empty one. It fails only for a number that is not finite, which no shard has.
-		cell, _ := json.Marshal(fields.Field(i).Addr().Interface())
-		hashes[i] = xxh3.Hash(cell)
+		hashes[i] = hashValue(fields.Field(i), 0)
 	}
 	return hashes
+}
+
+// hashValue hashes a cell or an item of one. A null list has another hash than an empty one.
+func hashValue(v reflect.Value, seed uint64) uint64 {
+	switch {
+	case v.Kind() == reflect.String:
+		return xxh3.HashStringSeed(v.String(), seed)
+	case v.CanInt():
+		seed ^= uint64(v.Int())
+	case v.CanFloat():
+		seed ^= math.Float64bits(v.Float())
+	case v.Kind() == reflect.Slice && !v.IsNil():
+		seed++
+		for i := range v.Len() {
+			seed = hashValue(v.Index(i), seed)
+		}
+	case !v.IsZero():
+		seed++
+	}
+	return xxh3.HashStringSeed("", seed)
 }
