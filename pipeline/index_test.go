@@ -85,7 +85,7 @@ func TestExemplarsComeFromThePoolAndNeverFromHeldOutRows(t *testing.T) {
 	pool.index(slices.Concat(own, heldOut)...)
 
 	j := newJob(t, randomRows(6, 100))
-	j.Dev, j.Leaks = []string{writeFile(t, "dev.tsv", append([]string{"source\ttarget"}, dev...)...)}, leaksKeep
+	j.Dev, j.Leaks = []string{writeFile(t, "dev.tsv", append([]string{"source\ttarget"}, dev...)...)}, "keep"
 	j.prepare()
 	j.Exemplars = pool.Output
 	check := func() *Result {

@@ -1,21 +1,18 @@
-// Package pipeline turns paraphrase corpora into a published build: Arrow shards, an exemplar index
-// and their manifest. From plain sentences it makes a build with the index alone.
+// Package pipeline turns paraphrase corpora into a published build: Arrow shards, an exemplar index and their
+// manifest. From plain sentences it makes a build with the index alone.
 //
-// The input is cut into chunks at boundaries that depend on its content. A chunk's stages are pure
-// functions of artifacts, and the costly ones are cached under all that they depend on. So clean,
-// resumed and incremental runs give byte-identical shards, at any number of workers.
+// Clean, resumed and incremental runs give byte-identical shards, at any number of workers.
 package pipeline
 
 import (
 	"context"
-	"errors"
-	"time"
 
+	"github.com/phrasemill/phrasemill/internal/prepare"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
 // ErrGate is wrapped by the error of a run that a quality gate stopped.
-var ErrGate = errors.New("a quality gate failed")
+var ErrGate = prepare.ErrGate
 
 // Result says what Prepare or Index did.
 type Result struct {
@@ -29,68 +26,33 @@ type Result struct {
 type Stage struct {
 	Name    string  `json:"name"`
 	Seconds float64 `json:"seconds"`
-	// For the cached stages: how many chunks were computed, brought up to date, or found in the cache.
+	// A cached stage counts the chunks that it computed, brought up to date, or found in the cache.
 	Computed int `json:"computed,omitempty"`
 	Updated  int `json:"updated,omitempty"`
 	Cached   int `json:"cached,omitempty"`
 }
 
-// Prepare makes a build and publishes it as the output folder's current one. After an error, or if
-// the process dies, the build that was current still is, and the next call reuses finished work.
+// Prepare makes a build and publishes it as the output folder's current one. After an error, or if the process
+// dies, the build that was current still is, and the next call reuses finished work.
 func Prepare(ctx context.Context, config Config) (*Result, error) {
-	r, err := newRun(config, false)
+	return resultOf(prepare.Build(ctx, prepare.Config(config), prepare.Local(config.Output)))
+}
+
+// Index is Prepare for plain sentences: it publishes a build that has an exemplar index and no shards. The inputs
+// in Train have a sentence on each line, or with Paragraphs running text, and the manifest counts sentences as
+// training rows. Dev, Test and Exemplars must be empty. The settings of columns, keywords, synonyms, shards and
+// leaks are ignored.
+func Index(ctx context.Context, config Config) (*Result, error) {
+	return resultOf(prepare.BuildIndex(ctx, prepare.Config(config)))
+}
+
+func resultOf(built *prepare.Result, err error) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.through(ctx,
-		r.timed("ingest", r.ingest),
-		r.timed("parse", r.parse),
-		r.timed("screen", r.screen),
-		r.timed("merge", r.merge),
-		r.timed(methodKeyBERT, r.rankByKeyBERT),
-		together(r.workers, r.timed("index", r.writeIndex), r.timed("exemplars", r.chooseExemplars)),
-		r.saveRecord,
-		r.timed("assemble", r.assemble),
-		r.storeThesaurus,
-		r.timed("publish", r.publish),
-	)
-}
-
-// through takes a new build through the stages, unless the current one will do.
-func (r *run) through(ctx context.Context, stages ...func(context.Context) error) (*Result, error) {
-	defer r.close()
-	if err := r.open(ctx, false); err != nil {
-		return nil, err
+	result := &Result{Dir: built.Dir, Manifest: built.Manifest, Unchanged: built.Unchanged}
+	for _, stage := range built.Stages {
+		result.Stages = append(result.Stages, Stage(stage))
 	}
-	if len(r.reasons) == 0 {
-		return r.keepCurrent(ctx)
-	}
-	if err := r.begin(); err != nil {
-		return nil, err
-	}
-	if err := inTurn(ctx, stages...); err != nil {
-		return nil, err
-	}
-	return &Result{Dir: r.site.build(r.manifest.ID), Manifest: &r.manifest, Stages: r.tally.stages}, nil
-}
-
-// keepCurrent ends a run that has nothing to do. The gates may have been tightened since.
-func (r *run) keepCurrent(ctx context.Context) (*Result, error) {
-	if err := r.checkRejected(r.current, r.site.build(r.current.ID)); err != nil {
-		return nil, pointTo(err, r.site.build(r.current.ID)+"/"+shard.RejectedName)
-	}
-	r.log.Printf("build %s is whole and up to date", r.current.ID)
-	r.site.forgetFailure(ctx)
-	return &Result{Dir: r.site.build(r.current.ID), Manifest: r.current, Unchanged: true}, nil
-}
-
-func (r *run) timed(name string, stage func(context.Context) error) func(context.Context) error {
-	return func(ctx context.Context) error {
-		if name == methodKeyBERT && r.keyBERT == nil {
-			return nil
-		}
-		start := time.Now()
-		defer r.tally.add(name, func(s *Stage) { s.Seconds = time.Since(start).Seconds() })
-		return stage(ctx)
-	}
+	return result, nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/builds/inspect"
 	"github.com/phrasemill/phrasemill/internal/builds/outdir"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/prepare"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
@@ -20,6 +20,8 @@ type PruneConfig struct {
 	Keep   int  // builds, the current one among them; at least 1
 	DryRun bool // remove nothing, and report what would be
 }
+
+const settingKeep fault.Setting = "pipeline.PruneConfig.Keep"
 
 // Pruned says what Prune did. Builds are given by their IDs, oldest first.
 type Pruned struct {
@@ -35,7 +37,7 @@ type Pruned struct {
 // another run has the folder.
 func Prune(ctx context.Context, output string, config PruneConfig) (*Pruned, error) {
 	dir := outdir.Dir(output)
-	if err := atLeast("--keep", config.Keep, 1); err != nil {
+	if err := prepare.AtLeast(settingKeep, config.Keep, 1); err != nil {
 		return nil, err
 	}
 	if err := dir.Check(); err != nil {
@@ -60,7 +62,8 @@ func Prune(ctx context.Context, output string, config PruneConfig) (*Pruned, err
 
 func (p *Pruned) pruneBuilds(ctx context.Context, dir outdir.Dir, config PruneConfig) error {
 	ids, err := dir.Builds()
-	current, open := dir.Current(), dir.InUse()
+	current := dir.Current()
+	open := dir.InUse()
 	others := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == current })
 	old := others[:max(0, len(ids)-config.Keep)]
 	if len(old) > 0 {
@@ -77,13 +80,15 @@ func (p *Pruned) pruneBuilds(ctx context.Context, dir outdir.Dir, config PruneCo
 		size, removed := dir.Size(id), false
 		if !open[id] {
 			var removeErr error
-			if removed, removeErr = dir.Remove(id, config.DryRun); removeErr != nil {
+			removed, removeErr = dir.Remove(id, config.DryRun)
+			if removeErr != nil {
 				err = errors.Join(err, removeErr)
 				continue
 			}
 		}
 		if removed {
-			p.Removed, p.Bytes = append(p.Removed, id), p.Bytes+size
+			p.Removed = append(p.Removed, id)
+			p.Bytes += size
 		} else {
 			p.InUse = append(p.InUse, id)
 		}
@@ -98,32 +103,19 @@ func checkCurrent(ctx context.Context, dir outdir.Dir) error {
 		err = cmp.Or(append(inspect.Check(ctx, build), build.Close())...)
 	}
 	if err != nil {
-		return firstOf(ctx, fmt.Errorf("no build was removed, because the current one is not whole: %s", err.Error()))
+		return cmp.Or(ctx.Err(), errors.New("no build was removed, because the current one is not whole: "+err.Error()))
 	}
 	return nil
 }
 
-// pruneCache keeps the artifacts of the last run, and those of the latest attempt since, which the
-// next run resumes from.
 func (p *Pruned) pruneCache(store cache.Store, dryRun bool) error {
-	last, attempt := loadRecord(store, recordKey), loadRecord(store, attemptKey)
-	recorded, _ := store.Written(recordKey)
-	if attempted, _ := store.Written(attemptKey); attempted.After(recorded) {
-		recorded = attempted
-	}
-	used := map[cache.Key]bool{}
-	for _, key := range slices.Concat(last.Parses, last.Others, attempt.Parses, []cache.Key{recordKey, attemptKey, last.Dictionary}) {
-		used[key] = true
-	}
-	files, err := store.Files()
+	files, err := prepare.UnusedCacheFiles(store)
 	for _, file := range files {
-		if used[file.Key] || file.Written.After(recorded) {
-			continue
-		}
 		if !dryRun {
 			err = errors.Join(err, os.RemoveAll(file.Path))
 		}
-		p.CacheFiles, p.Bytes = p.CacheFiles+1, p.Bytes+file.Size
+		p.CacheFiles++
+		p.Bytes += file.Size
 	}
 	return err
 }

@@ -212,7 +212,7 @@ func TestPlanTellsWhatWouldRunAndWritesNothing(t *testing.T) {
 	plan := func() (reasons string, parse StageOutlook) {
 		outlook, err := Plan(t.Context(), j.Config)
 		must(t, err)
-		if in := outlook.Inputs[0]; in.Description.Format != "tsv" || len(in.FirstRows) != sampleRows || in.FirstRows[0].Line != 2 {
+		if in := outlook.Inputs[0]; in.Description.Format != "tsv" || len(in.FirstRows) != 5 || in.FirstRows[0].Line != 2 {
 			t.Errorf("got %+v", in)
 		}
 		return strings.Join(outlook.Reasons, "; "), outlook.Stages[1]

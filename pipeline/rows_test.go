@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/internal/builds/inspect"
-	"github.com/phrasemill/phrasemill/parse/english"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/syntax"
 )
@@ -101,20 +100,5 @@ func TestARowWithNoEligibleExemplarHasNull(t *testing.T) {
 	j.prepare()
 	if row := j.rows(shard.Train)[0]; row.Exemplar != "" || row.ExemplarByPOS != "" {
 		t.Errorf("got %+v", row)
-	}
-}
-
-func TestSentencesSurviveEncoding(t *testing.T) {
-	parser, err := english.NewParser()
-	must(t, err)
-	for _, text := range []string{"She won't buy Mr. O’Reilly's (bigger) mice.", "🙂", strings.Repeat("élan vital, ", 60) + "end"} {
-		tokens := english.Tokenize(text)
-		trees, err := parser.Parse(t.Context(), [][]string{syntax.Words(tokens)})
-		must(t, err)
-		want := english.Analyse(text, tokens, trees[0])
-		got := decodeSentence(encodeSentence(want, false))
-		if got.text != text || got.tree != want.Tree.String() || !slices.Equal(got.tokens(make([]syntax.Token, 3)), want.Tokens) {
-			t.Errorf("got %+v\nwant %+v", got.tokens(nil), want.Tokens)
-		}
 	}
 }

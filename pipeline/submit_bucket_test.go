@@ -14,8 +14,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/phrasemill/phrasemill/internal/cluster"
 	"github.com/phrasemill/phrasemill/internal/cluster/blobstore"
 	"github.com/phrasemill/phrasemill/internal/cluster/remote"
+	"github.com/phrasemill/phrasemill/internal/prepare"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
@@ -91,22 +93,22 @@ func (b *folderBucket) builds(t *testing.T) []string {
 }
 
 // hookedWorker lets a test repeat or stop the attempts at a task.
-type hookedWorker func(context.Context, remote.Task) (remote.Work, error)
+type hookedWorker func(context.Context, remote.Task) error
 
-func (w hookedWorker) Do(ctx context.Context, task remote.Task) (remote.Work, error) {
+func (w hookedWorker) Do(ctx context.Context, task remote.Task) error {
 	return w(ctx, task)
 }
 
 func (b *folderBucket) submit(j *job, around func(stage string, attempt func() error) error) (*Result, error) {
 	open := func(context.Context, string) (remote.Store, error) { return b, nil }
-	plain := NewWorker(Config{Parser: j.parser}, remote.WorkerOptions{Open: open})
-	w := hookedWorker(func(ctx context.Context, task remote.Task) (remote.Work, error) {
-		return remote.Work{}, around(task.Stage, func() error {
-			_, err := plain.Do(context.WithoutCancel(ctx), task)
-			return err
+	plain := cluster.NewWorker(prepare.Config{Parser: j.parser}, remote.WorkerOptions{Open: open})
+	w := hookedWorker(func(ctx context.Context, task remote.Task) error {
+		return around(task.Stage, func() error {
+			return plain.Do(context.WithoutCancel(ctx), task)
 		})
 	})
-	return Submit(j.t.Context(), j.Config, remote.Target{Store: b, Cluster: &goroutines{workers: [2]remote.Worker{w, w}}, Sizes: smallSizes})
+	target := remote.Target{Store: b, Cluster: &goroutines{workers: [2]remote.Worker{w, w}}, Sizes: smallSizes}
+	return resultOf(cluster.Submit(j.t.Context(), prepare.Config(j.Config), target))
 }
 
 func once(_ string, attempt func() error) error { return attempt() }
@@ -133,7 +135,7 @@ func TestASecondAttemptTakesThePlaceOfTheFirstsFiles(t *testing.T) {
 	j := untidyJob(t, 13)
 	b := newBucket(j)
 	j.sameInBucket(b.submit(j, func(stage string, attempt func() error) error {
-		if err := attempt(); err != nil || (stage != stageIndex && stage != stageAssemble) {
+		if err := attempt(); err != nil || (stage != "index" && stage != "assemble") {
 			return err
 		}
 		shards, err := filepath.Glob(b.Path("builds/*/*.arrow"))
@@ -152,7 +154,7 @@ func TestALateAttemptChangesNoPublishedFile(t *testing.T) {
 	var late []func() error
 	result, err := b.submit(j, func(stage string, attempt func() error) error {
 		mu.Lock()
-		if stage == stageAssemble {
+		if stage == "assemble" {
 			late = append(late, attempt)
 		}
 		mu.Unlock()
@@ -192,7 +194,7 @@ func TestARunThatDoesNotPublishLeavesNoBuild(t *testing.T) {
 	} {
 		after, want := c.after, c.want
 		_, err := b.submit(j, func(stage string, attempt func() error) error {
-			if err := attempt(); err != nil || stage != stageAssemble {
+			if err := attempt(); err != nil || stage != "assemble" {
 				return err
 			}
 			return after()

@@ -10,7 +10,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
 )
 
-var rowByRow = remote.Sizes{ChunkRows: 1, BatchRows: 1, PartitionRows: 3}
+var rowByRow = remote.Sizes{ChunkRows: 1, TaskRows: 1}
 
 func TestASubmissionOfOddRowsEqualsALocalRun(t *testing.T) {
 	t.Parallel()
@@ -40,7 +40,7 @@ func TestASubmissionOfOddRowsEqualsALocalRun(t *testing.T) {
 	t.Run("KeyBERT", func(t *testing.T) {
 		neuraltest.Runtime(t)
 		j := newJob(t, randomRows(3, 12))
-		j.Keywords, j.KeyBERT.Model, j.KeyBERT.Diversity = []string{methodKeyBERT}, neuraltest.Model(t, "bert"), 0.3
+		j.Keywords, j.KeyBERT.Model, j.KeyBERT.Diversity = []string{"keybert"}, neuraltest.Model(t, "bert"), 0.3
 		j.sameAsLocal(j.submit(remote.Sizes{}, nil))
 	})
 	t.Run("standard input", func(t *testing.T) {

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -12,13 +11,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/builds/inspect"
+	"github.com/phrasemill/phrasemill/internal/cluster"
 	"github.com/phrasemill/phrasemill/internal/cluster/blobstore"
 	"github.com/phrasemill/phrasemill/internal/cluster/remote"
+	"github.com/phrasemill/phrasemill/internal/prepare"
+	"github.com/phrasemill/phrasemill/internal/prepare/parallel"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/synonyms"
 )
@@ -37,15 +38,10 @@ func (g *goroutines) Run(ctx context.Context, job remote.Job, phases [][]remote.
 				return err
 			}
 		}
-		var mu sync.Mutex
-		status, tasks := remote.Status{Step: step, Done: step.Tasks, Over: true}, numbersTo(step.Tasks)
+		status, tasks := remote.Status{Step: step, Done: step.Tasks, Over: true}, parallel.Numbers(step.Tasks)
 		slices.Reverse(tasks)
-		err := each(ctx, 3, tasks, func(ctx context.Context, n int) error {
-			work, err := g.workers[n%2].Do(ctx, remote.Task{Job: job, Stage: step.Stage, Number: n})
-			mu.Lock()
-			defer mu.Unlock()
-			status.Add(work)
-			return err
+		err := parallel.Each(ctx, 3, tasks, func(ctx context.Context, n int) error {
+			return g.workers[n%2].Do(ctx, remote.Task{Job: job, Stage: step.Stage, Number: n})
 		})
 		if err != nil {
 			return err
@@ -62,10 +58,10 @@ func (j *job) submit(sizes remote.Sizes, before func(stage string) error) (*Resu
 	must(j.t, err)
 	g := &goroutines{before: before}
 	for i := range g.workers {
-		g.workers[i] = NewWorker(Config{Parser: j.parser}, remote.WorkerOptions{Open: blobstore.Open})
+		g.workers[i] = cluster.NewWorker(prepare.Config{Parser: j.parser}, remote.WorkerOptions{Open: blobstore.Open})
 	}
 	j.parser.sentences.Store(0)
-	return Submit(j.t.Context(), j.Config, remote.Target{Store: store, Cluster: g, Sizes: sizes})
+	return resultOf(cluster.Submit(j.t.Context(), prepare.Config(j.Config), remote.Target{Store: store, Cluster: g, Sizes: sizes}))
 }
 
 // sameAsLocal compares the manifests, and so the hashes of all files but the index's, and then the indexes' answers.
@@ -110,7 +106,7 @@ func TestASubmissionEqualsALocalRunHoweverItIsCut(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(6) {
 		rng, j := rand.New(rand.NewPCG(seed, 1)), untidyJob(t, seed)
-		j.Leaks, j.Rule.Paper, j.ShardRows = []string{leaksDrop, leaksKeep}[seed%2], seed == 2, 20+rng.IntN(200)
+		j.Leaks, j.Rule.Paper, j.ShardRows = []string{"drop", "keep"}[seed%2], seed == 2, 20+rng.IntN(200)
 		switch seed {
 		case 3:
 			thesaurus, err := synonyms.Open(writeFile(t, "thesaurus.tsv", "dog\thound"))
@@ -120,26 +116,26 @@ func TestASubmissionEqualsALocalRunHoweverItIsCut(t *testing.T) {
 			pool := newJob(t, slices.Concat(randomRows(9, 100), randomRows(seed, 300)[280:]))
 			j.Exemplars = pool.prepare().Dir
 		}
-		sizes := remote.Sizes{ChunkRows: 5 + rng.IntN(30), BatchRows: 1 + rng.IntN(100), PartitionRows: 60 + rng.IntN(100)}
+		sizes := remote.Sizes{ChunkRows: 5 + rng.IntN(30), TaskRows: 1 + rng.IntN(100)}
 		if seed == 5 {
 			sizes = remote.Sizes{}
 		}
 		j.sameAsLocal(j.submit(sizes, nil))
-		if left, _ := os.ReadDir(filepath.Join(j.Output, jobsFolder)); len(left) > 0 {
+		if left, _ := os.ReadDir(filepath.Join(j.Output, "cache", "jobs")); len(left) > 0 {
 			t.Errorf("the job's folder is still there: %v", left)
 		}
 	}
 }
 
-var smallSizes = remote.Sizes{ChunkRows: 20, BatchRows: 60, PartitionRows: 150}
+var smallSizes = remote.Sizes{ChunkRows: 20, TaskRows: 60}
 
 func TestTasksMakeAgainWhatIsLostOrDamaged(t *testing.T) {
 	t.Parallel()
 	j, rng, spoilt := untidyJob(t, 7), rand.New(rand.NewPCG(7, 1)), 0
-	fromSubmitter := regexp.MustCompile(`/(input|job)-|\.(list|arrow)$|/index/`)
+	fromSubmitter := regexp.MustCompile(`/(input|job)-|\.(list|arrow)$|/index/|/frequencies`)
 	j.sameAsLocal(j.submit(smallSizes, func(string) error {
 		return filepath.WalkDir(filepath.Join(j.Output, "cache"), func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || fromSubmitter.MatchString(strings.TrimPrefix(path, j.Output)) || rng.IntN(4) > 0 {
+			if err != nil || entry.IsDir() || fromSubmitter.MatchString(strings.TrimPrefix(path, j.Output)) || rng.IntN(5) > 2 {
 				return err
 			}
 			if spoilt++; spoilt%2 == 0 {
@@ -156,34 +152,13 @@ func TestTasksMakeAgainWhatIsLostOrDamaged(t *testing.T) {
 func TestASecondSubmissionReusesTheFirstsWork(t *testing.T) {
 	t.Parallel()
 	j, stopped := untidyJob(t, 8), errors.New("stopped")
-	written := func() map[string]string {
-		times := map[string]string{}
-		for _, kind := range []string{"hashes", "repeats", "verdicts", "entries", "dictionary", "frequencies"} {
-			paths, _ := filepath.Glob(filepath.Join(j.Output, jobsFolder, "*", kind+"*"))
-			if len(paths) == 0 {
-				t.Errorf("there are no %s", kind)
-			}
-			for _, path := range paths {
-				info, err := os.Stat(path)
-				must(t, err)
-				times[path] = fmt.Sprint(info.ModTime())
-			}
-		}
-		return times
-	}
-	_, err := j.submit(smallSizes, func(stage string) error { return map[string]error{stageAssemble: stopped}[stage] })
+	_, err := j.submit(smallSizes, func(stage string) error { return map[string]error{"assemble": stopped}[stage] })
 	if _, openErr := shard.Open(j.Output); !errors.Is(err, stopped) || openErr == nil {
 		t.Fatalf("the stopped run gave %v, and its build %v", err, openErr)
 	}
-	first := written()
-	result, err := j.submit(smallSizes, func(stage string) error {
-		if stage == stageAssemble && !reflect.DeepEqual(written(), first) {
-			t.Error("the screening or the merge was done again")
-		}
-		return nil
-	})
+	result, err := j.submit(smallSizes, nil)
 	must(t, err)
-	if searched := stageOf(result, stageExemplars); j.parser.sentences.Load() > 0 || searched.Computed > 0 || searched.Cached == 0 {
+	if searched := stageOf(result, "exemplars"); j.parser.sentences.Load() > 0 || searched.Computed > 0 || searched.Cached == 0 {
 		t.Errorf("%d sentences were parsed again, and the search was %+v", j.parser.sentences.Load(), searched)
 	}
 	j.sameAsLocal(result, nil)
@@ -192,42 +167,39 @@ func TestASecondSubmissionReusesTheFirstsWork(t *testing.T) {
 func TestASubmissionRemovesLeftoversAndNoFilesOfTheUser(t *testing.T) {
 	t.Parallel()
 	j, stopped := newJob(t, randomRows(10, 20)), errors.New("stopped")
-	jobs := filepath.Join(j.Output, jobsFolder)
+	jobs := filepath.Join(j.Output, "cache", "jobs")
 	other, users := filepath.Join(jobs, strings.Repeat("0", 32)), filepath.Join(jobs, "mine")
 	must(t, errors.Join(os.MkdirAll(other, 0o777), os.MkdirAll(users, 0o777)))
 	for range 2 {
-		if _, err := j.submit(smallSizes, func(stage string) error { return map[string]error{stageAssemble: stopped}[stage] }); !errors.Is(err, stopped) {
+		if _, err := j.submit(smallSizes, func(stage string) error { return map[string]error{"assemble": stopped}[stage] }); !errors.Is(err, stopped) {
 			t.Fatal(err)
 		}
 	}
-	staged, _ := filepath.Glob(filepath.Join(jobs, "*", "*", "index-0.list"))
+	staged, _ := filepath.Glob(filepath.Join(jobs, "*", "index-0.list"))
 	_, otherErr := os.Stat(other)
 	if _, err := os.Stat(users); err != nil || otherErr == nil || len(staged) != 1 {
 		t.Errorf("the user's folder: %v; another job's: %v; the staged indexes: %q", err, otherErr, staged)
 	}
 }
 
-func TestWorkersGetAModelFolderByItsAbsolutePath(t *testing.T) {
+func TestASubmissionOfAGrownCorpusDoesOnlyTheNewWork(t *testing.T) {
 	t.Parallel()
-	j := newJob(t, randomRows(11, 5))
-	store, err := blobstore.Open(t.Context(), j.Output)
+	rows := randomRows(11, 210)
+	j := newJob(t, rows[:205])
+	_, err := j.submit(smallSizes, nil)
 	must(t, err)
-	here, err := os.Getwd()
+	j.setRows(rows)
+	result, err := j.submit(smallSizes, nil)
 	must(t, err)
-	for given, want := range map[string]string{".": here, "owner/model": "owner/model", "": ""} {
-		j.KeyBERT.Model = given
-		s, err := newSubmission(t.Context(), j.Config, remote.Target{Store: store})
-		must(t, err)
-		must(t, errors.Join(os.MkdirAll(j.Output, 0o777), s.upload(t.Context())))
-		if s.job.KeyBERT.Model != want {
-			t.Errorf("%q became %q", given, s.job.KeyBERT.Model)
-		}
+	if searched := stageOf(result, "exemplars"); j.parser.sentences.Load() > 10 || searched.Computed != 1 || searched.Updated != 10 {
+		t.Errorf("%d sentences were parsed for five new rows, and the search was %+v", j.parser.sentences.Load(), searched)
 	}
+	j.sameAsLocal(result, nil)
 }
 
 func TestAWorkerRefusesAnotherVersionOrParser(t *testing.T) {
 	t.Parallel()
-	_, err := NewWorker(Config{}, remote.WorkerOptions{}).Do(t.Context(), remote.Task{Job: remote.Job{Program: "v0.0.1"}})
+	err := cluster.NewWorker(prepare.Config{}, remote.WorkerOptions{}).Do(t.Context(), remote.Task{Job: remote.Job{Program: "v0.0.1"}})
 	if !errors.Is(err, remote.ErrRefused) || !strings.Contains(err.Error(), "the job's is v0.0.1") {
 		t.Errorf("another version: %v", err)
 	}

@@ -17,7 +17,6 @@ type Builder struct {
 	words  []uint32 // of the sentence being added
 	seen   []uint32 // for each word, the number after that of the last sentence that had it
 	counts []uint32 // for each word, how many sentences have it
-	record []byte   // of the sentence being spilled
 }
 
 // numbering gives strings consecutive numbers, and keeps its own copies of them.
@@ -32,8 +31,10 @@ func (n *numbering) add(name string) uint32 {
 		if n.number == nil {
 			n.number = map[string]uint32{}
 		}
-		id, name = uint32(len(n.names)), strings.Clone(name)
-		n.number[name], n.names = id, append(n.names, name)
+		id = uint32(len(n.names))
+		name = strings.Clone(name)
+		n.number[name] = id
+		n.names = append(n.names, name)
 	}
 	return id
 }
@@ -62,7 +63,8 @@ func (b *Builder) Add(e Entry) bool {
 	for _, token := range e.Tokens {
 		word := d.words.add(strings.ToLower(token))
 		if int(word) == len(b.seen) {
-			b.seen, b.counts = append(b.seen, 0), append(b.counts, 0)
+			b.seen = append(b.seen, 0)
+			b.counts = append(b.counts, 0)
 		}
 		if b.seen[word] == id+1 {
 			word |= repeated
@@ -72,13 +74,15 @@ func (b *Builder) Add(e Entry) bool {
 		}
 		b.words = append(b.words, word)
 	}
-	if s.words = b.words; d.spilled != nil {
-		b.record = s.appendTo(b.record[:0])
-		d.spilled.Append(b.record)
+	s.words = b.words
+	if d.spilled != nil {
+		d.spilled.add(&s)
 		return true
 	}
-	s.text, s.words = strings.Clone(s.text), slices.Clone(s.words)
-	d.byText[s.text], d.sentences = id, append(d.sentences, s)
+	s.text = strings.Clone(s.text)
+	s.words = slices.Clone(s.words)
+	d.byText[s.text] = id
+	d.sentences = append(d.sentences, s)
 	return true
 }
 
@@ -112,7 +116,8 @@ func (d *Dictionary) arrange(by By, keys []string) {
 	next := slices.Clone(v.starts)
 	for id := range uint32(d.Len()) {
 		if s := d.sentence(id); s.keys[by] != noKey {
-			v.members[next[s.keys[by]]] = member{hash: ring.Hash(s.text, d.rule.Seed), sentence: id, sketch: d.sketch(s)}
+			hash := ring.Hash(s.text, d.rule.Seed)
+			v.members[next[s.keys[by]]] = member{hash: hash, sentence: id, sketch: d.sketch(s)}
 			next[s.keys[by]]++
 		}
 	}

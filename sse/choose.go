@@ -26,7 +26,8 @@ func (d *Dictionary) Update(by By, rows []Row, earlier []Match) []Match {
 		panic("sse: Update needs one earlier match for each row")
 	}
 	matches := slices.Clone(earlier)
-	order, lengths := make([]int, len(rows)), make([]int, len(rows))
+	order := make([]int, len(rows))
+	lengths := make([]int, len(rows))
 	for i := range rows {
 		order[i], lengths[i] = i, nearest.Length(rows[i].Key)
 	}
@@ -86,7 +87,8 @@ func (d *Dictionary) improve(v *view, query string, group []choice) {
 		for i := range group {
 			group[i].try(v, key, distance)
 		}
-		if visits++; visits == minKeys+len(v.keys)/patience && !d.rule.Paper {
+		visits++
+		if visits == minKeys+len(v.keys)/patience && !d.rule.Paper {
 			group = slices.DeleteFunc(group, func(c choice) bool { return c.settle(v, query, distance) })
 		}
 		if len(group) == 0 {
@@ -119,7 +121,8 @@ func (c *choice) try(v *view, key int, distance nearest.Distance) {
 		best.Arc = ring.Hash(best.Text, c.d.rule.Seed) - c.start
 	}
 	text, arc, ok := c.first(v.under(key), best.Arc)
-	if rank := (ring.Rank{Distance: distance, Arc: arc, Text: text}); ok && (!c.best.Found() || rank.Compare(best) < 0) {
+	rank := ring.Rank{Distance: distance, Arc: arc, Text: text}
+	if ok && (!c.best.Found() || rank.Compare(best) < 0) {
 		*c.best = v.match(key, rank)
 	}
 }
@@ -134,7 +137,9 @@ func (d *Dictionary) Nearest(by By, row Row, k int) []Match {
 	if k < 1 || row.Key == "" {
 		return nil
 	}
-	v, g, top := &d.views[by], d.newGuard(&row), ring.Top{K: k}
+	v := &d.views[by]
+	g := d.newGuard(&row)
+	top := ring.Top{K: k}
 	v.set().Search(row.Key, nearest.Farthest, func(key int, distance nearest.Distance) nearest.Distance {
 		if text, arc, ok := g.first(v.under(key), top.MaxArc(distance)); ok {
 			top.Offer(ring.Candidate{Rank: ring.Rank{Distance: distance, Arc: arc, Text: text}, Key: key})

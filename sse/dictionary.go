@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
-	"github.com/phrasemill/phrasemill/internal/exemplar/spill"
 )
 
 const (
@@ -18,9 +17,9 @@ type Dictionary struct {
 	rule      Rule
 	sentences []sentence
 	byText    map[string]uint32
-	spilled   *spill.File // if set, it stands for the two above
-	words     numbering   // in lower case
-	marks     []sketch    // of each word
+	spilled   *spilledSentences // if set, it stands for the two above
+	words     numbering         // in lower case
+	marks     []sketch          // of each word
 	views     [2]view
 }
 
@@ -53,7 +52,7 @@ func (d *Dictionary) Rule() Rule { return d.rule }
 // Len returns the number of sentences.
 func (d *Dictionary) Len() int {
 	if d.spilled != nil {
-		return d.spilled.Len()
+		return d.spilled.file.Len()
 	}
 	return len(d.sentences)
 }
@@ -63,13 +62,13 @@ func (d *Dictionary) NumKeys(by By) int { return len(d.views[by].keys) }
 
 // Contains reports whether the dictionary holds a sentence, exactly as written.
 func (d *Dictionary) Contains(text string) bool {
-	_, ok := d.byText[text]
+	_, ok := d.find(text)
 	return ok
 }
 
 // Lookup returns the entry of a sentence, with its tokens in lower case.
 func (d *Dictionary) Lookup(text string) (Entry, bool) {
-	id, ok := d.byText[text]
+	id, ok := d.find(text)
 	if !ok {
 		return Entry{}, false
 	}
@@ -83,7 +82,8 @@ func (d *Dictionary) Entries(by By) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		var e Entry
 		for _, m := range d.views[by].members {
-			if e = d.entry(m.sentence, e.Tokens[:0]); !yield(e) {
+			e = d.entry(m.sentence, e.Tokens[:0])
+			if !yield(e) {
 				return
 			}
 		}
@@ -96,7 +96,8 @@ func (d *Dictionary) Added() iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		var e Entry
 		for id := range d.Len() {
-			if e = d.entry(uint32(id), e.Tokens[:0]); !yield(e) {
+			e = d.entry(uint32(id), e.Tokens[:0])
+			if !yield(e) {
 				return
 			}
 		}

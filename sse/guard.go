@@ -32,13 +32,16 @@ func (d *Dictionary) newGuard(row *Row) guard {
 }
 
 func (g *guard) prepare() {
-	g.ready, g.source, g.target = true, syntax.Fold(g.row.Source), syntax.Fold(g.row.Target)
+	g.ready = true
+	g.source = syntax.Fold(g.row.Source)
+	g.target = syntax.Fold(g.row.Target)
 	g.words = make([]uint32, 0, len(g.row.Tokens))
 	var unknown []string
 	for _, token := range g.row.Tokens {
 		token = strings.ToLower(token)
 		if word, ok := g.d.words.number[token]; ok {
-			g.words, g.marks = append(g.words, word), g.marks|g.d.marks[word]
+			g.words = append(g.words, word)
+			g.marks |= g.d.marks[word]
 		} else {
 			unknown = append(unknown, token)
 		}
@@ -77,10 +80,13 @@ func (g *guard) allows(s *sentence) bool {
 
 // first returns the first eligible sentence of a key around the ring, looking no farther than maxArc.
 func (g *guard) first(members []member, maxArc uint64) (text string, arc uint64, ok bool) {
-	at, _ := slices.BinarySearchFunc(members, g.start, func(m member, start uint64) int { return cmp.Compare(m.hash, start) })
+	at, _ := slices.BinarySearchFunc(members, g.start, func(m member, start uint64) int {
+		return cmp.Compare(m.hash, start)
+	})
 	for _, part := range [2][]member{members[at:], members[:at]} {
 		for _, m := range part {
-			if arc = m.hash - g.start; arc > maxArc {
+			arc = m.hash - g.start
+			if arc > maxArc {
 				return "", 0, false
 			}
 			if g.refuses(m.sketch) {

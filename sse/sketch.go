@@ -35,7 +35,8 @@ func (d *Dictionary) sketch(s *sentence) sketch {
 	var marks, size sketch
 	for _, word := range s.words {
 		if word&repeated == 0 {
-			marks, size = marks|d.marks[word], size+1
+			marks |= d.marks[word]
+			size++
 		}
 	}
 	if size >= 1<<(32-commonWords) {
@@ -72,7 +73,8 @@ func (g *guard) fewKeys(v *view, limit int) (keys []uint32, ok bool) {
 			key++
 		}
 		if len(keys) == 0 || keys[len(keys)-1] != uint32(key) {
-			if keys = append(keys, uint32(key)); len(keys) > limit {
+			keys = append(keys, uint32(key))
+			if len(keys) > limit {
 				return nil, false
 			}
 		}

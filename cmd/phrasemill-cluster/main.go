@@ -19,7 +19,8 @@ func main() {
 
 func rootCommand() *cobra.Command {
 	root := cli.Root("phrasemill-cluster", "Prepare paraphrase corpora on many machines with Temporal")
-	server, flags := new(serverFlags), root.PersistentFlags()
+	server := new(serverFlags)
+	flags := root.PersistentFlags()
 	flags.StringVar(&server.Address, "temporal", "", "`HOST:PORT` of the Temporal server")
 	flags.StringVar(&server.Namespace, "namespace", "default", "`name` of the Temporal namespace")
 	flags.StringVar(&server.Queue, "task-queue", "phrasemill", "`name` of the queue that a job shares with its workers")

@@ -6,14 +6,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
+	"github.com/phrasemill/phrasemill/internal/cluster"
 	"github.com/phrasemill/phrasemill/internal/cluster/blobstore"
 	"github.com/phrasemill/phrasemill/internal/cluster/remote"
+	"github.com/phrasemill/phrasemill/internal/prepare"
 	"github.com/phrasemill/phrasemill/internal/progress"
-	"github.com/phrasemill/phrasemill/pipeline"
 )
 
 func prepareCommand(server *serverFlags) *cobra.Command {
-	cmd := cli.PrepareCommand(cli.Preparer{Prepare: server.prepare, Plan: plan})
+	cmd := cli.PrepareCommand(cli.Preparer{Prepare: server.submit, Plan: plan})
 	cmd.Use = "prepare INPUT... -o DIR|URL"
 	cmd.Short = "Prepare corpora on the workers"
 	cmd.Long = `Do what 'phrasemill prepare' does, with the same flags and the same shards, on the workers. This machine
@@ -25,14 +26,14 @@ The output is a folder that all machines have under one path, or s3://BUCKET/PRE
 
 Exit status: 0 done; 1 failed; 2 wrong usage or unreadable input; 3 a quality gate failed. On 1 to 3
 nothing is published.`
-	cmd.Example = `  phrasemill-cluster --temporal temporal:7233 prepare 'daily/*.tsv.gz' --dev dev.tsv -o /mnt/shared/out
+	cmd.Example = `  phrasemill-cluster --temporal temporal:7233 prepare 'daily/*.tsv.gz' -o /mnt/shared/out
   phrasemill-cluster --temporal temporal:7233 prepare pairs.tsv -o s3://corpora/paranmt`
 	cmd.Flags().Lookup("output").Usage = "a shared folder or a bucket, as `DIR|URL`"
 	cmd.Flags().Lookup("workers").Usage = "cores to use on this machine (default: all)"
 	return cmd
 }
 
-func (f *serverFlags) prepare(ctx context.Context, config pipeline.Config) (*pipeline.Result, error) {
+func (f *serverFlags) submit(ctx context.Context, config prepare.Config) (*prepare.Result, error) {
 	store, err := blobstore.Open(ctx, config.Output)
 	if err != nil {
 		return nil, err
@@ -42,13 +43,13 @@ func (f *serverFlags) prepare(ctx context.Context, config pipeline.Config) (*pip
 		return nil, err
 	}
 	defer client.Close()
-	return pipeline.Submit(ctx, config, remote.Target{Store: store, Cluster: client})
+	return cluster.Submit(ctx, config, remote.Target{Store: store, Cluster: client})
 }
 
-func plan(ctx context.Context, config pipeline.Config) (*pipeline.Outlook, error) {
+func plan(ctx context.Context, config prepare.Config) (*prepare.Outlook, error) {
 	store, err := blobstore.Open(ctx, config.Output)
 	if err != nil {
 		return nil, err
 	}
-	return pipeline.PlanSubmission(ctx, config, remote.Target{Store: store})
+	return cluster.Plan(ctx, config, remote.Target{Store: store})
 }

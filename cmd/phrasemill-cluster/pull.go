@@ -40,7 +40,8 @@ func pullCommand() *cobra.Command {
 		if pulled.Unchanged {
 			p.Linef("Nothing has changed, so %s is still the current build.", pulled.Dir)
 		} else {
-			p.Linef("Downloaded %s, and published %s as the current build.", humanize.IBytes(uint64(pulled.Bytes)), pulled.Dir)
+			size := humanize.IBytes(uint64(pulled.Bytes))
+			p.Linef("Downloaded %s, and published %s as the current build.", size, pulled.Dir)
 		}
 		return p.Print(cmd)
 	}

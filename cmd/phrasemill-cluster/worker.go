@@ -7,11 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
+	"github.com/phrasemill/phrasemill/internal/cluster"
 	"github.com/phrasemill/phrasemill/internal/cluster/blobstore"
 	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/prepare"
 	"github.com/phrasemill/phrasemill/internal/progress"
-	"github.com/phrasemill/phrasemill/pipeline"
+	"github.com/phrasemill/phrasemill/keywords"
 )
 
 func workerCommand(server *serverFlags) *cobra.Command {
@@ -25,20 +27,24 @@ jobs. It takes all other settings from the job, and refuses one whose version or
 	}
 	options := remote.WorkerOptions{Open: blobstore.Open}
 	cores := cmd.Flags().Int("workers", 0, "cores to use (default: all)")
-	cmd.Flags().StringVar(&options.Scratch, "scratch", "", "a local `DIR` for the dictionary's sentences and the index (default: $TMPDIR)")
-	parser, neural := cli.AddParserFlags(cmd), cli.RuntimeFlags(cmd)
+	cmd.Flags().StringVar(&options.Scratch, "scratch", "",
+		"a local `DIR` for the dictionary's sentences and for files in the making (default: $TMPDIR)")
+	parser := cli.AddParserFlags(cmd)
+	neural := cli.RuntimeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if *cores < 0 {
 			return fault.Inputf("--workers is %d; it must be 0 or more", *cores)
-		} else if *cores > 0 {
+		}
+		if *cores > 0 {
 			runtime.GOMAXPROCS(min(*cores, runtime.NumCPU()))
 		}
 		if info, err := os.Stat(options.Scratch); options.Scratch != "" && (err != nil || !info.IsDir()) {
 			return fault.Inputf("--scratch %s is not a folder", options.Scratch)
 		}
-		var config pipeline.Config
-		config.KeyBERT.Device, config.KeyBERT.Library, config.KeyBERT.Log = neural.Device, neural.Library, cmd.ErrOrStderr()
-		if config.Parser, err = parser.OpenIfNamed(cmd.Context()); err != nil {
+		var config prepare.Config
+		config.KeyBERT = keywords.KeyBERTConfig{Device: neural.Device, Library: neural.Library, Log: cmd.ErrOrStderr()}
+		config.Parser, err = parser.OpenIfNamed(cmd.Context())
+		if err != nil {
 			return err
 		}
 		client, err := server.dial(cmd.Context(), progress.New(cmd.ErrOrStderr()))
@@ -47,7 +53,7 @@ jobs. It takes all other settings from the job, and refuses one whose version or
 		}
 		defer client.Close()
 		// The spare task keeps the cores busy while others wait for the server or the store.
-		return client.Work(cmd.Context(), pipeline.NewWorker(config, options), max(*cores, runtime.GOMAXPROCS(0))+1)
+		return client.Work(cmd.Context(), cluster.NewWorker(config, options), max(*cores, runtime.GOMAXPROCS(0))+1)
 	}
 	return cmd
 }

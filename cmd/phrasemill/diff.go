@@ -13,6 +13,7 @@ import (
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/internal/builds/inspect"
 	"github.com/phrasemill/phrasemill/internal/builds/outdir"
+	"github.com/phrasemill/phrasemill/internal/builds/reasons"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -95,23 +96,16 @@ func openNamedBuild(dir, name string) (*shard.Build, error) {
 func (p *page) splitDiff(s inspect.SplitDiff) {
 	p.Linef("")
 	p.Linef("%s: %d added, %d removed, %d changed, %d unchanged", s.Split, s.Added, s.Removed, s.Changed, s.Unchanged)
-	before, after := s.OldCounts, s.NewCounts
-	for _, c := range []struct {
-		name          string
-		before, after int64
-	}{
-		{"read", before.Read, after.Read},
-		{shard.ReasonRejected, before.Rejected, after.Rejected},
-		{shard.ReasonNotParaphrase, before.NotParaphrase, after.NotParaphrase},
-		{shard.ReasonLeaked, before.Leaked, after.Leaked},
-		{shard.ReasonIdentical, before.Identical, after.Identical},
-		{shard.ReasonDuplicate, before.Duplicate, after.Duplicate},
-		{"kept", before.Kept, after.Kept},
-	} {
-		if c.before != c.after {
-			p.Linef("  %-15s %d to %d (%+d)", c.name, c.before, c.after, c.after-c.before)
+	count := func(name string, before, after int64) {
+		if before != after {
+			p.Linef("  %-15s %d to %d (%+d)", name, before, after, after-before)
 		}
 	}
+	count("read", s.OldCounts.Read, s.NewCounts.Read)
+	for _, reason := range reasons.All {
+		count(reason.Name, *reason.Count(&s.OldCounts), *reason.Count(&s.NewCounts))
+	}
+	count("kept", s.OldCounts.Kept, s.NewCounts.Kept)
 	for _, column := range slices.Sorted(maps.Keys(s.Columns)) {
 		p.Linef("  %s changed in %s", column, cli.Plural(s.Columns[column], "row"))
 	}

@@ -4,11 +4,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
-	"github.com/phrasemill/phrasemill/pipeline"
+	"github.com/phrasemill/phrasemill/internal/prepare"
 )
 
 func indexCommand() *cobra.Command {
-	config := pipeline.DefaultConfig()
+	config := prepare.DefaultConfig()
 	cmd := &cobra.Command{
 		Use:   "index FILE... -o DIR",
 		Short: "Build an exemplar index from plain sentences or running text",
@@ -41,7 +41,7 @@ nothing is published.`,
 		if err != nil {
 			return err
 		}
-		return cli.Publish(cmd, config, pipeline.Index)
+		return cli.Publish(cmd, config, prepare.BuildIndex)
 	}
 	return cmd
 }

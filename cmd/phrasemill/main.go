@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
-	"github.com/phrasemill/phrasemill/pipeline"
 )
 
 func main() {
@@ -19,7 +18,7 @@ func rootCommand() *cobra.Command {
 	root := cli.Root("phrasemill", "Prepare paraphrase corpora for controllable generation")
 	root.AddCommand(
 		// These make builds.
-		cli.PrepareCommand(cli.Preparer{Prepare: pipeline.Prepare, Plan: pipeline.Plan}), indexCommand(),
+		prepareCommand(), indexCommand(),
 		// These read and look after builds.
 		queryCommand(), exportCommand(), reportCommand(), verifyCommand(), explainCommand(), diffCommand(), gcCommand(),
 		// These make, use and score paraphrase models.

@@ -47,7 +47,8 @@ func Dial(ctx context.Context, config Config) (*Client, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	c, err := client.DialContext(ctx, client.Options{
-		HostPort: config.Address, Namespace: config.Namespace, Logger: sdklog.NewStructuredLogger(slog.New(slog.DiscardHandler)),
+		HostPort: config.Address, Namespace: config.Namespace,
+		Logger: sdklog.NewStructuredLogger(slog.New(slog.DiscardHandler)),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("there is no Temporal server at %s: %w", config.Address, err)
@@ -78,7 +79,7 @@ func (c *Client) Run(ctx context.Context, job remote.Job, phases [][]remote.Step
 	}
 	var steps []stepProgress
 	ended := make(chan error, 1)
-	go func() { ended <- persist(ctx, func() error { return run.Get(ctx, &steps) }) }()
+	go func() { ended <- retryThroughOutage(ctx, func() error { return run.Get(ctx, &steps) }) }()
 
 	watching, stop := context.WithCancel(ctx)
 	stopped := make(chan struct{})
@@ -103,11 +104,13 @@ func (c *Client) Run(ctx context.Context, job remote.Job, phases [][]remote.Step
 	return nil
 }
 
-func (c *Client) start(ctx context.Context, job remote.Job, phases [][]remote.Step) (run client.WorkflowRun, err error) {
+func (c *Client) start(ctx context.Context, job remote.Job, phases [][]remote.Step) (client.WorkflowRun, error) {
 	options := client.StartWorkflowOptions{
-		ID: workflowID(job.Location), TaskQueue: c.config.Queue, WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING,
+		ID: workflowID(job.Location), TaskQueue: c.config.Queue,
+		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING,
 	}
-	err = persist(ctx, func() error {
+	var run client.WorkflowRun
+	err := retryThroughOutage(ctx, func() (err error) {
 		run, err = c.temporal.ExecuteWorkflow(ctx, options, roundWorkflow, job, phases)
 		return err
 	})
@@ -117,18 +120,19 @@ func (c *Client) start(ctx context.Context, job remote.Job, phases [][]remote.St
 	return run, nil
 }
 
-// persist repeats a call while the server is away, for longer than the SDK does by itself.
-func persist(ctx context.Context, call func() error) error {
-	var away time.Time
+// retryThroughOutage repeats a call while the server is away, for longer than the SDK does by itself. A back-off
+// library would count from the first call, which may wait for hours on a sound server; this counts from the outage.
+func retryThroughOutage(ctx context.Context, call func() error) error {
+	var awaySince time.Time
 	for {
 		began := time.Now()
 		err := call()
 		if ctx.Err() != nil || !isOutage(err) {
 			return cmp.Or(ctx.Err(), err)
 		}
-		if away.IsZero() || time.Since(began) > patience/5 {
-			away = time.Now()
-		} else if time.Since(away) > patience {
+		if awaySince.IsZero() || time.Since(began) > patience/5 {
+			awaySince = time.Now()
+		} else if time.Since(awaySince) > patience {
 			return fmt.Errorf("the Temporal server has not answered for %s: %w", patience, err)
 		}
 		time.Sleep(pollInterval)
@@ -137,7 +141,8 @@ func persist(ctx context.Context, call func() error) error {
 
 func isOutage(err error) bool {
 	switch err.(type) {
-	case *serviceerror.Unavailable, *serviceerror.DeadlineExceeded, *serviceerror.Canceled, *serviceerror.Internal, *serviceerror.ResourceExhausted:
+	case *serviceerror.Unavailable, *serviceerror.DeadlineExceeded, *serviceerror.Canceled, *serviceerror.Internal,
+		*serviceerror.ResourceExhausted:
 		return true
 	}
 	return errors.Is(err, context.DeadlineExceeded)

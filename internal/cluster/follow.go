@@ -13,7 +13,9 @@ import (
 // follow reports a round's progress until ctx ends. Workers answer the queries, so a query that gets no
 // answer is the time to look for them.
 func (c *Client) follow(ctx context.Context, run client.WorkflowRun, watch func([]remote.Status)) {
-	said, looked, warned := "", time.Now(), map[string]bool{}
+	said := ""
+	looked := time.Now()
+	warned := map[string]bool{}
 	for {
 		var steps []stepProgress
 		trouble := ""
@@ -51,7 +53,8 @@ func (c *Client) statuses(ctx context.Context, steps []stepProgress) []remote.St
 	for i, step := range steps {
 		statuses[i] = step.Status
 		for _, id := range step.Running {
-			if done := 0; c.query(ctx, id, "", &done) {
+			done := 0
+			if c.query(ctx, id, "", &done) {
 				statuses[i].Done += done
 			}
 		}

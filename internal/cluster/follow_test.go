@@ -18,8 +18,8 @@ import (
 
 type failingWorker struct{}
 
-func (failingWorker) Do(context.Context, remote.Task) (remote.Work, error) {
-	return remote.Work{}, errors.New("the folder is not mounted")
+func (failingWorker) Do(context.Context, remote.Task) error {
+	return errors.New("the folder is not mounted")
 }
 
 // untilWarned is a log that ends a run at the failingWorker's warning.

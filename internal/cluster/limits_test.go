@@ -18,12 +18,13 @@ import (
 	"github.com/phrasemill/phrasemill/internal/cluster"
 	"github.com/phrasemill/phrasemill/internal/cluster/blobstore"
 	"github.com/phrasemill/phrasemill/internal/cluster/remote"
+	"github.com/phrasemill/phrasemill/internal/prepare"
 	"github.com/phrasemill/phrasemill/internal/testutil/clustertest"
 	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 	"github.com/phrasemill/phrasemill/pipeline"
 )
 
-var batchRows = flag.Int("batch-rows", 45, "chunks for one task; at 1 there are 40,000 tasks, which takes minutes")
+var taskRows = flag.Int("task-rows", 45, "chunks for one task; at 1 there are 20,000 tasks, which takes minutes")
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -43,7 +44,7 @@ func TestTenThousandChunksStayInsideTemporalsLimits(t *testing.T) {
 	working, stop := context.WithCancel(t.Context())
 	stopped := make(chan error)
 	go func() {
-		stopped <- c.Work(working, pipeline.NewWorker(pipeline.Config{}, remote.WorkerOptions{Open: blobstore.Open}), 8)
+		stopped <- c.Work(working, cluster.NewWorker(prepare.Config{}, remote.WorkerOptions{Open: blobstore.Open}), 8)
 	}()
 	defer func() {
 		stop()
@@ -59,9 +60,9 @@ func TestTenThousandChunksStayInsideTemporalsLimits(t *testing.T) {
 	must(t, os.WriteFile(config.Train[0], []byte(rows.String()), 0o666))
 	store, err := blobstore.Open(t.Context(), config.Output)
 	must(t, err)
-	got, err := pipeline.Submit(t.Context(), config, remote.Target{Store: store, Cluster: c, Sizes: remote.Sizes{ChunkRows: 1, BatchRows: *batchRows}})
+	got, err := cluster.Submit(t.Context(), prepare.Config(config), remote.Target{Store: store, Cluster: c, Sizes: remote.Sizes{ChunkRows: 1, TaskRows: *taskRows}})
 	must(t, err)
-	if i := slices.IndexFunc(got.Stages, func(s pipeline.Stage) bool { return s.Name == "parse" }); got.Stages[i].Computed != chunks {
+	if i := slices.IndexFunc(got.Stages, func(s prepare.StageResult) bool { return s.Name == "parse" }); got.Stages[i].Computed != chunks {
 		t.Errorf("the stages are %+v", got.Stages)
 	}
 	config.Output = t.TempDir()

@@ -1,96 +1,197 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"maps"
 	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync"
 	"time"
 
-	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/temporal"
-	"go.temporal.io/sdk/worker"
-	"go.temporal.io/sdk/workflow"
-
+	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/cluster/remote"
-	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/prepare"
+	"github.com/phrasemill/phrasemill/internal/prepare/parallel"
+	"github.com/phrasemill/phrasemill/shard"
+	"github.com/phrasemill/phrasemill/synonyms"
 )
 
-// The types of a task's error. Only the first is tried again.
-const (
-	plainFailure = "failure"
-	inputFailure = "input"
-	refusal      = "refusal"
-)
+// idleTime is how long a worker keeps what it has loaded for a job after its last task.
+const idleTime = time.Minute
 
-// drainTime is how long a stopping worker lets its tasks go on.
-const drainTime = 20 * time.Second
+// NewWorker returns what runs the tasks of Submit. Of the config it takes the parser, and KeyBERT's device, library
+// and log.
+func NewWorker(local prepare.Config, options remote.WorkerOptions) remote.Worker {
+	options.Scratch = cmp.Or(options.Scratch, os.TempDir())
+	return &pieceWorker{local: local, options: options, jobs: map[remote.Job]*heldJob{}}
+}
 
-// Work runs up to slots tasks at once, until ctx ends.
-func (c *Client) Work(ctx context.Context, tasks remote.Worker, slots int) error {
-	fatal := make(chan error, 1)
-	w := worker.New(c.temporal, c.config.Queue, worker.Options{
-		MaxConcurrentActivityExecutionSize: slots,
-		MaxHeartbeatThrottleInterval:       heartbeatInterval,
-		WorkerStopTimeout:                  drainTime,
-		// Else a span's first tasks all go to the worker that scheduled them.
-		DisableEagerActivities: true,
-		OnFatalError: func(err error) {
-			select {
-			case fatal <- err:
-			default:
+type pieceWorker struct {
+	local   prepare.Config
+	options remote.WorkerOptions
+
+	mu   sync.Mutex
+	jobs map[remote.Job]*heldJob
+}
+
+// heldJob is what the tasks of a job share on one machine.
+type heldJob struct {
+	tasks  int // running, or ended within idleTime
+	setup  prepare.Lazy[*jobSetup]
+	tools  *prepare.Tools
+	loaded prepare.Loaded
+}
+
+type jobSetup struct {
+	store remote.Store
+	spec  jobSpec
+}
+
+func (w *pieceWorker) Do(ctx context.Context, task remote.Task) error {
+	// Only the program that wrote a jobSpec can read it.
+	err := checkSame("version", prepare.Program(), task.Job.Program,
+		"run one build of phrasemill-cluster on all machines")
+	if err != nil {
+		return err
+	}
+	stage, err := prepare.StageNamed(task.Stage)
+	if err != nil {
+		return err
+	}
+	job := w.hold(task.Job)
+	defer func() { time.AfterFunc(idleTime, func() { w.release(task.Job) }) }()
+	setup, err := job.setup.Get(func() (*jobSetup, error) { return w.load(ctx, task.Job, job) })
+	if err != nil {
+		return err
+	}
+	scratch, err := newScratchFolder(w.options.Scratch)
+	if err != nil {
+		return err
+	}
+	defer scratch.remove()
+
+	files := sealedFiles{ctx, setup.store, task.Job.Folder}
+	workspace := &prepare.Workspace{
+		Config: setup.spec.Config, Job: setup.spec.Job, Tools: job.tools, Loaded: &job.loaded,
+		Cache: cacheIn(ctx, setup.store), Spool: &storedSpool{files: files}, SpillDir: w.options.Scratch,
+	}
+	var total prepare.Output
+	pieces := setup.spec.Tasks[task.Stage][task.Number]
+	for n := pieces.From; n < pieces.To; n++ {
+		output, err := stage.Work(ctx, workspace, prepare.Piece{Number: n, Dir: scratch.path})
+		if err != nil {
+			return err
+		}
+		total.Add(output)
+	}
+	folder, err := deliver(ctx, files, setup.spec.Build, scratch.path, total)
+	if err != nil {
+		return err
+	}
+	return files.putValue(deliveryName(task.Stage, task.Number), delivery{total, folder})
+}
+
+// deliver stores the files that a task has made in a local folder, and returns where they now are.
+//
+// An attempt that was given up for dead may still be running, and its bytes may differ, so a worker never replaces a
+// file of a build. Each attempt has a folder of its own. But a bucket moves files by copying them, so there an
+// attempt first tries to create them in the build.
+func deliver(ctx context.Context, job sealedFiles, build, local string, output prepare.Output) (string, error) {
+	upload := func(folder string, write func(context.Context, string, func(io.Writer) error) error) error {
+		return parallel.Each(ctx, transfers, filesOf(output), func(ctx context.Context, file shard.File) error {
+			return write(ctx, path.Join(folder, file.Path), remote.Copy(filepath.Join(local, file.Path)))
+		})
+	}
+	if bucket, ok := job.store.(remote.Bucket); ok {
+		// In a folder the submitter checks the whole build, but a bucket's index never reaches it.
+		if output.Index != (shard.IndexSize{}) {
+			if _, err := index.Verify(ctx, filepath.Join(local, index.Folder)); err != nil {
+				return "", prepare.FailedCheck(ctx, err)
 			}
-		},
-	})
-	host, _ := os.Hostname()
-	name := fmt.Sprintf("the worker on %s, process %d", host, os.Getpid())
-	w.RegisterWorkflowWithOptions(runRound, workflow.RegisterOptions{Name: roundWorkflow})
-	w.RegisterWorkflowWithOptions(runSpan, workflow.RegisterOptions{Name: spanWorkflow})
-	w.RegisterActivityWithOptions(func(ctx context.Context, task remote.Task) (remote.Work, error) {
-		return c.do(ctx, tasks, task, name)
-	}, activity.RegisterOptions{Name: taskActivity})
-	if err := w.Start(); err != nil {
-		return fmt.Errorf("starting the worker: %w", err)
-	}
-	defer w.Stop()
-	c.config.Log.Printf("taking up to %d tasks at once from the queue %s at %s", slots, c.config.Queue, c.config.Address)
-	select {
-	case <-ctx.Done():
-		return nil
-	case err := <-fatal:
-		return fmt.Errorf("the worker has stopped: %w", err)
-	}
-}
-
-func (c *Client) do(ctx context.Context, tasks remote.Worker, task remote.Task, name string) (remote.Work, error) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	go beat(ctx)
-	start := time.Now()
-	work, err := tasks.Do(ctx, task)
-	if err == nil {
-		c.config.Log.Printf("%s %d: done in %.1fs", task.Stage, task.Number, time.Since(start).Seconds())
-		return work, nil
-	}
-	c.config.Log.Printf("%s %d: %v", task.Stage, task.Number, err)
-	message := fmt.Sprintf("%s: %s: %v", task.Stage, name, err)
-	switch {
-	case errors.Is(err, remote.ErrRefused):
-		return work, temporal.NewNonRetryableApplicationError(message, refusal, nil)
-	case fault.Status(err) == fault.StatusInput:
-		return work, temporal.NewNonRetryableApplicationError(message, inputFailure, nil)
-	}
-	return work, temporal.NewApplicationError(message, plainFailure)
-}
-
-// beat tells Temporal that the task is alive. The answer ends its context if the job is over.
-func beat(ctx context.Context) {
-	for ticks := time.Tick(heartbeatInterval); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-			activity.RecordHeartbeat(ctx)
+		}
+		if err := upload(build, bucket.Create); !errors.Is(err, fs.ErrExist) {
+			return build, err
 		}
 	}
+	folder := path.Join(job.folder, rand.Text())
+	return folder, upload(folder, job.store.Write)
+}
+
+func (w *pieceWorker) hold(job remote.Job) *heldJob {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.jobs[job] == nil {
+		w.jobs[job] = new(heldJob)
+	}
+	w.jobs[job].tasks++
+	return w.jobs[job]
+}
+
+func (w *pieceWorker) release(job remote.Job) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	held := w.jobs[job]
+	held.tasks--
+	if held.tasks > 0 {
+		return
+	}
+	held.loaded.Release()
+	if held.tools != nil {
+		held.tools.Close()
+	}
+	delete(w.jobs, job)
+}
+
+// load reads a job's spec, and opens its tools in held.
+func (w *pieceWorker) load(ctx context.Context, job remote.Job, held *heldJob) (*jobSetup, error) {
+	store, err := w.options.Open(ctx, job.Location)
+	if err != nil {
+		return nil, err
+	}
+	var spec jobSpec
+	if err := (sealedFiles{ctx, store, job.Folder}).getValue(job.Name, &spec); err != nil {
+		return nil, fmt.Errorf("reading the job, whose output every worker must reach under the same name: %w", err)
+	}
+	useLocalParts(&spec.Config, w.local)
+	if spec.Thesaurus != nil {
+		spec.Config.Thesaurus, err = synonyms.Decode(spec.Thesaurus)
+		if err != nil {
+			return nil, err
+		}
+	}
+	tools, err := prepare.OpenTools(ctx, spec.Config, spec.Job.IndexOnly)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkTools(tools.Fingerprints, spec.Job.Fingerprints); err != nil {
+		tools.Close()
+		return nil, err
+	}
+	held.tools = tools
+	return &jobSetup{store, spec}, nil
+}
+
+// checkTools refuses a job for which this machine would give other results than the submitter.
+func checkTools(ours, theirs shard.Fingerprints) error {
+	errs := []error{checkSame("parser", ours.Parser, theirs.Parser, "start the workers with the job's parser flags")}
+	for _, name := range slices.Sorted(maps.Keys(theirs.Models)) {
+		errs = append(errs, checkSame(name+" model", ours.Models[name], theirs.Models[name],
+			"give every machine the same --device, and the same files for the model"))
+	}
+	return cmp.Or(errs...)
+}
+
+func checkSame(what, ours, theirs, remedy string) error {
+	if ours == theirs {
+		return nil
+	}
+	return fmt.Errorf("%w: its %s is %s, and the job's is %s; %s", remote.ErrRefused, what, ours, theirs, remedy)
 }

@@ -1,4 +1,3 @@
-// Package cluster runs a job's tasks as Temporal workflows and activities. It knows nothing of what they do.
 package cluster
 
 import (
@@ -12,7 +11,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 )
 
-// The names under which workers register. A worker of another version must still be able to refuse a task, so
+// These are the names under which workers register. A worker of another version must still be able to refuse a task, so
 // the names and the payloads do not change.
 const (
 	roundWorkflow = "phrasemill.round"
@@ -51,7 +50,8 @@ type stepProgress struct {
 
 func runRound(ctx workflow.Context, job remote.Job, phases [][]remote.Step) ([]*stepProgress, error) {
 	var steps []*stepProgress
-	if err := workflow.SetQueryHandler(ctx, progressQuery, func() ([]*stepProgress, error) { return steps, nil }); err != nil {
+	answer := func() ([]*stepProgress, error) { return steps, nil }
+	if err := workflow.SetQueryHandler(ctx, progressQuery, answer); err != nil {
 		return nil, err
 	}
 	for _, phase := range phases {
@@ -79,7 +79,8 @@ func runRound(ctx workflow.Context, job remote.Job, phases [][]remote.Step) ([]*
 }
 
 func runStep(ctx workflow.Context, job remote.Job, step *stepProgress) (err error) {
-	start, children := workflow.Now(ctx), workflow.NewSelector(ctx)
+	start := workflow.Now(ctx)
+	children := workflow.NewSelector(ctx)
 	for from := 0; err == nil && step.Done < step.Tasks; {
 		if from == step.Tasks || len(step.Running) == window {
 			children.Select(ctx)
@@ -87,23 +88,24 @@ func runStep(ctx workflow.Context, job remote.Job, step *stepProgress) (err erro
 		}
 		s := span{job, step.Stage, from, min(from+spanTasks, step.Tasks)}
 		id := fmt.Sprintf("%s %s %d", workflow.GetInfo(ctx).WorkflowExecution.RunID, s.Stage, s.From)
-		child := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{WorkflowID: id}), spanWorkflow, s)
-		children.AddFuture(child, func(result workflow.Future) {
-			var work remote.Work
-			err = result.Get(ctx, &work)
-			step.Add(work)
-			step.Done, step.Running = step.Done+s.To-s.From, slices.DeleteFunc(step.Running, func(other string) bool { return other == id })
+		named := workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{WorkflowID: id})
+		children.AddFuture(workflow.ExecuteChildWorkflow(named, spanWorkflow, s), func(result workflow.Future) {
+			err = result.Get(ctx, nil)
+			step.Done += s.To - s.From
+			step.Running = slices.DeleteFunc(step.Running, func(other string) bool { return other == id })
 		})
-		from, step.Running = s.To, append(step.Running, id)
+		step.Running = append(step.Running, id)
+		from = s.To
 	}
-	step.Over, step.Seconds = err == nil, workflow.Now(ctx).Sub(start).Seconds()
+	step.Over = err == nil
+	step.Seconds = workflow.Now(ctx).Sub(start).Seconds()
 	return err
 }
 
-func runSpan(ctx workflow.Context, s span) (total remote.Work, err error) {
+func runSpan(ctx workflow.Context, s span) (err error) {
 	done := 0
 	if err := workflow.SetQueryHandler(ctx, progressQuery, func() (int, error) { return done, nil }); err != nil {
-		return total, err
+		return err
 	}
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: taskTimeout,
@@ -112,14 +114,11 @@ func runSpan(ctx workflow.Context, s span) (total remote.Work, err error) {
 	})
 	tasks := workflow.NewSelector(ctx)
 	for n := s.From; n < s.To; n++ {
-		tasks.AddFuture(workflow.ExecuteActivity(ctx, taskActivity, remote.Task{Job: s.Job, Stage: s.Stage, Number: n}), func(result workflow.Future) {
-			var work remote.Work
-			err = result.Get(ctx, &work)
-			total.Add(work)
-		})
+		task := workflow.ExecuteActivity(ctx, taskActivity, remote.Task{Job: s.Job, Stage: s.Stage, Number: n})
+		tasks.AddFuture(task, func(result workflow.Future) { err = result.Get(ctx, nil) })
 	}
 	for ; done < s.To-s.From && err == nil; done++ {
 		tasks.Select(ctx)
 	}
-	return total, err
+	return err
 }

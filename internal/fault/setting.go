@@ -10,6 +10,9 @@ import (
 // A Go program then reads the name that it knows, and a command puts its flag there with Reword.
 type Setting string
 
+// About puts the name of a setting before an error that its value has caused. The exit status stays that of err.
+func About(setting Setting, err error) error { return mark(Status(err), "%s: %w", setting, err) }
+
 // Reword returns the message of err, with each Setting that err names replaced by its entry in names.
 func Reword(err error, names map[Setting]string) string {
 	settings := settingsOf(err)

@@ -43,7 +43,6 @@ var modelFlagNames = map[fault.Setting]string{
 	"with an output folder and those conditions":  "-o MODEL --conditions LIST",
 	"an input in pipeline.Config.Dev":             "--dev INPUT",
 	"a pipeline.Config.Thesaurus":                 "--thesaurus FILE",
-	"pipeline.Config.Keywords":                    "--keywords",
 	"the setting Library":                         "--onnxruntime",
 	"the setting Device":                          "--device",
 }

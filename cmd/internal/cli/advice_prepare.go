@@ -3,4 +3,22 @@ package cli
 import "github.com/phrasemill/phrasemill/internal/fault"
 
 // prepareFlagNames gives the flags of the settings of pipeline.
-var prepareFlagNames = map[fault.Setting]string{}
+var prepareFlagNames = map[fault.Setting]string{
+	"pipeline.Config.Dev":               "--dev",
+	"pipeline.Config.Test":              "--test",
+	"pipeline.Config.Output":            "-o",
+	"pipeline.Config.Reading.MinScore":  "--min-score",
+	"pipeline.Config.Lang":              "--lang",
+	"pipeline.Config.Keywords":          "--keywords",
+	"pipeline.Config.KeyBERT.Diversity": "--keybert-mmr",
+	"pipeline.Config.Rule.MaxOverlap":   "--max-overlap",
+	"pipeline.Config.Exemplars":         "--exemplars",
+	"pipeline.Config.MaxSynonyms":       "--max-synonyms",
+	"pipeline.Config.ShardRows":         "--shard-rows",
+	"pipeline.Config.Leaks":             "--leaks",
+	"pipeline.Config.MaxRejectedShare":  "--max-rejected",
+	"pipeline.Config.MaxRejectedRows":   "--max-rejected-rows",
+	"pipeline.Config.MaxShrink":         "--max-shrink",
+	"pipeline.Config.Workers":           "--workers",
+	"pipeline.PruneConfig.Keep":         "--keep",
+}

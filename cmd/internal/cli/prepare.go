@@ -13,25 +13,25 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/nn/ort"
+	"github.com/phrasemill/phrasemill/internal/prepare"
 	"github.com/phrasemill/phrasemill/keywords"
-	"github.com/phrasemill/phrasemill/pipeline"
 	"github.com/phrasemill/phrasemill/synonyms"
 )
 
-// BuildFunc makes a build and publishes it, as pipeline.Prepare and pipeline.Index do.
-type BuildFunc func(context.Context, pipeline.Config) (*pipeline.Result, error)
+// BuildFunc makes a build and publishes it, as prepare.Build and prepare.BuildIndex do.
+type BuildFunc func(context.Context, prepare.Config) (*prepare.Result, error)
 
 // Preparer does the work of the command prepare, on this machine or on a cluster.
 type Preparer struct {
 	Prepare BuildFunc
-	Plan    func(context.Context, pipeline.Config) (*pipeline.Outlook, error)
+	Plan    func(context.Context, prepare.Config) (*prepare.Outlook, error)
 }
 
 // prepareFlags holds the values of the flags of prepare.
 type prepareFlags struct {
 	preparer Preparer
 	// Most flags write straight into config. The fields below it hold those that resolve has to interpret.
-	config     pipeline.Config
+	config     prepare.Config
 	parser     *ParserFlags
 	runtime    *ort.Options
 	configFile string
@@ -43,7 +43,7 @@ type prepareFlags struct {
 
 // PrepareCommand returns the command prepare.
 func PrepareCommand(preparer Preparer) *cobra.Command {
-	f := prepareFlags{preparer: preparer, config: pipeline.DefaultConfig()}
+	f := prepareFlags{preparer: preparer, config: prepare.DefaultConfig()}
 	cmd := &cobra.Command{
 		Use:   "prepare INPUT... -o DIR",
 		Short: "Turn paraphrase corpora into training shards and an exemplar index",
@@ -74,7 +74,7 @@ nothing is published.`,
 }
 
 // AddRunFlags adds the basic flags that prepare and index share. They share AddGateFlags and AddParserFlags too.
-func AddRunFlags(flags *pflag.FlagSet, c *pipeline.Config) {
+func AddRunFlags(flags *pflag.FlagSet, c *prepare.Config) {
 	flags.StringVarP(&c.Output, "output", "o", "", "the output folder `DIR`")
 	flags.IntVar(&c.Workers, "workers", 0, "cores to use (default: all)")
 	flags.StringVar(&c.Reading.Encoding, "encoding", "", "`name` of the text's encoding (default: detected)")
@@ -122,7 +122,7 @@ func (f *prepareFlags) addContentFlags(flags *pflag.FlagSet) {
 }
 
 // AddGateFlags adds the flags of the quality gates.
-func AddGateFlags(flags *pflag.FlagSet, c *pipeline.Config) {
+func AddGateFlags(flags *pflag.FlagSet, c *prepare.Config) {
 	flags.Float64Var(&c.MaxRejectedShare, "max-rejected", c.MaxRejectedShare,
 		"fail if more than this `share` of a split, and more than --max-rejected-rows, is rejected")
 	flags.IntVar(&c.MaxRejectedRows, "max-rejected-rows", c.MaxRejectedRows, "rejected rows that never fail a run")
@@ -147,7 +147,7 @@ func (f *prepareFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 // Publish makes a build and prints its summary.
-func Publish(cmd *cobra.Command, config pipeline.Config, build BuildFunc) error {
+func Publish(cmd *cobra.Command, config prepare.Config, build BuildFunc) error {
 	// A log or a summary that nobody reads must not end the run.
 	signal.Ignore(syscall.SIGPIPE)
 	if config.Workers > 0 {
@@ -166,7 +166,7 @@ func Publish(cmd *cobra.Command, config pipeline.Config, build BuildFunc) error 
 }
 
 // resolve returns the settings that the flags and the config file give together.
-func (f *prepareFlags) resolve(cmd *cobra.Command, inputs []string) (config pipeline.Config, err error) {
+func (f *prepareFlags) resolve(cmd *cobra.Command, inputs []string) (config prepare.Config, err error) {
 	if f.configFile != "" {
 		inputs, err = applyConfigFile(cmd.Flags(), f.configFile, inputs)
 		if err != nil {

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/phrasemill/phrasemill/ingest"
-	"github.com/phrasemill/phrasemill/pipeline"
+	"github.com/phrasemill/phrasemill/internal/prepare"
 )
 
 // printOutlook prints the result of --dry-run: how each input is read, and which stages would run.
-func printOutlook(cmd *cobra.Command, outlook *pipeline.Outlook) error {
+func printOutlook(cmd *cobra.Command, outlook *prepare.Outlook) error {
 	if WantsJSON(cmd) {
 		return PrintJSON(cmd.OutOrStdout(), outlookJSON(outlook))
 	}
@@ -38,7 +38,7 @@ func printOutlook(cmd *cobra.Command, outlook *pipeline.Outlook) error {
 }
 
 // input adds what was detected about one input, and its first rows.
-func (p *Page) input(input pipeline.InputOutlook) {
+func (p *Page) input(input prepare.InputOutlook) {
 	d := input.Description
 	p.Linef("%s (%s)", d.Name, input.Split)
 	var columns []string
@@ -70,7 +70,7 @@ func (p *Page) input(input pipeline.InputOutlook) {
 }
 
 // outlookJSON returns the outlook as --json prints it, with [] and not null for a list that is empty.
-func outlookJSON(outlook *pipeline.Outlook) any {
+func outlookJSON(outlook *prepare.Outlook) any {
 	type rowJSON struct {
 		Line     int    `json:"line"`
 		Source   string `json:"source"`
@@ -92,9 +92,9 @@ func outlookJSON(outlook *pipeline.Outlook) any {
 		inputs = append(inputs, inputJSON{input.Split, input.Description, rows})
 	}
 	return struct {
-		Inputs   []inputJSON             `json:"inputs"`
-		Reasons  []string                `json:"reasons"`
-		Stages   []pipeline.StageOutlook `json:"stages"`
-		Warnings []string                `json:"warnings,omitempty"`
+		Inputs   []inputJSON            `json:"inputs"`
+		Reasons  []string               `json:"reasons"`
+		Stages   []prepare.StageOutlook `json:"stages"`
+		Warnings []string               `json:"warnings,omitempty"`
 	}{inputs, append([]string{}, outlook.Reasons...), outlook.Stages, outlook.Warnings}
 }

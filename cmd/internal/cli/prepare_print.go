@@ -1,30 +1,33 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/internal/builds/reasons"
 	"github.com/phrasemill/phrasemill/internal/lang/language"
-	"github.com/phrasemill/phrasemill/pipeline"
+	"github.com/phrasemill/phrasemill/internal/prepare"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
 // resultJSON is the closing summary as --json prints it.
 type resultJSON struct {
-	Build      string            `json:"build"`
-	Dir        string            `json:"dir"`
-	Unchanged  bool              `json:"unchanged"`
-	Counts     shard.Counts      `json:"counts"`
-	DevCounts  shard.Counts      `json:"dev_counts,omitzero"`
-	TestCounts shard.Counts      `json:"test_counts,omitzero"`
-	Shards     int               `json:"shards"`
-	Index      shard.IndexSize   `json:"index"`
-	Lang       language.Language `json:"lang"`
-	Stages     []pipeline.Stage  `json:"stages,omitempty"`
-	Warnings   []string          `json:"warnings,omitempty"`
+	Build      string                `json:"build"`
+	Dir        string                `json:"dir"`
+	Unchanged  bool                  `json:"unchanged"`
+	Counts     shard.Counts          `json:"counts"`
+	DevCounts  shard.Counts          `json:"dev_counts,omitzero"`
+	TestCounts shard.Counts          `json:"test_counts,omitzero"`
+	Shards     int                   `json:"shards"`
+	Index      shard.IndexSize       `json:"index"`
+	Lang       language.Language     `json:"lang"`
+	Stages     []prepare.StageResult `json:"stages,omitempty"`
+	Warnings   []string              `json:"warnings,omitempty"`
 }
 
 // printResult prints the closing summary: what was kept, and what was left out and why.
-func printResult(cmd *cobra.Command, r *pipeline.Result) error {
+func printResult(cmd *cobra.Command, r *prepare.Result) error {
 	m := r.Manifest
 	lang := language.SettingsOf(m).Language
 	if WantsJSON(cmd) {
@@ -82,18 +85,9 @@ func (p *Page) counts(split string, c shard.Counts) {
 
 // leftOut adds a line for each reason that rows were left out for.
 func (p *Page) leftOut(c shard.Counts, noun string) {
-	for _, line := range []struct {
-		rows      int64
-		name, why string
-	}{
-		{c.Rejected, shard.ReasonRejected, "cannot be used"},
-		{c.NotParaphrase, shard.ReasonNotParaphrase, "no paraphrase, by label or score"},
-		{c.Leaked, shard.ReasonLeaked, "a side is a sentence of dev or test"},
-		{c.Identical, shard.ReasonIdentical, "both sides are the same sentence"},
-		{c.Duplicate, shard.ReasonDuplicate, "the same as an earlier " + noun},
-	} {
-		if line.rows > 0 {
-			p.Linef("  %9d %-15s %s", line.rows, line.name, line.why)
+	for _, reason := range reasons.All {
+		if rows := *reason.Count(&c); rows > 0 {
+			p.Linef("  %9d %-15s %s", rows, reason.Name, strings.Replace(reason.Meaning, "pair", noun, 1))
 		}
 	}
 }

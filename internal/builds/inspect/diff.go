@@ -12,6 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/builds/reasons"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
@@ -55,8 +56,8 @@ func Diff(ctx context.Context, before, after *shard.Build) (*Difference, error) 
 	d.Changes = append(d.Changes, Changes(before.Manifest, after.Manifest)...)
 	for _, split := range splits {
 		s := SplitDiff{Split: split, Columns: map[string]int{}, Samples: []Sample{}}
-		s.OldCounts = countsOf(before.Manifest, split)
-		s.NewCounts = countsOf(after.Manifest, split)
+		s.OldCounts = *reasons.CountsOf(before.Manifest, split)
+		s.NewCounts = *reasons.CountsOf(after.Manifest, split)
 		if s.OldCounts.Read+s.NewCounts.Read == 0 {
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/builds/reasons"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
@@ -43,10 +44,6 @@ func Check(ctx context.Context, build *shard.Build) []error {
 	return nil
 }
 
-func countsOf(m *shard.Manifest, split string) shard.Counts {
-	return map[string]shard.Counts{shard.Train: m.Counts, shard.Dev: m.DevCounts, shard.Test: m.TestCounts}[split]
-}
-
 var splits = []string{shard.Train, shard.Dev, shard.Test}
 
 // CheckCounts checks that a manifest accounts for every row that was read.
@@ -59,8 +56,12 @@ func CheckCounts(m *shard.Manifest) (problems []error) {
 		rows[s.Split] += s.Rows
 	}
 	for _, split := range splits {
-		c := countsOf(m, split)
-		if sum := c.Rejected + c.NotParaphrase + c.Leaked + c.Identical + c.Duplicate + c.Kept; sum != c.Read {
+		c := reasons.CountsOf(m, split)
+		sum := c.Kept
+		for _, reason := range reasons.All {
+			sum += *reason.Count(c)
+		}
+		if sum != c.Read {
 			report("the %s counts add up to %d, and %d rows were read", split, sum, c.Read)
 		}
 		inIndex := m.IndexOnly && split == shard.Train
@@ -141,7 +142,7 @@ func checkRejections(build *shard.Build) (problems []error) {
 		listed[row.Split]++
 	}
 	for _, split := range splits {
-		if c := countsOf(build.Manifest, split); listed[split] != c.Read-c.Kept {
+		if c := reasons.CountsOf(build.Manifest, split); listed[split] != c.Read-c.Kept {
 			problems = append(problems, fmt.Errorf("%s lists %d %s rows, and %d were left out",
 				shard.RejectedName, listed[split], split, c.Read-c.Kept))
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/phrasemill/phrasemill/internal/builds/reasons"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
@@ -78,16 +79,11 @@ func fates(m *shard.Manifest) []fate {
 		return f
 	}
 	train, dev, test := m.Counts, m.DevCounts, m.TestCounts
-	return []fate{
-		of("read", "", train.Read, dev.Read, test.Read),
-		of(shard.ReasonRejected, "could not be used", train.Rejected, dev.Rejected, test.Rejected),
-		of(shard.ReasonNotParaphrase, "no paraphrase, by label or score", train.NotParaphrase, dev.NotParaphrase,
-			test.NotParaphrase),
-		of(shard.ReasonLeaked, "shares a sentence with dev or test", train.Leaked, dev.Leaked, test.Leaked),
-		of(shard.ReasonIdentical, "both sides are the same", train.Identical, dev.Identical, test.Identical),
-		of(shard.ReasonDuplicate, "repeats an earlier pair", train.Duplicate, dev.Duplicate, test.Duplicate),
-		of("kept", "in the shards", train.Kept, dev.Kept, test.Kept),
+	all := []fate{of("read", "", train.Read, dev.Read, test.Read)}
+	for _, r := range reasons.All {
+		all = append(all, of(r.Name, r.Meaning, *r.Count(&train), *r.Count(&dev), *r.Count(&test)))
 	}
+	return append(all, of("kept", "in the shards", train.Kept, dev.Kept, test.Kept))
 }
 
 func byReason(rejections []shard.Rejection) map[string][]shard.Rejection {

@@ -91,9 +91,9 @@ func TestPageTellsWhereTheRowsWent(t *testing.T) {
 	f.Manifest.TestCounts = shard.Counts{Read: 18, Rejected: 2, NotParaphrase: 7, Kept: 9}
 	f.Manifest.Warnings = []string{"the corpus shrank"}
 	_, text := readPage(t, f)
-	want := "train test read 2,000 100% 18 rejected could not be used 1 <0.1% 2 not_paraphrase no paraphrase, by label or score 20 1.0% 7 " +
-		"leaked shares a sentence with dev or test 300 15.0% 0 identical both sides are the same 4 0.2% 0 " +
-		"duplicate repeats an earlier pair 50 2.5% 0 kept in the shards 1,625 81.2% 9"
+	want := "train test read 2,000 100% 18 rejected cannot be used 1 <0.1% 2 not_paraphrase no paraphrase, by label or score 20 1.0% 7 " +
+		"leaked a side is a sentence of dev or test 300 15.0% 0 identical both sides are the same sentence 4 0.2% 0 " +
+		"duplicate the same as an earlier pair 50 2.5% 0 kept in the shards 1,625 81.2% 9"
 	if !strings.Contains(text, want) || !strings.Contains(text, "Warning: the corpus shrank") {
 		t.Errorf("the page says %s\nwant %s", text, want)
 	}

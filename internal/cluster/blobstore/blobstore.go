@@ -83,11 +83,13 @@ func (b *blobs) write(ctx context.Context, name string, onlyNew bool, write func
 	err := b.do("writing", name, func(bucket *blob.Bucket) error {
 		ctx, abort := context.WithCancel(ctx)
 		defer abort()
-		w, err := bucket.NewWriter(ctx, name, &blob.WriterOptions{ContentType: "application/octet-stream", IfNotExist: onlyNew})
+		options := &blob.WriterOptions{ContentType: "application/octet-stream", IfNotExist: onlyNew}
+		w, err := bucket.NewWriter(ctx, name, options)
 		if err != nil {
 			return err
 		}
-		if writeErr = write(w); writeErr != nil {
+		writeErr = write(w)
+		if writeErr != nil {
 			abort()
 		}
 		return w.Close()

@@ -14,10 +14,10 @@ import (
 	"github.com/aws/smithy-go"
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/s3blob"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/prepare/parallel"
 )
 
 const deletions = 16 // at once
@@ -31,11 +31,14 @@ func OpenBucket(ctx context.Context, location string) (remote.Bucket, error) {
 	u, err := url.Parse(location)
 	switch {
 	case err == nil && u.User != nil, err != nil && strings.Contains(location, "@"):
-		return nil, fault.Inputf("a bucket's URL is stored with the job, so it must hold no keys: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+		return nil, fault.Inputf("a bucket's URL is stored with the job, so it must hold no keys: " +
+			"set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	case err != nil || u.Scheme != s3blob.Scheme || u.Host == "":
-		return nil, fault.Inputf("%s is not a bucket: write s3://BUCKET/PREFIX, with ?endpoint=URL for a server other than Amazon's", location)
+		return nil, fault.Inputf("%s is not a bucket: write s3://BUCKET/PREFIX, "+
+			"with ?endpoint=URL for a server other than Amazon's", location)
 	}
-	prefix, query := strings.Trim(path.Clean("/"+u.Path), "/"), u.Query()
+	prefix := strings.Trim(path.Clean("/"+u.Path), "/")
+	query := u.Query()
 	// Every file has a checksum of ours, and the SDK prints a line for each answer that lacks one of its own.
 	defaults := map[string]string{"response_checksum_validation": "when_required"}
 	if query.Has("endpoint") {
@@ -80,17 +83,19 @@ func (b *bucket) Create(ctx context.Context, name string, write func(io.Writer) 
 }
 
 func (b *bucket) Move(ctx context.Context, from, to string) error {
-	if err := b.do("copying", from, func(bucket *blob.Bucket) error { return bucket.Copy(ctx, to, from, nil) }); err != nil {
+	err := b.do("copying", from, func(bucket *blob.Bucket) error { return bucket.Copy(ctx, to, from, nil) })
+	if err != nil {
 		return err
 	}
 	return b.Remove(ctx, from)
 }
 
 func (b *bucket) Remove(ctx context.Context, name string) error {
-	if err := b.do("removing", name, func(bucket *blob.Bucket) error { return bucket.Delete(ctx, name) }); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	err := b.do("removing", name, func(bucket *blob.Bucket) error { return bucket.Delete(ctx, name) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 func (b *bucket) Folders(ctx context.Context, folder string) (names []string, err error) {
@@ -108,10 +113,7 @@ func (b *bucket) RemoveAll(ctx context.Context, folder string) error {
 	if err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(deletions)
-	for _, object := range objects {
-		group.Go(func() error { return b.Remove(ctx, object.Key) })
-	}
-	return group.Wait()
+	return parallel.Each(ctx, deletions, objects, func(ctx context.Context, object *blob.ListObject) error {
+		return b.Remove(ctx, object.Key)
+	})
 }

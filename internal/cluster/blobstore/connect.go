@@ -38,10 +38,13 @@ func connect(ctx context.Context, u *url.URL) (*blob.Bucket, error) {
 		return nil, errors.ErrUnsupported
 	}
 	// The time that a connection has lain idle counts as silence too.
-	options.HTTPClient = transport.WithReadTimeout(silence).WithTransportOptions(func(t *http.Transport) { t.IdleConnTimeout = silence / 4 })
+	options.HTTPClient = transport.WithReadTimeout(silence).WithTransportOptions(func(t *http.Transport) {
+		t.IdleConnTimeout = silence / 4
+	})
 	if options.Credentials != nil {
 		if _, err := options.Credentials.Retrieve(ctx); err != nil {
-			return nil, fmt.Errorf("found no keys for s3://%s: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY (%w)", u.Host, err)
+			return nil, fmt.Errorf("found no keys for s3://%s: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY (%w)",
+				u.Host, err)
 		}
 	}
 	return s3blob.OpenBucket(ctx, s3.New(options), u.Host, &opener.Options)

@@ -32,7 +32,8 @@ func decodePointer(path string, data []byte) (string, error) {
 	var p pointer
 	switch err := json.Unmarshal(data, &p); {
 	case p.FormatVersion > pointerVersion:
-		return "", fault.Inputf("%s has format version %d, and the newest that this phrasemill reads is %d: upgrade phrasemill", path, p.FormatVersion, pointerVersion)
+		return "", fault.Inputf("%s has format version %d, and the newest that this phrasemill reads is %d: "+
+			"upgrade phrasemill", path, p.FormatVersion, pointerVersion)
 	case err != nil || p.FormatVersion < 1 || !outdir.IsID(p.Build):
 		return "", fault.Inputf("%s does not name a build of phrasemill: move it away, or name another prefix", path)
 	}
@@ -59,7 +60,8 @@ func (b *bucket) Current(ctx context.Context) (current remote.Pointer, err error
 	case err != nil:
 		return remote.Pointer{}, err
 	case current.Tag == "":
-		return remote.Pointer{}, fmt.Errorf("the server gives %s no ETag, which a conditional write needs", b.Path(pointerName))
+		return remote.Pointer{}, fmt.Errorf("the server gives %s no ETag, which a conditional write needs",
+			b.Path(pointerName))
 	}
 	current.Build, err = decodePointer(b.Path(pointerName), data)
 	return current, err

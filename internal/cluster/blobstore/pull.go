@@ -7,12 +7,11 @@ import (
 	"path"
 	"path/filepath"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/phrasemill/phrasemill/internal/builds/inspect"
 	"github.com/phrasemill/phrasemill/internal/builds/outdir"
 	"github.com/phrasemill/phrasemill/internal/cluster/remote"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/prepare/parallel"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -33,12 +32,14 @@ func Pull(ctx context.Context, from remote.Bucket, dir outdir.Dir, log *progress
 		return nil, err
 	}
 	if m, err := shard.ReadManifest(dir.Build(dir.Current())); err == nil && m.IndexOnly {
-		return nil, fault.Inputf("%s is the output of 'phrasemill index', which 'pull' does not replace: name another folder with -o", dir)
+		return nil, fault.Inputf("%s is the output of 'phrasemill index', which 'pull' does not replace: "+
+			"name another folder with -o", dir)
 	}
 	current, err := from.Current(ctx)
 	if err != nil {
 		return nil, err
-	} else if current.Build == "" {
+	}
+	if current.Build == "" {
 		return nil, fault.Inputf("nothing is published in %s", from.Path(""))
 	}
 	unlock, err := dir.Lock("pull")
@@ -52,7 +53,8 @@ func Pull(ctx context.Context, from remote.Bucket, dir outdir.Dir, log *progress
 	id := current.Build
 	pulled := &Pulled{Build: id, Dir: dir.Build(id)}
 	if isWhole(ctx, pulled.Dir) {
-		if pulled.Unchanged = dir.Current() == id; pulled.Unchanged {
+		pulled.Unchanged = dir.Current() == id
+		if pulled.Unchanged {
 			return pulled, nil
 		}
 		return pulled, dir.Link(id)
@@ -62,7 +64,8 @@ func Pull(ctx context.Context, from remote.Bucket, dir outdir.Dir, log *progress
 		return nil, err
 	}
 	defer draft.Discard()
-	if pulled.Bytes, err = download(ctx, from, draft, log); err != nil {
+	pulled.Bytes, err = download(ctx, from, draft, log)
+	if err != nil {
 		return nil, err
 	}
 	return pulled, draft.Replace()
@@ -90,20 +93,17 @@ func download(ctx context.Context, from remote.Bucket, draft *outdir.Draft, log 
 		size += file.Size
 	}
 	task := log.Start("pull", "bytes", size)
-	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(downloads)
-	for _, file := range files {
-		group.Go(func() error {
-			defer task.Add(int(file.Size))
-			return fetch(inner, file.Path)
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err = parallel.Each(ctx, downloads, files, func(ctx context.Context, file shard.File) error {
+		defer task.Add(int(file.Size))
+		return fetch(ctx, file.Path)
+	})
+	if err != nil {
 		return 0, err
 	}
 	task.Done()
 	if problems := inspect.Check(ctx, &shard.Build{Dir: draft.Path, Manifest: m}); len(problems) > 0 {
-		return 0, cmp.Or(ctx.Err(), fmt.Errorf("%s is not whole, so the folder is as it was: %s", from.Path(folder), problems[0].Error()))
+		err := fmt.Errorf("%s is not whole, so the folder is as it was: %s", from.Path(folder), problems[0].Error())
+		return 0, cmp.Or(ctx.Err(), err)
 	}
 	return size, nil
 }

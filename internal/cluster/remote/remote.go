@@ -1,5 +1,5 @@
-// Package remote says what the pipeline needs of a cluster: storage that all its machines reach, and a
-// way to have tasks run. Only phrasemill-cluster links the code that provides them.
+// Package remote says what a run needs of a cluster: storage that all its machines reach, and a way to have tasks
+// run. Tests put a folder and goroutines in their place.
 package remote
 
 import (
@@ -59,10 +59,10 @@ var ErrRefused = errors.New("it refuses the work")
 
 // Job tells a worker where to read what it is to do.
 type Job struct {
-	Program  string // the fingerprint of the code that wrote the description
+	Program  string // the fingerprint of the code that wrote the job's spec
 	Location string // of the Store
 	Folder   string // in the Store
-	Name     string // of the description, in the folder
+	Name     string // of the spec, in the folder
 }
 
 // Step is a stage, cut into tasks that may run in any order, and more than once.
@@ -78,20 +78,9 @@ type Task struct {
 	Number int
 }
 
-// Work counts the chunks that a cached stage computed, and those that it found done.
-type Work struct {
-	Computed, Cached int
-}
-
-// Add adds other work.
-func (w *Work) Add(other Work) {
-	w.Computed, w.Cached = w.Computed+other.Computed, w.Cached+other.Cached
-}
-
 // Status is how far a Step has come.
 type Status struct {
 	Step
-	Work
 	Done    int // tasks
 	Over    bool
 	Seconds float64 // once it is over
@@ -106,7 +95,7 @@ type Cluster interface {
 
 // Worker runs tasks. It is safe for concurrent use.
 type Worker interface {
-	Do(ctx context.Context, task Task) (Work, error)
+	Do(ctx context.Context, task Task) error
 }
 
 // WorkerOptions is what a Worker needs of its machine.
@@ -124,7 +113,6 @@ type Target struct {
 
 // Sizes says how finely the work is cut, which changes no shard. A zero stands for the usual size.
 type Sizes struct {
-	ChunkRows     int // the most in a chunk
-	BatchRows     int // for one task
-	PartitionRows int // in a partition of the screening or of the merge
+	ChunkRows int // the most in a chunk
+	TaskRows  int // enough for one task
 }

@@ -19,6 +19,10 @@ type File struct {
 	mapped []byte
 }
 
+// Attach makes an empty *sse.Builder keep its sentences in a file, which must be sealed before Build. Package sse
+// sets it, so that it need not export a function that only this module can call.
+var Attach func(builder any, file *File)
+
 // Create makes a file without a name in a folder, or for "" in the system's.
 func Create(dir string) (*File, error) {
 	file, err := os.CreateTemp(dir, "phrasemill-spill-")
@@ -64,7 +68,8 @@ func (f *File) At(i int) []byte {
 // Close frees the file's space.
 func (f *File) Close() (err error) {
 	if f.mapped != nil {
-		err, f.mapped = unix.Munmap(f.mapped), nil
+		err = unix.Munmap(f.mapped)
+		f.mapped = nil
 	}
 	return errors.Join(err, f.file.Close())
 }

@@ -17,8 +17,9 @@ import (
 // UseMadeUpKeys gives this process and its children the S3 server's keys, and no other source of credentials.
 func UseMadeUpKeys() (err error) {
 	for name, value := range map[string]string{
-		"AWS_ACCESS_KEY_ID": "made-up", "AWS_SECRET_ACCESS_KEY": "made-up-secret", "AWS_SESSION_TOKEN": "", "AWS_PROFILE": "",
-		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+		"AWS_ACCESS_KEY_ID": "made-up", "AWS_SECRET_ACCESS_KEY": "made-up-secret",
+		"AWS_SESSION_TOKEN": "", "AWS_PROFILE": "", "AWS_EC2_METADATA_DISABLED": "true",
+		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
 	} {
 		err = errors.Join(err, os.Setenv(name, value))
 	}
@@ -89,7 +90,8 @@ func (p *Process) Await(check func() error) error {
 			continue
 		case <-deadline:
 		case <-p.Ended:
-			if err = check(); err == nil {
+			err = check()
+			if err == nil {
 				return nil
 			}
 		}

@@ -40,16 +40,19 @@ func freePorts() int {
 
 func newServer(repository, kind, dir string) *Server {
 	port := strconv.Itoa(freePorts())
-	return &Server{Address: "127.0.0.1:" + port, command: []string{filepath.Join(repository, "scripts", "cluster-servers.sh"), kind, dir, port}}
+	script := filepath.Join(repository, "scripts", "cluster-servers.sh")
+	return &Server{Address: "127.0.0.1:" + port, command: []string{script, kind, dir, port}}
 }
 
 // Restart kills the server, if it runs, and starts it again with its state.
 func (s *Server) Restart(ctx context.Context) (err error) {
 	s.Kill()
-	if s.Process, err = Start("bash", s.command...); err != nil {
+	s.Process, err = Start("bash", s.command...)
+	if err != nil {
 		return err
 	}
-	if err = s.Await(func() error { return s.ready(ctx) }); err != nil {
+	err = s.Await(func() error { return s.ready(ctx) })
+	if err != nil {
 		s.Kill()
 	}
 	return err

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/phrasemill/phrasemill/internal/builds/reasons"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/syntax"
 )
@@ -91,12 +92,7 @@ func (b Build) Publish(tb testing.TB, out string) string {
 	var rejected bytes.Buffer
 	for _, r := range b.Rejections {
 		check(tb, json.NewEncoder(&rejected).Encode(r))
-		c := counts[r.Split]
-		c.Read++
-		*map[string]*int64{
-			shard.ReasonRejected: &c.Rejected, shard.ReasonNotParaphrase: &c.NotParaphrase,
-			shard.ReasonLeaked: &c.Leaked, shard.ReasonIdentical: &c.Identical, shard.ReasonDuplicate: &c.Duplicate,
-		}[r.Reason]++
+		reasons.Add(counts[r.Split], r.Reason)
 	}
 	m.Files = []shard.File{save(shard.RejectedName, rejected.Bytes())}
 	data, err := m.Encode()

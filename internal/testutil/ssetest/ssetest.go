@@ -21,21 +21,24 @@ import (
 func Tree(r *rand.Rand, size int) *syntax.Tree {
 	top := phrase(r, size)
 	if r.IntN(20) > 0 {
-		top.Children = append(top.Children, &syntax.Tree{Label: ".", Word: []string{"?", "?", "?", "?", "!"}[r.IntN(5)]})
+		top.Children = append(top.Children, &syntax.Tree{Label: ".", Word: pick(r, "?", "?", "?", "?", "!")})
 	}
 	return &syntax.Tree{Label: syntax.Root, Children: []*syntax.Tree{top}}
 }
 
+func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(choices))] }
+
 func phrase(r *rand.Rand, size int) *syntax.Tree {
-	t := &syntax.Tree{Label: []string{"NP", "VP", "S"}[r.IntN(3)]}
+	t := &syntax.Tree{Label: pick(r, "NP", "VP", "S")}
 	for size > 0 {
 		n := 1 + r.IntN(size)
-		if size -= n; n > 1 {
+		size -= n
+		if n > 1 {
 			t.Children = append(t.Children, phrase(r, n))
 			continue
 		}
-		word := fmt.Sprint([]string{"w", "W", "é", "É"}[r.IntN(4)], r.IntN(1+r.IntN(20)))
-		t.Children = append(t.Children, &syntax.Tree{Label: []string{"NN", "NN", "VB", "DT", "JJ"}[r.IntN(5)], Word: word})
+		word := fmt.Sprint(pick(r, "w", "W", "é", "É"), r.IntN(1+r.IntN(20)))
+		t.Children = append(t.Children, &syntax.Tree{Label: pick(r, "NN", "NN", "VB", "DT", "JJ"), Word: word})
 	}
 	return t
 }
@@ -76,12 +79,16 @@ func Key(e sse.Entry, by sse.By) string {
 // Rank returns every eligible sentence for a row, the best first.
 func Rank(rule sse.Rule, entries []sse.Entry, by sse.By, row sse.Row) []sse.Match {
 	var matches []sse.Match
-	query, target := naive.Tokens(row.Key), set(row.Tokens)
+	query := naive.Tokens(row.Key)
+	target := set(row.Tokens)
 	barred := []string{syntax.Fold(row.Source), syntax.Fold(row.Target)}
 	for _, e := range entries {
-		if rule.Paper || (!slices.Contains(barred, syntax.Fold(e.Text)) && overlap(e.Tokens, target) <= rule.MaxOverlap) {
+		guarded := !slices.Contains(barred, syntax.Fold(e.Text)) && overlap(e.Tokens, target) <= rule.MaxOverlap
+		if rule.Paper || guarded {
 			key := naive.Tokens(Key(e, by))
-			matches = append(matches, sse.Match{Text: e.Text, Key: Key(e, by), Edits: naive.Levenshtein(query, key), Length: max(len(query), len(key))})
+			matches = append(matches, sse.Match{
+				Text: e.Text, Key: Key(e, by), Edits: naive.Levenshtein(query, key), Length: max(len(query), len(key)),
+			})
 		}
 	}
 	start := xxh3.HashStringSeed(row.Target, rule.Seed)

@@ -1,0 +1,106 @@
+package prepare
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/sse"
+)
+
+// The pool is the index that Config.Exemplars names. Its sentences fill the dictionary in place of the training rows'.
+
+// poolExtentBytes bounds the part of the pool that is in memory at once.
+const poolExtentBytes = 8 << 20
+
+// openPool opens the pool, which keeps the run on one build of it.
+func openPool(dir, parser string) (*index.Index, error) {
+	pool, err := index.Open(dir, index.Options{})
+	if err != nil {
+		return nil, fault.About(settingExemplars, err)
+	}
+	if theirs := pool.Info().Parser; theirs != parser {
+		_ = pool.Close()
+		return nil, fault.Inputf("%s: the index in %s has trees from the parser %s, and this run has %s, so their "+
+			"keys cannot be compared: build the index again with this run's parser",
+			settingExemplars, dir, theirs, parser)
+	}
+	return pool, nil
+}
+
+// fingerprintPool hashes the entries alone, so that to build the pool again from the same sentences changes nothing.
+func fingerprintPool(ctx context.Context, pool *index.Index) (string, error) {
+	var all digest
+	for entry, err := range pool.Entries() {
+		if err != nil || ctx.Err() != nil {
+			return "", Interrupted(ctx, err)
+		}
+		for i, b := range digestOf(entry) {
+			all[i] ^= b
+		}
+	}
+	return fmt.Sprintf("%d-%x", pool.Info().Sentences, all), nil
+}
+
+// spoolPool copies the pool's entries to the spool, so that only the coordinator needs to reach the pool. A held-out
+// sentence is left out whatever Config.Leaks says, since as an exemplar it would be in the model's training input.
+func spoolPool(
+	ctx context.Context, pool *index.Index, name string, heldOut map[xxh3.Uint128]origin,
+	spool spoolWriter, warn warner,
+) ([]extent, error) {
+	var extents []extent
+	var entries encoder
+	flush := func() error {
+		added, err := spool.add(entries)
+		extents = append(extents, added)
+		entries = entries[:0]
+		return err
+	}
+	leftOut := 0
+	for entry, err := range pool.Entries() {
+		if err != nil || ctx.Err() != nil {
+			return nil, Interrupted(ctx, err)
+		}
+		if _, ok := heldOut[identityOf(entry.Text)]; ok {
+			leftOut++
+			continue
+		}
+		if len(entries) >= poolExtentBytes {
+			if err := flush(); err != nil {
+				return nil, err
+			}
+		}
+		entries.text(entry.Text)
+		entries.texts(entry.Tokens)
+		entries.text(entry.Truncated)
+		entries.text(entry.POS)
+	}
+	total := pool.Info().Sentences
+	if leftOut == total {
+		return nil, gateError("%s %s has no sentence but those of the dev and test splits", settingExemplars, name)
+	}
+	if leftOut > 0 {
+		warn("%d of the %d sentences of --exemplars were left out, because the dev or test split has them",
+			leftOut, total)
+	}
+	err := flush()
+	return extents, err
+}
+
+// readPool calls add for each entry that spoolPool wrote.
+func readPool(spool io.ReaderAt, extents []extent, add func(sse.Entry)) error {
+	for _, e := range extents {
+		d, err := e.read(spool)
+		if err != nil {
+			return err
+		}
+		for d.more() {
+			add(sse.Entry{Text: d.text(), Tokens: d.texts(), Truncated: d.text(), POS: d.text()})
+		}
+	}
+	return nil
+}

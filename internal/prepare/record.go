@@ -1,0 +1,81 @@
+package prepare
+
+import (
+	"bytes"
+	"encoding/gob"
+	"slices"
+
+	"github.com/phrasemill/phrasemill/internal/builds/cache"
+	"github.com/phrasemill/phrasemill/sse"
+)
+
+// record lists the artifacts of a run, so that the next can start from them and pruning can spare them. It only
+// points to work that may be reused: whether an artifact applies is decided by its key.
+type record struct {
+	Program, Parser string
+	Rule            sse.Rule
+	Dictionary      cache.Key
+	Parses, Others  []cache.Key
+}
+
+var (
+	// lastRunKey is of the record of the last run that got through its stages.
+	lastRunKey = cache.KeyOf("the last run")
+	// attemptKey is of the record of the latest run's chunks. It is written as soon as they are known, so that
+	// pruning can tell the work of a failed run from that of the failed runs before it.
+	attemptKey = cache.KeyOf("the latest attempt")
+)
+
+// loadRecord returns the zero record if there is none that can be read.
+func loadRecord(store Cache, key cache.Key) (loaded record) {
+	artifact, err := store.Get(key)
+	if err != nil || gob.NewDecoder(bytes.NewReader(artifact)).Decode(&loaded) != nil {
+		return record{}
+	}
+	return loaded
+}
+
+func (r record) save(store Cache, key cache.Key) error {
+	var artifact bytes.Buffer
+	if err := gob.NewEncoder(&artifact).Encode(r); err != nil {
+		return err
+	}
+	return store.Put(key, artifact.Bytes())
+}
+
+func saveAttempt(store Cache, chunks []*chunk) error {
+	var attempt record
+	for _, c := range chunks {
+		attempt.Parses = append(attempt.Parses, c.ParseKey)
+	}
+	return attempt.save(store, attemptKey)
+}
+
+func saveLastRun(w *Workspace, dictionary cache.Key) error {
+	last := record{Program: Program(), Parser: w.Job.Fingerprints.Parser, Rule: w.Config.Rule, Dictionary: dictionary}
+	for _, c := range w.Job.Chunks {
+		last.Parses = append(last.Parses, c.ParseKey)
+		last.Others = append(last.Others, exemplarsKey(c, dictionary, w.Config.Rule))
+		if w.Tools.keyBERT != nil {
+			last.Others = append(last.Others, w.Job.keyBERTKey(c))
+		}
+	}
+	return last.save(w.Cache, lastRunKey)
+}
+
+// UnusedCacheFiles returns the files that the next run has no use for. It can use the artifacts of the last run, and
+// those of the latest attempt since.
+func UnusedCacheFiles(store cache.Store) ([]cache.File, error) {
+	last := loadRecord(store, lastRunKey)
+	attempt := loadRecord(store, attemptKey)
+	used := map[cache.Key]bool{lastRunKey: true, attemptKey: true, last.Dictionary: true}
+	for _, key := range slices.Concat(last.Parses, last.Others, attempt.Parses) {
+		used[key] = true
+	}
+	recorded, _ := store.Written(lastRunKey)
+	if attempted, _ := store.Written(attemptKey); attempted.After(recorded) {
+		recorded = attempted
+	}
+	files, err := store.Files()
+	return slices.DeleteFunc(files, func(f cache.File) bool { return used[f.Key] || f.Written.After(recorded) }), err
+}

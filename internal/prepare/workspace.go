@@ -1,0 +1,106 @@
+package prepare
+
+import (
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/phrasemill/phrasemill/internal/builds/cache"
+	"github.com/phrasemill/phrasemill/internal/progress"
+	"github.com/phrasemill/phrasemill/shard"
+)
+
+// Workspace is all that a piece of a stage may read. A worker of a cluster gets a copy of Config and Job, and makes
+// the rest for itself.
+type Workspace struct {
+	Config Config
+	Job    Job
+	Tools  *Tools
+	Cache  Cache
+	Spool  io.ReaderAt
+	Log    *progress.Log
+	Loaded *Loaded
+
+	// SpillDir is a local folder for the dictionary's sentences. If it is "", they stay in memory.
+	SpillDir string
+	// earlierIndex is the folder of the current build's index, if this machine has one. It may be "".
+	earlierIndex string
+}
+
+// Job is what the coordinator has found out about a run. It holds no sentence, only places in the spool.
+type Job struct {
+	IndexOnly    bool
+	Fingerprints shard.Fingerprints
+	LastRun      record
+	SpoolSize    int64
+	Chunks       []*chunk
+	Pool         []extent // the entries of Config.Exemplars
+}
+
+// Cache keeps the results of the costly stages, in a local folder or in a cluster's store.
+type Cache interface {
+	Get(cache.Key) ([]byte, error)
+	Has(cache.Key) bool
+	Put(cache.Key, []byte) error
+}
+
+// Loaded is what the pieces on one machine share in memory. Each part is made by the first piece that needs it.
+type Loaded struct {
+	memo   Lazy[*memo]
+	merged Lazy[*merged]
+	shards Lazy[[]plannedShard]
+}
+
+// Release frees all that was loaded. No piece may be running.
+func (l *Loaded) Release() {
+	if l.merged.loaded {
+		l.merged.value.release()
+	}
+	*l = Loaded{}
+}
+
+// Lazy is a value that is loaded once. Unlike sync.OnceValues it forgets a failure, which may have been the
+// cancelling of one piece.
+type Lazy[T any] struct {
+	mu     sync.Mutex
+	value  T
+	loaded bool
+}
+
+// Get returns the value, and calls load if there is none yet.
+func (l *Lazy[T]) Get(load func() (T, error)) (_ T, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.loaded {
+		l.value, err = load()
+		l.loaded = err == nil
+	}
+	return l.value, err
+}
+
+// keyOf returns the cache key of a stage's artifact, from all that the artifact depends on.
+func keyOf(stage string, parts ...string) cache.Key {
+	return cache.KeyOf(append([]string{Program(), stage}, parts...)...)
+}
+
+// lookUp returns an artifact if the cache has it whole.
+func (w *Workspace) lookUp(key cache.Key) ([]byte, bool) {
+	artifact, err := w.Cache.Get(key)
+	if errors.Is(err, cache.ErrDamaged) {
+		w.Log.Printf("warning: %v; its work is done again", err)
+	}
+	return artifact, err == nil
+}
+
+// cached returns an artifact from the cache, or else computes and stores it. No stage trusts the cache to have
+// what an earlier one put there.
+func (w *Workspace) cached(key cache.Key, compute func() ([]byte, error)) ([]byte, error) {
+	if artifact, ok := w.lookUp(key); ok {
+		return artifact, nil
+	}
+	artifact, err := compute()
+	if err != nil {
+		return nil, err
+	}
+	return artifact, w.Cache.Put(key, artifact)
+}
