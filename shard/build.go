@@ -24,6 +24,12 @@ const (
 	openPause    = 20 * time.Millisecond
 )
 
+// These name what makes a build, so that a command can give its own flags in their place.
+const (
+	prepareSetting     = fault.Setting("pipeline.Prepare")
+	prepareIntoSetting = fault.Setting("pipeline.Prepare into")
+)
+
 var errDeleted = errors.New("the build is being deleted")
 
 // Build is a published build, open for reading. It is safe for concurrent use.
@@ -80,15 +86,15 @@ func tryOpen(dir string) (*Build, error) {
 // locate returns the folder of the build that dir names.
 func locate(dir string) (string, error) {
 	noBuild := func(format string, args ...any) (string, error) {
-		return "", fault.Inputf("there is no build in %s: %s", dir, fmt.Sprintf(format, args...))
+		return "", fault.Inputf("there is no build in %s: %w", dir, fault.Inputf(format, args...))
 	}
 	switch info, err := os.Stat(dir); {
 	case errors.Is(err, os.ErrNotExist):
-		return noBuild("the folder does not exist; make one with 'phrasemill prepare INPUT -o %s'", dir)
+		return noBuild("the folder does not exist; make one with '%s %s'", prepareIntoSetting, dir)
 	case err != nil:
 		return "", fault.Inputf("%w", err)
 	case !info.IsDir():
-		return noBuild("it is a file; give the folder that 'phrasemill prepare -o' wrote")
+		return noBuild("it is a file; give the folder that '%s' wrote", prepareSetting)
 	}
 	current := filepath.Join(dir, "current")
 	before, _ := os.Readlink(current)
@@ -107,7 +113,7 @@ func locate(dir string) (string, error) {
 	case after != "":
 		return noBuild("current points to %s, which has no %s; run 'phrasemill prepare' again", after, ManifestName)
 	}
-	return noBuild("it has neither current nor %s; make one with 'phrasemill prepare INPUT -o %s'", ManifestName, dir)
+	return noBuild("it has neither current nor %s; make one with '%s %s'", ManifestName, prepareIntoSetting, dir)
 }
 
 // realFolder returns a folder's absolute path without links, or an error if it holds no manifest.

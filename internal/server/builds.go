@@ -98,10 +98,10 @@ func (bs *builds) refresh(ctx context.Context, now time.Time) error {
 	last := bs.refused.Load()
 	published, err := shard.Open(bs.dir)
 	if err != nil {
-		if last != nil && last.reason == err.Error() {
+		if last != nil && last.reason == bs.message(err) {
 			return nil
 		}
-		bs.refuse(&refusal{reason: err.Error()})
+		bs.refuse(&refusal{reason: bs.message(err)})
 		return err
 	}
 	defer func() { _ = published.Close() }()
