@@ -35,10 +35,11 @@ var respellings = []struct {
 
 var (
 	doubleQuotes = []string{"``", "''", `"`, "“", "”", "„", "«", "»"}
-	singleQuotes = []string{"'", "`", "’", "‘", "´"}
+	singleQuotes = []string{"'", "`", "’", "‘", "´", "\u02bc", "\uff07"}
 )
 
-func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
+// isWordy reports whether r is a letter or a digit. U+02BC is a letter to Unicode, but it is an apostrophe.
+func isWordy(r rune) bool { return (unicode.IsLetter(r) && r != '\u02bc') || unicode.IsNumber(r) }
 
 func skipSpace(text string, at int) int {
 	return len(text) - len(strings.TrimLeftFunc(text[at:], unicode.IsSpace))
@@ -144,7 +145,7 @@ func markTag(mark string) string {
 		return ":"
 	case "“", "‘", "`":
 		return "``"
-	case "”", "’", `"`, "'":
+	case "”", "’", `"`, "'", "\u02bc", "\uff07":
 		return "''"
 	}
 	return "SYM"

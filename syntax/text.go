@@ -30,8 +30,9 @@ func isCleanASCII(text string) bool {
 }
 
 // Fold returns the form by which sentences are compared: two are the same sentence if their folds
-// are equal. It is the text in lower case without white space, backticks and punctuation, but for
-// "#" and a "." between digits. A text of which nothing would be left is returned as it is.
+// are equal. It is the text in lower case without white space, backticks, the apostrophe U+02BC and
+// punctuation, but for "#" and a "." between digits. A text of which nothing would be left is
+// returned as it is.
 func Fold(text string) string {
 	fold := make([]byte, 0, len(text))
 	last := ' '
@@ -46,7 +47,7 @@ func Fold(text string) string {
 		case r == 'ς':
 			// A final sigma has the same capital as any other.
 			fold = utf8.AppendRune(fold, 'σ')
-		case r != '`' && !unicode.IsSpace(r) && !unicode.IsPunct(r):
+		case r != '`' && r != '\u02bc' && !unicode.IsSpace(r) && !unicode.IsPunct(r):
 			fold = utf8.AppendRune(fold, unicode.ToLower(r))
 		}
 		last = r

@@ -14,6 +14,8 @@ func TestFold(t *testing.T) {
 	}{
 		{"Why isn't it here?", "why is n't it here ?", true},
 		{"He said “no”.", "he said `` no '' .", true},
+		{"I shouldn\u02bct go.", "i should n't go .", true},
+		{"I shouldn\uff07t go.", "i should n't go .", true},
 		{"ΟΔΟΣ", "οδος", true},
 		{"你好，世界。", "你好 世界", true},
 		{"It costs 3.", "it costs 3", true},

@@ -13,6 +13,7 @@ var modelSpelling = strings.NewReplacer(
 	"-LRB-", "(", "-RRB-", ")", "-LSB-", "[", "-RSB-", "]", "-LCB-", "{", "-RCB-", "}",
 	"-lrb-", "(", "-rrb-", ")", "-lsb-", "[", "-rsb-", "]", "-lcb-", "{", "-rcb-", "}", "*NL*", "NL",
 	"“", "``", "”", "''", "‘", "`", "’", "'", "´", "'", "…", "...", "—", "--", "–", "--",
+	"\u02bc", "'", "\uff07", "'",
 )
 
 // request writes the sentences one a line. The answer's leaves are replaced by position, so a word

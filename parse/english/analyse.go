@@ -58,7 +58,9 @@ func copyTags(tree *syntax.Tree, tokens []syntax.Token) []syntax.Token {
 	return tokens
 }
 
-func isLetterOrNumber(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
+func isLetterOrNumber(r rune) bool {
+	return (unicode.IsLetter(r) && r != modifierApostrophe) || unicode.IsNumber(r)
+}
 
 func analyse(token *syntax.Token, lexicon *wordnet.Table) {
 	word := strings.ToLower(token.Text)
@@ -67,7 +69,7 @@ func analyse(token *syntax.Token, lexicon *wordnet.Table) {
 		token.Lemma, token.Class, token.Stop = word, syntax.Punctuation, false
 		return
 	}
-	if strings.ContainsAny(word, "’´‘`") {
+	if strings.ContainsAny(word, "’´‘`\u02bc\uff07") {
 		word = apostrophes.Replace(word)
 	}
 	token.Class = wordnet.ClassOf(token.Tag)
@@ -87,4 +89,4 @@ func analyse(token *syntax.Token, lexicon *wordnet.Table) {
 	}
 }
 
-var apostrophes = strings.NewReplacer("’", "'", "´", "'", "‘", "'", "`", "'")
+var apostrophes = strings.NewReplacer("’", "'", "´", "'", "‘", "'", "`", "'", "\u02bc", "'", "\uff07", "'")

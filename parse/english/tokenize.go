@@ -126,7 +126,7 @@ func (t *tokenizer) noteSpacing(tokens []syntax.Token) {
 		return
 	}
 	switch last.Text {
-	case ",", ":", "'", "’":
+	case ",", ":", "'", "’", string(modifierApostrophe), string(fullWidthApostrophe):
 		t.raw = true
 	case ".":
 		word, _ := utf8.DecodeRuneInString(tokens[0].Text)

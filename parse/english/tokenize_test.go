@@ -25,6 +25,8 @@ var tokenCases = []struct{ text, want string }{
 	{" \t\u00a0", ""},
 	{"No, I don't.", "No , I do n't ."},
 	{"No, I don’t.", "No , I do n’t ."},
+	{"I shouldn\u02bct go.", "I should n\u02bct go ."},
+	{"I shouldn\uff07t go.", "I should n\uff07t go ."},
 	{"It`s odd, isn‘t it?", "It `s odd , is n‘t it ?"},
 	{"I'd've said O'Reilly's can't, won't or cannot.", "I 'd 've said O'Reilly 's ca n't , wo n't or can not ."},
 	{"We're gonna rock 'n' roll in the '90s", "We 're gon na rock 'n' roll in the '90s"},

@@ -46,11 +46,20 @@ func isWordRune(r rune) bool {
 	if r < utf8.RuneSelf {
 		return isASCIILetter(r) || ('0' <= r && r <= '9') || r == '_'
 	}
-	return unicode.In(r, unicode.L, unicode.N, unicode.M, unicode.Cf)
+	return r != modifierApostrophe && unicode.In(r, unicode.L, unicode.N, unicode.M, unicode.Cf)
 }
 
+// Unicode counts the modifier apostrophe as a letter, but in English it stands where a plain apostrophe would.
+const (
+	modifierApostrophe  = '\u02bc'
+	fullWidthApostrophe = '\uff07'
+)
+
 // isApostrophe counts the marks that people type for one.
-func isApostrophe(r rune) bool { return r == '\'' || r == '’' || r == '´' || r == '‘' || r == '`' }
+func isApostrophe(r rune) bool {
+	return r == '\'' || r == '’' || r == '´' || r == '‘' || r == '`' ||
+		r == modifierApostrophe || r == fullWidthApostrophe
+}
 
 // firstWord returns the letters and digits that s starts with.
 func firstWord(s string) string { return s[:prefixLength(s, isWordRune)] }
@@ -138,7 +147,7 @@ func joins(part string, joiner rune, rest string) bool {
 		return false
 	}
 	switch joiner {
-	case '-', '‐', '‑', '/', '@', '\'', '’', '´', '‘', '`':
+	case '-', '‐', '‑', '/', '@':
 		return true
 	case '&':
 		return len(part) <= 2
@@ -152,7 +161,7 @@ func joins(part string, joiner rune, rest string) bool {
 		}
 		return len(part) < 2 || !openers[strings.ToLower(firstWord(rest))] || isMailbox(rest)
 	}
-	return false
+	return isApostrophe(joiner)
 }
 
 // isMailbox reports whether rest ends the part of an e-mail address before its "@", which has at

@@ -65,13 +65,13 @@ func appendForm(form []byte, word string) ([]byte, byte) {
 			shape, r = shape|firstUpper, unicode.ToLower(r)
 		case unicode.IsUpper(r):
 			shape, r = shape|laterUpper, unicode.ToLower(r)
-		case unicode.IsLetter(r):
+		case unicode.IsLetter(r) && r != '\u02bc': // That letter is an apostrophe.
 			shape |= hasLower
 		case unicode.IsDigit(r):
 			shape, r = shape|hasDigit, '0'
 		case r == '-':
 			shape |= hasHyphen
-		case r == '’' || r == '‘' || r == '´':
+		case r == '’' || r == '‘' || r == '´' || r == '\u02bc' || r == '\uff07':
 			shape, r = shape|hasMark, '\''
 		default:
 			shape |= hasMark

@@ -37,11 +37,13 @@ func Detect(sample []string) Style {
 	return Style{Lower: lower > 19*mixed, Tokenised: spaced > 19*attached}
 }
 
+var plainApostrophes = strings.NewReplacer("’", "'", "\u02bc", "'", "\uff07", "'")
+
 // Fit returns a cleaned text as the corpus would have it.
 func (s Style) Fit(text string) string {
 	if s.Tokenised {
 		if language.Guess(text) == language.English {
-			text = strings.ReplaceAll(text, "’", "'")
+			text = plainApostrophes.Replace(text)
 		}
 		text = tokenise(text)
 	}
