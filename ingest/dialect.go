@@ -131,11 +131,12 @@ func (c *Corpus) findDialect(ctx context.Context, t *textFile) (best dialect, sa
 			return d, nil, err
 		}
 		header := c.findHeader(rows)
-		// A table of one column has no delimiter to show, and writers quote its cells as CSV.
-		if header.known && (header.width > 1 || delimiter == candidates[len(candidates)-1]) {
+		// A table of one column has no delimiter to show. If its cells are quoted, it is read as CSV.
+		isQuoted := header.width == 1 && len(header.body) > 0 && strings.HasPrefix(header.body[0].raw, `"`)
+		if header.known && (!isQuoted || delimiter == "," || given != "") {
 			return d, rows, nil
 		}
-		score := d.regularity(rows, t.extension())
+		score := d.regularity(rows, t.extension(), c.spec.givesText())
 		if header.width > 1 && (score > bestScore || given != "") {
 			best = d
 			sample = rows
@@ -152,14 +153,14 @@ func (c *Corpus) findDialect(ctx context.Context, t *textFile) (best dialect, sa
 
 // regularity scores a delimiter by the share of rows that have the usual width. It is 0 where the
 // character may be only the punctuation of running text.
-func (d *dialect) regularity(rows []record, extension string) float64 {
+func (d *dialect) regularity(rows []record, extension string, mayBeLonger bool) float64 {
 	width := usualWidth(rows)
 	var split, regular, spaced float64
 	for _, r := range rows {
 		if len(r.cells) > 1 {
 			split++
 		}
-		if len(r.cells) == width && width > 1 {
+		if width > 1 && (len(r.cells) == width || (mayBeLonger && len(r.cells) > width)) {
 			regular++
 			if strings.HasPrefix(r.cells[1], " ") {
 				spaced++

@@ -185,6 +185,8 @@ func TestJSON(t *testing.T) {
 		{name: "one name twice", content: `{"source":"a","source":"c","target":"b"}`, rows: "!1"},
 		{name: "Python's NaN", content: `{"source":"NaN","target":"b","x":-Infinity},` + "\n" + `{"source":NaN,"target":"b"}`, rows: "NaN>b | !2"},
 		{name: "late label", content: strings.Repeat(ab+"\n", 600) + `{"source":"c","target":"d","label":0}`, rows: rejectedLines(600) + " | -c>d"},
+		{name: "late label after a space", content: ab + "\n" + `{"source":"c","target":"d","label" :0}`, rows: "!1 | -c>d"},
+		{name: "comma before a bracket", content: `{"source":"a,}","target":"b",}`, rows: "a,}>b"},
 		{name: "lists as lines", content: `["a b","c d"]` + "\n" + `["e f","g h"]`, rows: "a b>c d | e f>g h"},
 		{name: "lists in a list", content: `[["source","target"],["a","b"]]`, rows: "a>b"},
 		{name: "lines of an array", content: "[\n" + ab + ",\n{\n},\n" + cd + "]", rows: "a>b | !3 | c>d"},

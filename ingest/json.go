@@ -120,28 +120,14 @@ func (j *jsonTable) learnNames(ctx context.Context) error {
 	return nil
 }
 
-// isNested takes the place of a JSON value, and notes only whether it has values inside.
-type isNested bool
-
-func (n *isNested) UnmarshalJSON(value []byte) error {
-	*n = value[0] == '{' || value[0] == '['
-	return nil
-}
-
-// knowsAll reports whether a row is a flat object whose names have their columns already. It costs a third of
-// reading the row.
+// knowsAll reports whether a row is plainly a flat object whose names have their columns already, which saves
+// parsing most rows twice.
 func (j *jsonTable) knowsAll(text string) bool {
-	var object map[string]isNested
-	if err := json.Unmarshal([]byte(text), &object); err != nil {
-		return false
+	unknown := strings.Count(text, `":`)
+	for _, name := range j.names[:min(len(j.names), maxNestedColumns)] {
+		unknown -= strings.Count(text, `"`+name+`":`)
 	}
-	for name, nested := range object {
-		_, known := j.places[strings.ToLower(name)]
-		if !known || bool(nested) {
-			return false
-		}
-	}
-	return true
+	return unknown == 0 && strings.LastIndexAny(text, "{[") == 0 && !strings.Contains(text, `" :`)
 }
 
 func (j *jsonTable) records(ctx context.Context) records {

@@ -14,7 +14,7 @@ import (
 )
 
 // lenientReader turns what Python and people write into JSON of the same length: NaN and Infinity become empty
-// strings, and a comma after the last value of a list, or outside any value, becomes a space.
+// strings, and a comma before a closing bracket, or outside any value, becomes a space.
 type lenientReader struct {
 	source            *bufio.Reader
 	depth             int
@@ -55,7 +55,8 @@ func (r *lenientReader) mend(text []byte) {
 	case ']', '}':
 		r.depth--
 	case ',':
-		if r.depth == 0 || bytes.HasPrefix(bytes.TrimLeft(text[1:], " \t\r\n"), []byte("]")) {
+		next := bytes.TrimLeft(text[1:], " \t\r\n")
+		if r.depth == 0 || (len(next) > 0 && (next[0] == ']' || next[0] == '}')) {
 			text[0] = ' '
 		}
 	case 'N', 'I', '-':

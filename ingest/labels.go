@@ -67,6 +67,10 @@ func (t *labelTally) add(l *layout, r record) {
 	if l.columns[label] == absent || r.problem != "" || l.checkLength(r) != "" {
 		return
 	}
+	// A row of totals has a number, and no pair.
+	if isBlank(r.cell(l.columns[target]) + r.cell(l.columns[sentence])) {
+		return
+	}
 	cell := r.cell(l.columns[label])
 	if _, ok := parseLabel(cell); ok {
 		t.labels++

@@ -120,6 +120,7 @@ func TestChats(t *testing.T) {
 		{name: "no reply", content: plain + chatOf("user:a", "assistant:b", "user:c") + chatOf("assistant:b") + `{"messages":"a"}`, rows: onePair + " | !2 | !3 | !4", says: "has no reply"},
 		{name: "Parquet", content: parquetOf("["+plain+",{}]", field("messages", turns)), rows: onePair + " | !2"},
 		{name: "one column.csv", content: csvOf([][]string{{"messages"}, {python}}, ','), rows: onePair},
+		{name: "one column.tsv", content: "messages\n" + strings.Replace(python, "\n", ",", 1), rows: onePair},
 		{name: "two columns.csv", content: csvOf([][]string{{"", "messages"}, {"0", python}}, ','), rows: onePair},
 		{name: "another name", content: strings.Replace(plain, "messages", "dialog", 1), options: with("source=dialog,target=dialog"), rows: onePair},
 		{name: "the name as a word", content: "chat\ttalk\nmessages\tnotes\n", rows: "chat>talk | messages>notes"},
@@ -174,6 +175,7 @@ func TestGradedLabels(t *testing.T) {
 		{name: "sorted", content: labelled(strings.Repeat("1 ", 600) + strings.Repeat("2 ", 50)), refusal: ":602: the label"},
 		{name: "line-aligned", input: aligned("source", "a\nb", "target", "c\nd", "label", "1\n3.5"), refusal: "give its file the role score"},
 		{name: "strays", content: labelled("1 0 -1 7 maybe"), rows: "a>b | -a>b | -a>b | !5 | !6"},
+		{name: "a row of totals", content: labelled("1 1") + "Total\t\t2\n", rows: "a>b | a>b | !4"},
 		{name: "a stray 2", content: labelled("1 0 1 2 1"), rows: "a>b | -a>b | a>b | !5 | a>b"},
 		{
 			name: "Parquet", refusal: "is graded",
@@ -196,7 +198,7 @@ func TestSpareTrailingFields(t *testing.T) {
 	checkLayouts(t, []readCase{
 		{name: "few", content: short + short + long, options: given, rows: three, says: "line 3 has more fields"},
 		{name: "most", content: long + short + long, options: given, rows: three},
-		{name: "commas.csv", content: strings.ReplaceAll(short+short+long, "\t", ","), options: given, rows: three},
+		{name: "commas", content: strings.ReplaceAll(short+short+long, "\t", ","), options: given, rows: three},
 		{name: "a comma in a sentence.csv", content: "a b,c d\nYes, it is,It is\ne f,g h\n", options: with("source,target"), rows: "a b>c d | !2 | e f>g h"},
 		{name: "a cut row", content: "a\tb\tx\nc\td\ne\tx\nf\tg\tx\nh\ti\tx\n", options: with("source,target"), rows: "a>b | !2 | !3 | f>g | h>i"},
 		{name: "not without the option", content: "a\tb\nc\td\te\ng\th\n", rows: "a>b | !2 | g>h"},

@@ -41,6 +41,8 @@ func TestLimitsHoldInBoundedMemory(t *testing.T) {
 		{name: "xlsx text shared down a column", content: sheetXML(strings.Repeat("<row>"+sharedCell+sharedCell+"</row>", 20000), sharedText), refusal: "expand past the limit"},
 		{name: "xlsx text shared along a row", content: sheetXML("<row>"+strings.Repeat(sharedCell, maxColumns)+"</row>", sharedText), refusal: ":1: the row is longer"},
 		{name: "xlsx cells far out", content: sheetXML(headerXML+strings.Repeat(`<row><c r="XFD1"><v>1</v></c></row>`, 20000), ""), refusal: "expand past the limit"},
+		{name: "xlsx escapes", content: sheetXML(pairXML, "<si><t>"+strings.Repeat("a_x0041_", 100000)+"</t></si>"), refusal: "escaped characters"},
+		{name: "sentence with a long list", content: `{"s1":"` + long[:20000] + `","s2":[` + strings.Repeat(`"a",`, 50000) + `"a"]}`, rows: "!1"},
 		{name: "xlsx nesting", content: sheetXML(strings.Repeat("<a>", 200), ""), refusal: "damaged"},
 	} {
 		var before, after runtime.MemStats

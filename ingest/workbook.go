@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/xml"
@@ -95,6 +96,12 @@ func (w *workbook) open() error {
 	// Without number formats a score has its stored value, and not the rounded one that is shown.
 	w.Styles.CellXfs = nil
 	for name, content := range w.Pkg.Range {
+		if path.Ext(name.(string)) != ".xml" {
+			continue
+		}
+		if hasTooManyEscapes(content.([]byte)) {
+			return fault.Inputf("%s: a cell has more than the limit of %d escaped characters", w.file.Name, maxEscapes)
+		}
 		w.Pkg.Store(name, joinSurrogates(content.([]byte)))
 	}
 	return nil
@@ -103,6 +110,18 @@ func (w *workbook) open() error {
 func (w *workbook) tooLarge() error {
 	return fault.Inputf("%s: the workbook's cells and text expand past the limit of %d MiB for a file of its size; "+
 		"delete stray cells far to the right, or save the sheet as CSV", w.file.Name, w.limit>>20)
+}
+
+// maxEscapes bounds the likes of _x000D_ in one text, since excelize takes the square of their number to undo them.
+const maxEscapes = 1000
+
+func hasTooManyEscapes(content []byte) bool {
+	for text := range bytes.SplitSeq(content, []byte("</")) {
+		if bytes.Count(text, []byte("_x")) > maxEscapes {
+			return true
+		}
+	}
+	return false
 }
 
 // escapedPair matches a character beyond U+FFFF as some writers escape it, or else an escaped underscore.
