@@ -1,12 +1,15 @@
 package main
 
 import (
+	"bytes"
 	"compress/gzip"
 	"context"
-	"errors"
+	"fmt"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/phrasemill/phrasemill/shard"
@@ -15,53 +18,47 @@ import (
 func (b *bench) qqp(name string) string { return filepath.Join(b.data, "qqp-pos", name) }
 
 // qqpLines returns the lines of QQP-Pos's training pairs, each with its line end.
-func (b *bench) qqpLines() ([]string, error) {
-	file, err := os.Open(b.qqp("train.tsv.gz"))
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	unpacked, err := gzip.NewReader(file)
-	if err != nil {
-		return nil, err
-	}
-	text, err := io.ReadAll(unpacked)
-	lines := strings.SplitAfter(strings.TrimSuffix(string(text), "\n")+"\n", "\n")
-	return lines[:len(lines)-1], err
+func (b *bench) qqpLines() []string {
+	packed := must(os.ReadFile(b.qqp("train.tsv.gz")))
+	text := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed)))))
+	return slices.Collect(strings.Lines(strings.TrimSuffix(string(text), "\n") + "\n"))
 }
 
-func writeLines(path string, lines []string) error {
-	return os.WriteFile(path, []byte(strings.Join(lines, "")), 0o666)
-}
-
-// prepareQQP runs the main job, with train in place of the first training file.
-func (b *bench) prepareQQP(ctx context.Context, name, train string, more ...string) (prepared, error) {
-	return b.prepare(ctx, name, append(b.qqpInputs(train), more...)...)
-}
-
+// qqpInputs returns the arguments of the main job, with train in place of the first training file.
 func (b *bench) qqpInputs(train string) []string {
 	return []string{train, b.qqp("train-leaks.tsv.gz"), "--dev", b.qqp("dev.tsv"), "--test", b.qqp("test.tsv")}
 }
 
-// qqpBuild returns the folder of a build of QQP-Pos. It is made once.
-func (b *bench) qqpBuild(ctx context.Context) (string, error) {
-	p, err := b.prepareQQP(ctx, "qqp", b.qqp("train.tsv.gz"))
-	return p.Dir, err
+// prepareQQP runs the main job, with any further flags.
+func (b *bench) prepareQQP(ctx context.Context, name string, flags ...string) prepared {
+	return b.prepare(ctx, name, append(b.qqpInputs(b.qqp("train.tsv.gz")), flags...)...)
 }
 
-// eachRow passes use the training rows of a build.
-func eachRow(dir string, use func(*shard.Row) error) error {
-	build, err := shard.Open(dir)
-	if err != nil {
-		return err
-	}
-	for row, err := range build.Rows(shard.Train) {
-		if err == nil {
-			err = use(&row)
+// qqpBuild returns the folder of a build of QQP-Pos. It is made once.
+func (b *bench) qqpBuild(ctx context.Context) string { return b.prepareQQP(ctx, "qqp").Dir }
+
+// rowsOf yields the rows of some splits of a build.
+func rowsOf(dir string, splits ...string) iter.Seq[shard.Row] {
+	return func(yield func(shard.Row) bool) {
+		build := must(shard.Open(dir))
+		defer func() { check(build.Close()) }()
+		for _, split := range splits {
+			for row, err := range build.Rows(split) {
+				if !yield(must(row, err)) {
+					return
+				}
+			}
 		}
-		if err != nil {
-			return errors.Join(err, build.Close())
+	}
+}
+
+// checkSameShards fails unless three builds have the same shards.
+func checkSameShards(first, second, third string) {
+	want := must(shard.ReadManifest(first)).Shards
+	for _, other := range []string{second, third} {
+		if !slices.Equal(want, must(shard.ReadManifest(other)).Shards) {
+			failf("the shards of %s and %s differ", first, other)
 		}
 	}
-	return build.Close()
+	fmt.Println("the shards of the three are byte-identical")
 }

@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"flag"
 	"fmt"
-	"os"
 	"runtime"
 	"strconv"
 	"time"
@@ -17,8 +15,9 @@ import (
 )
 
 var (
-	generationModel = flag.String("generation-model", "", "a model `folder` for the generation benchmark (default: T5-small as published, translating)")
-	generationRows  = flag.Int("generation-rows", 256, "the `number` of test rows in the generation benchmark")
+	generationModel = flag.String("generation-model", "", "a model `folder` for the generation benchmark (default: "+
+		"T5-small as published, translating)")
+	generationRows = flag.Int("generation-rows", 256, "the `number` of test rows in the generation benchmark")
 )
 
 // generationTokens limits each output on all sides. The peers take one limit for a whole batch.
@@ -26,112 +25,80 @@ const generationTokens = 64
 
 // generation compares beam search with transformers and CTranslate2. No side's time includes loading.
 // Ours is from text to text, and the peers' from ids to ids.
-func (b *bench) generation(ctx context.Context) error {
-	python, err := b.pythonWith(ctx, "requirements-generation.txt")
-	if err != nil {
-		return err
-	}
-	dir, prompt := *generationModel, ""
+func (b *bench) generation(ctx context.Context) {
+	python := b.pythonWith(ctx, "requirements-generation.txt")
+	dir := *generationModel
+	prompt := ""
 	if dir == "" {
 		// It was never taught to paraphrase, and a translation is as long as a paraphrase.
-		dir, prompt = b.path("t5-small"), "translate English to German: "
-		model, err := modeldir.Pretrained(ctx, "google-t5/t5-small", nil)
-		if err != nil {
-			return err
-		}
+		dir = b.path("t5-small")
+		prompt = "translate English to German: "
+		model := must(modeldir.Pretrained(ctx, "google-t5/t5-small", nil))
 		model.Recipe = modeldir.Recipe{Task: modeldir.Paraphrase, Conditions: "none"}
-		if err := model.Write(dir); err != nil {
-			return err
-		}
+		check(model.Write(dir))
 	}
-	model, err := modeldir.Open(dir)
-	if err != nil {
-		return err
-	}
+	model := must(modeldir.Open(dir))
 	model.Weights = nil
-	requests, err := b.generationInputs(ctx, model, prompt)
-	if err != nil {
-		return err
-	}
+	requests := b.generationInputs(ctx, model, prompt)
 
 	var runs []generated
 	for _, engine := range []string{"transformers", "ctranslate2", "ctranslate2-int8"} {
-		o, err := execute(ctx, nil, python, "bench/peers/generate.py", b.path("sources.json"), "--model", dir, "--engine", engine,
+		peer := execute(ctx, nil, python, "bench/peers/generate.py", b.path("sources.json"),
+			"--model", dir, "--engine", engine, "--max-tokens", strconv.Itoa(generationTokens),
 			"--beam", strconv.Itoa(generate.DefaultBeam), "--length-penalty", fmt.Sprint(generate.DefaultLengthPenalty),
-			"--max-tokens", strconv.Itoa(generationTokens), "--cores", strconv.Itoa(runtime.NumCPU()))
-		if err != nil {
-			return err
-		}
-		run := generated{name: engine}
-		if err := json.Unmarshal(o.stdout, &run); err != nil || len(run.Outputs) != len(requests) {
-			return fmt.Errorf("%s gave %d outputs for %d sources: %w", engine, len(run.Outputs), len(requests), err)
+			"--cores", strconv.Itoa(runtime.NumCPU()))
+		run := fromJSON[generated](peer.stdout)
+		run.name = engine
+		if len(run.Outputs) != len(requests) {
+			failf("%s gave %d outputs for %d sources", engine, len(run.Outputs), len(requests))
 		}
 		for _, ids := range run.Outputs {
 			run.texts = append(run.texts, model.Vocabulary.Decode(ids))
 		}
 		runs = append(runs, run)
 	}
-	for _, int8 := range []bool{false, true} {
-		run, err := generateOurs(ctx, dir, int8, requests)
-		if err != nil {
-			return err
-		}
-		runs = append(runs, run)
-	}
+	floats := generateOurs(ctx, "phrasemill", dir, generate.Options{}, requests)
+	int8s := generateOurs(ctx, "phrasemill-int8", dir, generate.Options{Int8: true}, requests)
+	transformers := runs[0]
 
-	fmt.Printf("%d sources, beam %d, length penalty %v\n", len(requests), generate.DefaultBeam, generate.DefaultLengthPenalty)
-	for _, run := range runs {
+	fmt.Printf("%d sources, beam %d, length penalty %v\n",
+		len(requests), generate.DefaultBeam, generate.DefaultLengthPenalty)
+	for _, run := range append(runs, floats, int8s) {
 		fmt.Printf("%-17s %5.1f sentences a second, %.2f times transformers, with its output in %.1f%%\n",
-			run.name, float64(len(requests))/run.Seconds, runs[0].Seconds/run.Seconds, 100*run.agreement(runs[0]))
+			run.name, float64(len(requests))/run.Seconds, transformers.Seconds/run.Seconds,
+			100*run.agreement(transformers))
 	}
-	fmt.Printf("phrasemill has %.2f times the speed of CTranslate2 in floats, and %.2f times in int8\n", runs[1].Seconds/runs[3].Seconds, runs[2].Seconds/runs[4].Seconds)
+	fmt.Printf("phrasemill has %.2f times the speed of CTranslate2 in floats, and %.2f times in int8\n",
+		runs[1].Seconds/floats.Seconds, runs[2].Seconds/int8s.Seconds)
 	// The rest may be near ties, or hold tokens that phrasemill never generates.
-	if runs[3].agreement(runs[0]) < 0.95 {
-		return fmt.Errorf("phrasemill and transformers do not give the same outputs")
+	if floats.agreement(transformers) < 0.95 {
+		failf("phrasemill and transformers do not give the same outputs")
 	}
-	return nil
 }
 
 // generationInputs returns requests for the first test rows, and writes their ids for the peers.
-func (b *bench) generationInputs(ctx context.Context, model *modeldir.Model, prompt string) (requests []generate.Request, err error) {
-	dir, err := b.qqpBuild(ctx)
-	if err != nil {
-		return nil, err
-	}
-	build, err := shard.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = build.Close() }()
-	set, err := conditions.Parse(model.Recipe.Conditions)
-	if err != nil {
-		return nil, err
-	}
+func (b *bench) generationInputs(ctx context.Context, model *modeldir.Model, prompt string) []generate.Request {
+	var requests []generate.Request
+	set := must(conditions.Parse(model.Recipe.Conditions))
 	var sources [][]int64
-	for row, err := range build.Rows(shard.Test) {
-		if err != nil {
-			return nil, err
-		}
+	for row := range rowsOf(b.qqpBuild(ctx), shard.Test) {
 		row.Source = prompt + row.Source
-		input, err := set.Render(&row)
-		if err != nil {
-			return nil, err
-		}
+		input := must(set.Render(&row))
 		ids, _ := model.Vocabulary.Input(input)
-		if sources, requests = append(sources, ids), append(requests, generate.Request{Row: &row, MaxTokens: generationTokens}); len(sources) >= *generationRows {
+		sources = append(sources, ids)
+		requests = append(requests, generate.Request{Row: &row, MaxTokens: generationTokens})
+		if len(sources) >= *generationRows {
 			break
 		}
 	}
-	data, err := json.Marshal(sources)
-	if err != nil {
-		return nil, err
-	}
-	return requests, os.WriteFile(b.path("sources.json"), data, 0o666)
+	b.writeJSON("sources.json", sources)
+	return requests
 }
 
+// generated is the outputs of one engine, and the time that they took.
 type generated struct {
 	Seconds float64
-	Outputs [][]int64 // of a peer
+	Outputs [][]int64 // A peer gives ids, which are decoded to texts.
 	name    string
 	texts   []string
 }
@@ -145,27 +112,17 @@ func (g generated) agreement(other generated) (share float64) {
 	return share / float64(len(g.texts))
 }
 
-func generateOurs(ctx context.Context, dir string, int8 bool, requests []generate.Request) (generated, error) {
-	run := generated{name: "phrasemill"}
-	if int8 {
-		run.name += "-int8"
-	}
-	model, err := generate.Open(ctx, dir, generate.Options{Int8: int8})
-	if err != nil {
-		return run, err
-	}
+func generateOurs(ctx context.Context, name, dir string, opts generate.Options, requests []generate.Request) generated {
+	model := must(generate.Open(ctx, dir, opts))
 	defer func() { _ = model.Close() }()
-	if _, err := model.Generate(ctx, requests[:1]); err != nil {
-		return run, err
-	}
+	// The first call warms the model up.
+	must(model.Generate(ctx, requests[:1]))
 	start := time.Now()
-	results, err := model.Generate(ctx, requests)
-	run.Seconds = time.Since(start).Seconds()
+	results := must(model.Generate(ctx, requests))
+	run := generated{name: name, Seconds: time.Since(start).Seconds()}
 	for _, result := range results {
-		if result.Err != nil {
-			return run, result.Err
-		}
+		check(result.Err)
 		run.texts = append(run.texts, result.Paraphrases[0].Text)
 	}
-	return run, err
+	return run
 }

@@ -9,6 +9,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/klauspost/cpuid/v2"
@@ -25,7 +27,7 @@ import (
 
 type benchmark struct {
 	name string
-	run  func(*bench, context.Context) error
+	run  func(*bench, context.Context)
 }
 
 var benchmarks = []benchmark{
@@ -44,53 +46,72 @@ var benchmarks = []benchmark{
 
 // bench holds what the benchmarks share.
 type bench struct {
-	data, work string
-	python     string // empty until one is needed, unless it was given
-	binary     string
+	data   string // the folder of the corpora
+	work   string // a folder that is removed at the end
+	python string // the value of -python
+	binary string // the phrasemill that is measured
 }
 
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
 	var b bench
-	flag.StringVar(&b.data, "data", cmp.Or(os.Getenv("PHRASEMILL_DATA"), "../shared/data"), "the `folder` of the corpora and treebanks")
-	flag.StringVar(&b.work, "work", "", "a `folder` under which builds are made and removed (default: the system's temporary one)")
-	flag.StringVar(&b.python, "python", "", "a Python `program` that has the peers (default: one that is set up in the user's cache)")
+	flag.StringVar(&b.data, "data", cmp.Or(os.Getenv("PHRASEMILL_DATA"), "../shared/data"),
+		"the `folder` of the corpora and treebanks")
+	flag.StringVar(&b.work, "work", "",
+		"a `folder` under which builds are made and removed (default: the system's temporary one)")
+	flag.StringVar(&b.python, "python", "",
+		"a Python `program` that has the peers (default: one that is set up in the user's cache)")
 	flag.Parse()
-	if err := b.run(flag.Args()); err != nil {
+	if err := catch(func() { b.run(flag.Args()) }); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (b *bench) run(names []string) (err error) {
+// run runs the named benchmarks, or all. One that fails does not stop the others.
+func (b *bench) run(names []string) {
 	var known []string
 	for _, benchmark := range benchmarks {
 		known = append(known, benchmark.name)
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return fmt.Errorf("there is no benchmark %q; there are %q", name, known)
+			failf("there is no benchmark %q; there are %q", name, known)
 		}
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if b.work, err = os.MkdirTemp(b.work, "phrasemill-bench-"); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(b.work)) }()
-	b.binary = filepath.Join(b.work, "phrasemill")
-	if _, err := execute(ctx, nil, "go", "build", "-o", b.binary, "./cmd/phrasemill"); err != nil {
-		return err
-	}
+	b.work = must(os.MkdirTemp(b.work, "phrasemill-bench-"))
+	defer func() { check(os.RemoveAll(b.work)) }()
+	b.binary = b.path("phrasemill")
+	execute(ctx, nil, "go", "build", "-o", b.binary, "./cmd/phrasemill")
 	fmt.Printf("%s, %d cores, %s\n", cpuid.CPU.BrandName, runtime.NumCPU(), runtime.Version())
+	var failures []error
 	for _, benchmark := range benchmarks {
 		if ctx.Err() == nil && (len(names) == 0 || slices.Contains(names, benchmark.name)) {
 			fmt.Printf("\n== %s\n", benchmark.name)
-			if runErr := benchmark.run(b, ctx); runErr != nil {
+			// A server that a failed benchmark leaves behind ends with its context.
+			ctx, cancel := context.WithCancel(ctx)
+			err := catch(func() { benchmark.run(b, ctx) })
+			cancel()
+			if err != nil {
 				fmt.Println("failed")
-				err = errors.Join(err, fmt.Errorf("%s: %w", benchmark.name, runErr))
+				failures = append(failures, fmt.Errorf("%s: %w", benchmark.name, err))
 			}
 		}
 	}
-	return err
+	check(errors.Join(failures...))
+}
+
+// path returns the place of a file in the work folder.
+func (b *bench) path(name string) string { return filepath.Join(b.work, name) }
+
+// write writes texts, one after another, to a file in the work folder, and returns its path.
+func (b *bench) write(name string, texts ...string) string {
+	check(os.WriteFile(b.path(name), []byte(strings.Join(texts, "")), 0o666))
+	return b.path(name)
+}
+
+func (b *bench) writeJSON(name string, value any) string {
+	return b.write(name, string(must(json.Marshal(value))))
 }

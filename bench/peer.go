@@ -22,48 +22,27 @@ const (
 )
 
 // peer times the whole job against a script of the usual tools.
-func (b *bench) peer(ctx context.Context) error {
-	python, err := b.pythonWith(ctx, "requirements.txt")
-	if err != nil {
-		return err
-	}
-	if _, err := coreNLPClasspath(ctx); err != nil {
-		return err
-	}
-	lines, err := b.qqpLines()
-	if err != nil {
-		return err
-	}
-	input := b.path("sample.tsv")
-	if err := writeLines(input, lines[:peerPairs]); err != nil {
-		return err
-	}
-	ours, err := b.prepare(ctx, "sample", input)
-	if err != nil {
-		return err
-	}
+func (b *bench) peer(ctx context.Context) {
+	python := b.pythonWith(ctx, "requirements.txt")
+	// The download must not count in the peer's time.
+	coreNLPClasspath(ctx)
+	input := b.write("sample.tsv", b.qqpLines()[:peerPairs]...)
+	ours := b.prepare(ctx, "sample", input)
 	fmt.Printf("phrasemill on %d pairs: %.2f s\n", peerPairs, ours.wall)
-	if err := b.checkPeer(ctx, python, input, ours); err != nil {
-		return err
-	}
+	b.checkPeer(ctx, python, input, ours)
 	for _, parser := range []string{"sr", "pcfg"} {
-		theirs, err := execute(ctx, nil, python, peerScript, input, "-o", b.path("peer-"+parser), "--parser", parser)
-		if err != nil {
-			return err
-		}
+		theirs := execute(ctx, nil, python, peerScript, input, "-o", b.path("peer-"+parser), "--parser", parser)
 		var report struct {
 			Counts  shard.Counts
 			Seconds map[string]float64
 		}
-		if err := json.Unmarshal(theirs.stdout, &report); err != nil {
-			return err
-		}
+		check(json.Unmarshal(theirs.stdout, &report))
 		if report.Counts != ours.Counts {
-			return fmt.Errorf("the peer counts %+v, and phrasemill %+v", report.Counts, ours.Counts)
+			failf("the peer counts %+v, and phrasemill %+v", report.Counts, ours.Counts)
 		}
-		fmt.Printf("peer with CoreNLP's %s: %.1f s, %.1f times as long; by stage %v\n", parser, theirs.wall, theirs.wall/ours.wall, report.Seconds)
+		fmt.Printf("peer with CoreNLP's %s: %.1f s, %.1f times as long; by stage %v\n",
+			parser, theirs.wall, theirs.wall/ours.wall, report.Seconds)
 	}
-	return nil
 }
 
 // sharedColumns must be equal once both sides have the same trees. Among exemplars at the least
@@ -74,26 +53,17 @@ var sharedColumns = []string{
 }
 
 // checkPeer gives the peer our trees, since no two parsers agree, and compares what follows from them.
-func (b *bench) checkPeer(ctx context.Context, python, input string, ours prepared) error {
-	export, theirs := b.path("sample.jsonl"), b.path("peer-check")
-	if _, err := execute(ctx, nil, b.binary, "export", ours.Dir, "-o", export); err != nil {
-		return err
-	}
-	if _, err := execute(ctx, nil, python, peerScript, input, "-o", theirs, "--trees-from", export); err != nil {
-		return err
-	}
-	want, err := readColumns(filepath.Join(theirs, "train-00000.arrow"))
-	if err != nil {
-		return err
-	}
-	got, err := readColumns(filepath.Join(ours.Dir, "train-00000.arrow"))
-	if err != nil {
-		return err
-	}
+func (b *bench) checkPeer(ctx context.Context, python, input string, ours prepared) {
+	export := b.path("sample.jsonl")
+	theirs := b.path("peer-check")
+	execute(ctx, nil, b.binary, "export", ours.Dir, "-o", export)
+	execute(ctx, nil, python, peerScript, input, "-o", theirs, "--trees-from", export)
+	want := readColumns(filepath.Join(theirs, "train-00000.arrow"))
+	got := readColumns(filepath.Join(ours.Dir, "train-00000.arrow"))
 	differing := map[string]int{}
 	for _, name := range sharedColumns {
 		if n := int(ours.Counts.Kept); len(got[name]) != n || len(want[name]) != n {
-			return fmt.Errorf("of %d rows, %s has %d in our shard and %d in the peer's", n, name, len(got[name]), len(want[name]))
+			failf("of %d rows, %s has %d in our shard and %d in the peer's", n, name, len(got[name]), len(want[name]))
 		}
 		for i := range got[name] {
 			if got[name][i] != want[name][i] {
@@ -102,23 +72,17 @@ func (b *bench) checkPeer(ctx context.Context, python, input string, ours prepar
 		}
 	}
 	if len(differing) > 0 {
-		return fmt.Errorf("on the same trees, the peer differs in these columns and numbers of rows: %v", differing)
+		failf("on the same trees, the peer differs in these columns and numbers of rows: %v", differing)
 	}
-	fmt.Printf("on the same trees, the peer agrees in all %d rows of %q\n", ours.Counts.Kept, slices.Sorted(maps.Keys(got)))
-	return nil
+	fmt.Printf("on the same trees, the peer agrees in all %d rows of %q\n",
+		ours.Counts.Kept, slices.Sorted(maps.Keys(got)))
 }
 
 // readColumns returns the cells of the shared columns of an Arrow stream, as text.
-func readColumns(path string) (map[string][]string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
+func readColumns(path string) map[string][]string {
+	file := must(os.Open(path))
 	defer func() { _ = file.Close() }()
-	stream, err := ipc.NewReader(file)
-	if err != nil {
-		return nil, err
-	}
+	stream := must(ipc.NewReader(file))
 	defer stream.Release()
 	columns := map[string][]string{}
 	for stream.Next() {
@@ -133,5 +97,6 @@ func readColumns(path string) (map[string][]string, error) {
 			}
 		}
 	}
-	return columns, stream.Err()
+	check(stream.Err())
+	return columns
 }

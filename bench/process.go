@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,6 +26,7 @@ type outcome struct {
 	peakMiB   float64     // an upper bound: on Linux it is never below the parent's own peak
 }
 
+// timedLines is a writer that notes when each line came.
 type timedLines struct {
 	text  []byte
 	times []time.Time
@@ -38,72 +38,75 @@ func (l *timedLines) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func execute(ctx context.Context, stdin []byte, program string, args ...string) (outcome, error) {
+// execute runs a program to its end, and fails unless its exit status is 0.
+func execute(ctx context.Context, stdin []byte, program string, args ...string) outcome {
 	cmd := exec.CommandContext(ctx, program, args...)
 	var stdout timedLines
 	var stderr bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
+	cmd.Stdin = bytes.NewReader(stdin)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
-		return outcome{}, fmt.Errorf("%s: %w\n%s", cmd, err, stderr.Bytes()[max(0, stderr.Len()-2000):])
+		failf("%s: %w\n%s", cmd, err, stderr.Bytes()[max(0, stderr.Len()-2000):])
 	}
 	o := outcome{stdout: stdout.text, lineTimes: stdout.times, wall: time.Since(start).Seconds()}
 	o.cpu, o.peakMiB = usageOf(cmd.ProcessState)
-	return o, nil
+	return o
 }
 
 func usageOf(state *os.ProcessState) (cpu, peakMiB float64) {
-	if usage, ok := state.SysUsage().(*syscall.Rusage); ok {
-		// Linux counts in KiB, and macOS in bytes.
-		if peakMiB = float64(usage.Maxrss) / 1024; runtime.GOOS == "darwin" {
-			peakMiB /= 1024
-		}
+	// Linux counts in KiB, and macOS in bytes.
+	peakMiB = float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	if runtime.GOOS == "darwin" {
+		peakMiB /= 1024
 	}
 	return (state.UserTime() + state.SystemTime()).Seconds(), peakMiB
 }
 
-// prepared is a run of 'phrasemill prepare'.
+// ownCPUSeconds returns the CPU time that this process has used so far.
+func ownCPUSeconds() float64 {
+	var usage syscall.Rusage
+	check(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
+}
+
+// prepared is a run of 'phrasemill prepare', with the summary that it printed.
 type prepared struct {
 	outcome
-	Dir    string           `json:"dir"`
-	Counts shard.Counts     `json:"counts"`
-	Index  shard.IndexSize  `json:"index"`
-	Stages []pipeline.Stage `json:"stages"`
+	Dir    string
+	Counts shard.Counts
+	Index  shard.IndexSize
+	Stages []pipeline.Stage
 }
 
-// prepare runs the binary with the output folder of a name.
-func (b *bench) prepare(ctx context.Context, name string, args ...string) (p prepared, err error) {
-	if p.outcome, err = execute(ctx, nil, b.binary, append([]string{"prepare", "--json", "-o", b.path(name)}, args...)...); err != nil {
-		return p, err
-	}
-	return p, json.Unmarshal(p.stdout, &p)
+func preparedBy(run outcome) prepared {
+	p := fromJSON[prepared](run.stdout)
+	p.outcome = run
+	return p
 }
 
-func (b *bench) path(name string) string { return filepath.Join(b.work, name) }
+// prepare runs 'phrasemill prepare' into the output folder of that name in the work folder.
+func (b *bench) prepare(ctx context.Context, name string, args ...string) prepared {
+	args = append([]string{"prepare", "--json", "-o", b.path(name)}, args...)
+	return preparedBy(execute(ctx, nil, b.binary, args...))
+}
 
 // pythonWith returns a Python that has the packages of a file in bench/peers.
-func (b *bench) pythonWith(ctx context.Context, requirements string) (string, error) {
+func (b *bench) pythonWith(ctx context.Context, requirements string) string {
 	if b.python != "" {
-		return b.python, nil
+		return b.python
 	}
 	requirements = filepath.Join("bench", "peers", requirements)
-	pins, err := os.ReadFile(requirements)
-	if err != nil {
-		return "", err
-	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	venv := filepath.Join(cache, "phrasemill", "bench", fmt.Sprintf("python-%.8x", sha256.Sum256(pins)))
+	digest := sha256.Sum256(must(os.ReadFile(requirements)))
+	venv := filepath.Join(must(os.UserCacheDir()), "phrasemill", "bench", fmt.Sprintf("python-%.8x", digest))
 	python := filepath.Join(venv, "bin", "python")
-	if _, err = execute(ctx, nil, "python3", "-m", "venv", venv); err == nil {
-		_, err = execute(ctx, nil, python, "-m", "pip", "install", "--quiet", "--requirement", requirements)
-	}
-	return python, err
+	execute(ctx, nil, "python3", "-m", "venv", venv)
+	execute(ctx, nil, python, "-m", "pip", "install", "--quiet", "--requirement", requirements)
+	return python
 }
 
-func coreNLPClasspath(ctx context.Context) (string, error) {
-	o, err := execute(ctx, nil, "env", "CORENLP_MODELS=models models-english", "scripts/corenlp.sh", "classpath")
-	return strings.TrimSpace(string(o.stdout)), err
+// coreNLPClasspath returns where CoreNLP and its models are, and downloads them if need be.
+func coreNLPClasspath(ctx context.Context) string {
+	script := execute(ctx, nil, "env", "CORENLP_MODELS=models models-english", "scripts/corenlp.sh", "classpath")
+	return strings.TrimSpace(string(script.stdout))
 }

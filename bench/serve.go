@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"reflect"
@@ -26,28 +25,20 @@ const (
 )
 
 // serve compares queries over HTTP with the same in process, and generation with batching and without.
-func (b *bench) serve(ctx context.Context) error {
-	build, err := b.qqpBuild(ctx)
-	if err != nil {
-		return err
-	}
-	text, err := os.ReadFile(b.qqp("test.tsv"))
-	if err != nil {
-		return err
-	}
+func (b *bench) serve(ctx context.Context) {
+	build := b.qqpBuild(ctx)
+	text := must(os.ReadFile(b.qqp("test.tsv")))
 	var rows []generate.Request
 	for _, line := range strings.Split(strings.TrimSpace(string(text)), "\n")[1:] {
 		fields := strings.Split(line, "\t")
 		rows = append(rows, generate.Request{Source: fields[0], Exemplar: fields[1]})
 	}
-	if err := b.serveQueries(ctx, build, rows); err != nil {
-		return err
-	}
+	b.serveQueries(ctx, build, rows)
 	if *generationModel == "" {
 		fmt.Println("generation is left out: name a model that takes an exemplar with -generation-model")
-		return nil
+		return
 	}
-	return b.serveGeneration(ctx, rows[:4*serveClients])
+	b.serveGeneration(ctx, rows[:4*serveClients])
 }
 
 // exemplarQuery is a query, and the same as a body.
@@ -57,50 +48,34 @@ type exemplarQuery struct {
 }
 
 // exemplarQueries returns three workloads: the sources, and their trees by each kind of key.
-func exemplarQueries(ctx context.Context, rows []generate.Request) (workloads [3][]exemplarQuery, err error) {
-	parser, err := english.NewParser()
-	if err != nil {
-		return workloads, err
-	}
+func exemplarQueries(ctx context.Context, rows []generate.Request) (workloads [3][]exemplarQuery) {
+	parser := must(english.NewParser())
 	for _, row := range rows {
-		trees, err := parser.Parse(ctx, [][]string{syntax.Words(english.Tokenize(row.Source))})
-		if err != nil {
-			return workloads, err
-		}
-		for i, q := range []index.Query{{Sentence: row.Source}, {Tree: trees[0].String()}, {Tree: trees[0].String(), By: sse.POS}} {
-			body, _ := json.Marshal(map[string]string{"sentence": q.Sentence, "tree": q.Tree, "by": q.By.String()})
+		trees := must(parser.Parse(ctx, [][]string{syntax.Words(english.Tokenize(row.Source))}))
+		tree := trees[0].String()
+		for i, q := range []index.Query{{Sentence: row.Source}, {Tree: tree}, {Tree: tree, By: sse.POS}} {
+			body := must(json.Marshal(map[string]string{"sentence": q.Sentence, "tree": q.Tree, "by": q.By.String()}))
 			workloads[i] = append(workloads[i], exemplarQuery{q, body})
 		}
 	}
-	return workloads, nil
+	return workloads
 }
 
-func (b *bench) serveQueries(ctx context.Context, build string, rows []generate.Request) (err error) {
-	workloads, err := exemplarQueries(ctx, rows)
-	if err != nil {
-		return err
-	}
-	x, err := index.Open(build, index.Options{})
-	if err != nil {
-		return err
-	}
+func (b *bench) serveQueries(ctx context.Context, build string, rows []generate.Request) {
+	workloads := exemplarQueries(ctx, rows)
+	x := must(index.Open(build, index.Options{}))
 	defer func() { _ = x.Close() }()
-	s, err := b.startServer(ctx, build)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, s.stop()) }()
-	fmt.Printf("%d queries for %d keys each, from %d clients; the median of %d rounds\n", len(rows), index.DefaultK, serveClients, serveRounds)
+	s := b.startServer(ctx, build)
+	defer s.stop()
+	fmt.Printf("%d queries for %d keys each, from %d clients; the median of %d rounds\n",
+		len(rows), index.DefaultK, serveClients, serveRounds)
 	for i, name := range []string{"sentence", "tree", "tree by POS"} {
 		fmt.Printf("%s:\n", name)
-		if err := compareQueries(ctx, x, s, workloads[i]); err != nil {
-			return err
-		}
+		compareQueries(ctx, x, s, workloads[i])
 	}
-	return nil
 }
 
-func compareQueries(ctx context.Context, x *index.Index, s *served, queries []exemplarQuery) error {
+func compareQueries(ctx context.Context, x *index.Index, s *served, queries []exemplarQuery) {
 	var bodies, batches [][]byte
 	for _, q := range queries {
 		bodies = append(bodies, q.body)
@@ -109,77 +84,60 @@ func compareQueries(ctx context.Context, x *index.Index, s *served, queries []ex
 		batches = append(batches, fmt.Appendf(nil, `{"requests":[%s]}`, bytes.Join(part, []byte(","))))
 	}
 	want := make([]index.Answer, len(queries))
-	ways := []func() (timing, error){
-		func() (timing, error) {
-			return drive(serveClients, len(queries), func(_, i int) (err error) { want[i], err = x.Query(ctx, queries[i].Query); return err })
-		},
-		func() (timing, error) { return s.post("/v1/exemplars", serveClients, bodies) },
-		func() (timing, error) { return s.post("/v1/exemplars/batch", serveClients, batches) },
-		func() (timing, error) { return s.post("/v1/exemplars", 1, bodies) },
-	}
+	askInProcess := func(_, i int) { want[i] = must(x.Query(ctx, queries[i].Query)) }
 	// The ways take turns, so that a change in the machine's speed falls on all alike.
-	rounds := make([][]timing, len(ways))
+	var localRounds, manyRounds, batchedRounds, oneRounds []timing
 	for range serveRounds {
-		for i, way := range ways {
-			t, err := way()
-			if err != nil {
-				return err
-			}
-			rounds[i] = append(rounds[i], t)
-		}
+		localRounds = append(localRounds, drive(serveClients, len(queries), askInProcess))
+		manyRounds = append(manyRounds, s.post("/v1/exemplars", serveClients, bodies))
+		batchedRounds = append(batchedRounds, s.post("/v1/exemplars/batch", serveClients, batches))
+		oneRounds = append(oneRounds, s.post("/v1/exemplars", 1, bodies))
 	}
-	local, many, batched, one := middle(rounds[0]), middle(rounds[1]), middle(rounds[2]), middle(rounds[3])
+	local := median(localRounds)
+	many := median(manyRounds)
+	batched := median(batchedRounds)
+	one := median(oneRounds)
 	for i, body := range many.answers {
-		var got index.Answer
-		if err := json.Unmarshal(body, &got); err != nil || !reflect.DeepEqual(got, want[i]) {
-			return fmt.Errorf("%s gives %s over HTTP, and %v in process", bodies[i], body, want[i])
+		if !reflect.DeepEqual(fromJSON[index.Answer](body), want[i]) {
+			failf("%s gives %s over HTTP, and %v in process", bodies[i], body, want[i])
 		}
 	}
 	if bytes.Contains(bytes.Join(batched.answers, nil), []byte(`"code":`)) {
-		return errors.New("a query of a batch failed")
+		failf("a query of a batch failed")
 	}
 	rate := func(t timing) float64 { return float64(len(queries)) / t.wall.Seconds() }
 	fmt.Printf("  in process            %6.0f a second\n", rate(local))
-	fmt.Printf("  HTTP                  %6.0f a second, %.2f of that (target 0.5); %s\n", rate(many), rate(many)/rate(local), many.latency())
-	fmt.Printf("  HTTP, batches of %d  %6.0f a second, %.2f of that\n", server.MaxBatch, rate(batched), rate(batched)/rate(local))
+	fmt.Printf("  HTTP                  %6.0f a second, %.2f of that (target 0.5); %s\n",
+		rate(many), rate(many)/rate(local), many.latency())
+	fmt.Printf("  HTTP, batches of %d  %6.0f a second, %.2f of that\n",
+		server.MaxBatch, rate(batched), rate(batched)/rate(local))
 	fmt.Printf("  HTTP, one client      %6.0f a second; %s\n", rate(one), one.latency())
-	return nil
 }
 
-func (b *bench) serveGeneration(ctx context.Context, rows []generate.Request) error {
+func (b *bench) serveGeneration(ctx context.Context, rows []generate.Request) {
 	bodies := make([][]byte, len(rows))
 	for i, row := range rows {
-		bodies[i], _ = json.Marshal(row)
+		bodies[i] = must(json.Marshal(row))
 	}
 	fmt.Printf("generation, %d sentences at beam %d:\n", len(rows), generate.DefaultBeam)
 	var runs []timing
 	for _, size := range []int{1, server.DefaultModelBatch} {
-		s, err := b.startServer(ctx, "--model", *generationModel, "--batch-size", strconv.Itoa(size), "--timeout", "10m")
-		if err != nil {
-			return err
-		}
+		s := b.startServer(ctx, "--model", *generationModel, "--batch-size", strconv.Itoa(size), "--timeout", "10m")
 		// The lone client also warms the model up.
-		one, err := s.post("/v1/paraphrases", 1, bodies[:16])
-		var many timing
-		if err == nil {
-			many, err = s.post("/v1/paraphrases", serveClients, bodies)
-		}
-		if err := errors.Join(err, s.stop()); err != nil {
-			return err
-		}
+		one := s.post("/v1/paraphrases", 1, bodies[:16])
+		many := s.post("/v1/paraphrases", serveClients, bodies)
+		s.stop()
 		fmt.Printf("  --batch-size %-2d  %d clients: %.1f a second; %s; one client: median %.0f ms\n",
 			size, serveClients, float64(len(rows))/many.wall.Seconds(), many.latency(), one.quantile(0.5))
 		runs = append(runs, many)
 	}
 	for i := range rows {
-		var alone, batched generate.Result
-		if err := errors.Join(json.Unmarshal(runs[0].answers[i], &alone), json.Unmarshal(runs[1].answers[i], &batched)); err != nil {
-			return err
-		}
-		if a, b := alone.Paraphrases[0].Text, batched.Paraphrases[0].Text; a != b {
-			return fmt.Errorf("%q gives %q alone, and %q in a batch", rows[i].Source, a, b)
+		alone := fromJSON[generate.Result](runs[0].answers[i]).Paraphrases[0].Text
+		batched := fromJSON[generate.Result](runs[1].answers[i]).Paraphrases[0].Text
+		if alone != batched {
+			failf("%q gives %q alone, and %q in a batch", rows[i].Source, alone, batched)
 		}
 	}
-	fmt.Printf("  batching gives %.2f times the throughput, and the same paraphrases\n", runs[0].wall.Seconds()/runs[1].wall.Seconds())
-	return nil
+	fmt.Printf("  batching gives %.2f times the throughput, and the same paraphrases\n",
+		runs[0].wall.Seconds()/runs[1].wall.Seconds())
 }

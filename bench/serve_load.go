@@ -29,7 +29,7 @@ type timing struct {
 	answers   [][]byte
 }
 
-// quantile is in milliseconds.
+// quantile returns a latency in milliseconds.
 func (t timing) quantile(q float64) float64 {
 	return 1000 * t.latencies[int(math.Ceil(q*float64(len(t.latencies))))-1].Seconds()
 }
@@ -38,33 +38,32 @@ func (t timing) latency() string {
 	return fmt.Sprintf("median %.2f ms, 99th percentile %.2f ms", t.quantile(0.5), t.quantile(0.99))
 }
 
-// middle returns the round of the median time.
-func middle(rounds []timing) timing {
+// median returns the round of the median time.
+func median(rounds []timing) timing {
 	slices.SortFunc(rounds, func(a, b timing) int { return cmp.Compare(a.wall, b.wall) })
 	return rounds[len(rounds)/2]
 }
 
 // drive shares n requests among clients, each of which sends its next when it has an answer.
-func drive(clients, n int, ask func(client, i int) error) (timing, error) {
-	t, start := timing{latencies: make([]time.Duration, n)}, time.Now()
+func drive(clients, n int, ask func(client, i int)) timing {
+	t := timing{latencies: make([]time.Duration, n)}
 	var next atomic.Int64
 	var group errgroup.Group
+	start := time.Now()
 	for client := range clients {
-		group.Go(func() error {
+		askAll := func() {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				sent := time.Now()
-				if err := ask(client, i); err != nil {
-					return err
-				}
+				ask(client, i)
 				t.latencies[i] = time.Since(sent)
 			}
-			return nil
-		})
+		}
+		group.Go(func() error { return catch(askAll) })
 	}
-	err := group.Wait()
+	check(group.Wait())
 	t.wall = time.Since(start)
 	slices.Sort(t.latencies)
-	return t, err
+	return t
 }
 
 // served is a process of 'phrasemill serve', with its log going to a file.
@@ -73,62 +72,47 @@ type served struct {
 	address string
 }
 
-func (b *bench) startServer(ctx context.Context, args ...string) (*served, error) {
-	log, err := os.Create(b.path("serve.log"))
-	if err != nil {
-		return nil, err
-	}
+func (b *bench) startServer(ctx context.Context, args ...string) *served {
+	log := must(os.Create(b.path("serve.log")))
 	defer func() { _ = log.Close() }()
 	cmd := exec.CommandContext(ctx, b.binary, append([]string{"serve", "--json", "--addr", "127.0.0.1:0"}, args...)...)
 	cmd.Stderr = log
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return nil, err
-	}
+	stdout := must(cmd.StdoutPipe())
+	check(cmd.Start())
 	var printed struct{ URL, Error string }
 	if err := json.NewDecoder(stdout).Decode(&printed); printed.URL == "" {
-		return nil, fmt.Errorf("%s: %s: %w", cmd, printed.Error, errors.Join(err, cmd.Wait()))
+		failf("%s: %s: %w", cmd, printed.Error, errors.Join(err, cmd.Wait()))
 	}
-	return &served{cmd, strings.TrimPrefix(printed.URL, "http://")}, nil
+	return &served{cmd, strings.TrimPrefix(printed.URL, "http://")}
 }
 
-func (s *served) stop() error {
-	return errors.Join(s.cmd.Process.Signal(syscall.SIGTERM), s.cmd.Wait())
+func (s *served) stop() {
+	check(s.cmd.Process.Signal(syscall.SIGTERM))
+	check(s.cmd.Wait())
 }
 
 // post sends the bodies over one kept connection for each client. The clients share the server's cores,
 // so they do without http.Client and its two goroutines for each connection.
-func (s *served) post(path string, clients int, bodies [][]byte) (timing, error) {
+func (s *served) post(path string, clients int, bodies [][]byte) timing {
 	conns := make([]*bufio.ReadWriter, clients)
 	for i := range conns {
-		conn, err := net.Dial("tcp", s.address)
-		if err != nil {
-			return timing{}, err
-		}
+		conn := must(net.Dial("tcp", s.address))
 		defer func() { _ = conn.Close() }()
 		conns[i] = bufio.NewReadWriter(bufio.NewReader(conn), bufio.NewWriter(conn))
 	}
 	answers := make([][]byte, len(bodies))
-	t, err := drive(clients, len(bodies), func(client, i int) error {
+	const request = "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
+	t := drive(clients, len(bodies), func(client, i int) {
 		conn := conns[client]
-		// Flush returns the error of this write.
-		_, _ = fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s",
-			path, s.address, len(bodies[i]), bodies[i])
-		if err := conn.Flush(); err != nil {
-			return err
+		must(fmt.Fprintf(conn, request, path, s.address, len(bodies[i]), bodies[i]))
+		check(conn.Flush())
+		response := must(http.ReadResponse(conn.Reader, nil))
+		answers[i] = must(io.ReadAll(response.Body))
+		check(response.Body.Close())
+		if response.StatusCode != http.StatusOK {
+			failf("%.200s gives status %d: %s", bodies[i], response.StatusCode, answers[i])
 		}
-		response, err := http.ReadResponse(conn.Reader, nil)
-		if err != nil {
-			return err
-		}
-		if answers[i], err = io.ReadAll(response.Body); err == nil && response.StatusCode != http.StatusOK {
-			err = fmt.Errorf("%.200s gives status %d: %s", bodies[i], response.StatusCode, answers[i])
-		}
-		return errors.Join(err, response.Body.Close())
 	})
 	t.answers = answers
-	return t, err
+	return t
 }

@@ -33,22 +33,22 @@ type recombiner struct {
 	made    map[uint64]bool     // the hashes of all variants so far
 }
 
-func newRecombiner(build string) (*recombiner, error) {
+func newRecombiner(build string) *recombiner {
 	r := &recombiner{clauses: map[string][]clause{}, donors: map[string][]clause{}, made: map[uint64]bool{}}
-	return r, eachRow(build, func(row *shard.Row) error {
+	for row := range rowsOf(build, shard.Train) {
 		r.pairs = append(r.pairs, [2]string{row.Source, row.Target})
-		return errors.Join(r.add(row.Source, row.SourceTokens, row.SourceTree), r.add(row.Target, row.TargetTokens, row.TargetTree))
-	})
+		r.add(row.Source, row.SourceTokens, row.SourceTree)
+		r.add(row.Target, row.TargetTokens, row.TargetTree)
+	}
+	return r
 }
 
-func (r *recombiner) add(text string, words []string, brackets string) error {
+// add notes the clauses of a sentence, unless it has been seen.
+func (r *recombiner) add(text string, words []string, brackets string) {
 	if r.clauses[text] != nil {
-		return nil
+		return
 	}
-	tree, err := syntax.ParseTree(brackets)
-	if err != nil {
-		return err
-	}
+	tree := must(syntax.ParseTree(brackets))
 	var walk func(t *syntax.Tree, start int) int
 	walk = func(t *syntax.Tree, start int) int {
 		if t.Word != "" {
@@ -60,23 +60,26 @@ func (r *recombiner) add(text string, words []string, brackets string) error {
 		}
 		if t == tree || slices.Contains(clauseLabels, t.Label) {
 			c := clause{t.Label, start, end, words[start:end]}
-			r.clauses[text], r.donors[c.label] = append(r.clauses[text], c), append(r.donors[c.label], c)
+			r.clauses[text] = append(r.clauses[text], c)
+			r.donors[c.label] = append(r.donors[c.label], c)
 		}
 		return end
 	}
 	walk(tree, 0)
-	return nil
 }
 
 // variant returns a sentence with one clause replaced by a real one of the same label. If it can, it
 // gives one that is new, so that the corpus does not repeat itself more than the real one.
 func (r *recombiner) variant(text string, rng *rand.Rand) string {
 	clauses := r.clauses[text]
-	whole, inner := clauses[len(clauses)-1], clauses[:len(clauses)-1]
-	for tries := 0; len(inner) > 0 && tries < 50 && (r.clauses[text] != nil || r.made[xxh3.HashString(text)]); tries++ {
+	whole := clauses[len(clauses)-1]
+	inner := clauses[:len(clauses)-1]
+	seen := func(text string) bool { return r.clauses[text] != nil || r.made[xxh3.HashString(text)] }
+	for tries := 0; len(inner) > 0 && tries < 50 && seen(text); tries++ {
 		old := inner[rng.IntN(len(inner))]
 		donors := r.donors[old.label]
-		text = strings.Join(slices.Concat(whole.words[:old.start], donors[rng.IntN(len(donors))].words, whole.words[old.end:]), " ")
+		donor := donors[rng.IntN(len(donors))]
+		text = strings.Join(slices.Concat(whole.words[:old.start], donor.words, whole.words[old.end:]), " ")
 	}
 	r.made[xxh3.HashString(text)] = true
 	return text
@@ -84,14 +87,10 @@ func (r *recombiner) variant(text string, rng *rand.Rand) string {
 
 // write writes the real pairs and then their variants, editions times as many pairs in all, and
 // returns the number of their tokens.
-func (r *recombiner) write(path string, editions int) (tokens int, err error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return 0, err
-	}
+func (r *recombiner) write(path string, editions int) (tokens int) {
+	file := must(os.Create(path))
 	w := bufio.NewWriter(file)
-	// Flush reports a failed write.
-	_, _ = fmt.Fprintln(w, "source\ttarget")
+	must(fmt.Fprintln(w, "source\ttarget"))
 	rng := rand.New(rand.NewPCG(1, 2))
 	for edition := range editions {
 		// Within an edition a sentence has one variant, which recurs as it does.
@@ -105,8 +104,9 @@ func (r *recombiner) write(path string, editions int) (tokens int, err error) {
 			}
 			line := pair[0] + "\t" + pair[1]
 			tokens += len(strings.Fields(line))
-			_, _ = fmt.Fprintln(w, line)
+			must(fmt.Fprintln(w, line))
 		}
 	}
-	return tokens, errors.Join(w.Flush(), file.Close())
+	check(errors.Join(w.Flush(), file.Close()))
+	return tokens
 }

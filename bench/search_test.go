@@ -1,4 +1,4 @@
-package search
+package main
 
 import (
 	"slices"
@@ -12,11 +12,11 @@ func TestCheckSeesEachKindOfDisagreement(t *testing.T) {
 	for _, key := range w.keys {
 		w.entries = append(w.entries, w.entry("under "+key, "", key))
 	}
-	right := peerAnswer{0.5, []int{0, 1}}
-	if err := w.check(w.dictionary(1), []peerAnswer{right}); err != nil {
+	right := rapidfuzzAnswer{0.5, []int{0, 1}}
+	if err := w.check(w.dictionary(1), []rapidfuzzAnswer{right}); err != nil {
 		t.Error(err)
 	}
-	for _, answers := range [][]peerAnswer{nil, {{0.4, right.Keys}}, {{0.5, []int{0}}}, {{0.5, []int{1}}}, {{0.5, []int{0, 1, 2}}}} {
+	for _, answers := range [][]rapidfuzzAnswer{nil, {{0.4, right.Keys}}, {{0.5, []int{0}}}, {{0.5, []int{1}}}, {{0.5, []int{0, 1, 2}}}} {
 		if w.check(w.dictionary(1), answers) == nil {
 			t.Errorf("%v passed for %v", answers, right)
 		}
