@@ -8,11 +8,14 @@ import (
 
 // Message returns an error as a user of the command line should read it. A package names its settings as a Go
 // program sets them, and here each becomes the flag that sets it.
-func Message(err error) string {
+func Message(err error) string { return fault.Reword(err, flagNames()) }
+
+// flagNames joins the tables of the files advice_*.go.
+func flagNames() map[fault.Setting]string {
 	flags := map[fault.Setting]string{}
 	maps.Copy(flags, ingestFlagNames)
 	maps.Copy(flags, prepareFlagNames)
 	maps.Copy(flags, indexFlagNames)
 	maps.Copy(flags, modelFlagNames)
-	return fault.Reword(err, flags)
+	return flags
 }
