@@ -26,18 +26,7 @@ func TestRealServer(t *testing.T) {
 		return trees
 	}
 
-	t.Run("known trees", func(t *testing.T) {
-		for text, want := range map[string]string{
-			"She reads a book .":                 "(ROOT (S (NP (PRP)) (VP (VBZ) (NP (DT) (NN))) (.)))",
-			"She does n’t go to Paris .":         "(ROOT (S (NP (PRP)) (VP (VBZ) (RB) (VP (VB) (PP (TO) (NP (NNP))))) (.)))",
-			"The dog -lrb- a poodle ) barked .":  "(ROOT (S (NP (NP (DT) (NN)) (-LRB-) (NP (DT) (NN)) (-RRB-)) (VP (VBD)) (.)))",
-			`She wrote a " well-known " story .`: "(ROOT (S (NP (PRP)) (VP (VBD) (NP (DT) (``) (JJ) ('') (NN))) (.)))",
-		} {
-			if got := run(t, p, strings.Fields(text))[0].LCT(); got != want {
-				t.Errorf("%s\n got %s\nwant %s", text, got, want)
-			}
-		}
-	})
+	t.Run("known trees", func(t *testing.T) { checkKnownTrees(t, p) })
 	t.Run("awkward tokens", func(t *testing.T) { run(t, p, awkward...) })
 	t.Run("no parse", func(t *testing.T) {
 		short := open(t, Config{URL: address + "?parse.maxlen=3"})
