@@ -9,12 +9,16 @@ import (
 )
 
 // Path returns the place of a file or folder of the data. The data is in $PHRASEMILL_DATA, or else
-// in shared/data beside the repository. Where it is absent the test is skipped, and in CI it fails.
+// in shared/data beside the repository. A bare clone has neither, so there the test is skipped. If
+// only this file is absent, the test fails in CI.
 func Path(tb testing.TB, name string) string {
 	tb.Helper()
 	dir := os.Getenv("PHRASEMILL_DATA")
 	if dir == "" {
 		dir = filepath.Join(Repository(tb), "..", "shared", "data")
+		if _, err := os.Stat(dir); err != nil {
+			tb.Skipf("real data is absent (set PHRASEMILL_DATA to the folder that holds %s): %v", name, err)
+		}
 	}
 	path := filepath.Join(dir, filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
