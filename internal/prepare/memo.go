@@ -1,44 +1,29 @@
 package prepare
 
 import (
+	"math"
 	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/phrasemill/phrasemill/internal/builds/cache"
 )
 
-// generationBytes holds about 200,000 short sentences.
-const generationBytes = 128 << 20
+// memoBytes holds about 600,000 short sentences. The last run's may take two thirds of it.
+const memoBytes = 384 << 20
 
-// generation maps texts to their encoded sentences.
-type generation struct {
-	byText map[string]string
-	bytes  int
-}
-
-// add takes an encoded sentence, unless it is imported.
-func (g *generation) add(encoded string) {
-	if s := decodeSentence(encoded); s.text != "" && !s.imported && g.byText[s.text] == "" {
-		if g.byText == nil {
-			g.byText = map[string]string{}
-		}
-		g.byText[s.text] = encoded
-		g.bytes += len(encoded)
-	}
-}
-
-// memo remembers what the parser made of sentences, since corpora repeat them across chunks. Its
-// memory is bounded: when the young generation is full it replaces the old one.
+// memo remembers what the parser made of the latest sentences, since corpora repeat them across chunks.
 type memo struct {
-	lastRun generation // does not change once the memo is in use
-
-	mu         sync.Mutex
-	young, old generation
+	mu     sync.Mutex
+	byText *simplelru.LRU[string, string]
+	bytes  int
 }
 
 // memoOfChangedChunks starts a memo with the sentences of the last run's chunks that this run lacks. Most of them
 // are in its new chunks, so rows are not parsed again just because their neighbours changed.
 func memoOfChangedChunks(job *Job, store Cache) *memo {
 	known := new(memo)
+	known.byText, _ = simplelru.NewLRU[string, string](math.MaxInt, nil) // It refuses only a size below 1.
 	if job.LastRun.Program != Program() || job.LastRun.Parser != job.Fingerprints.Parser {
 		return known
 	}
@@ -47,13 +32,13 @@ func memoOfChangedChunks(job *Job, store Cache) *memo {
 		unchanged[c.ParseKey] = true
 	}
 	for _, key := range job.LastRun.Parses {
-		if unchanged[key] || known.lastRun.bytes >= 2*generationBytes {
+		if unchanged[key] || known.bytes >= memoBytes*2/3 {
 			continue
 		}
 		artifact, _ := store.Get(key)
 		for d := decoderOf(artifact); d.more(); {
 			for range 3 {
-				known.lastRun.add(d.text())
+				known.add(d.text())
 			}
 			d.text() // This skips the pair's problem.
 		}
@@ -63,22 +48,24 @@ func memoOfChangedChunks(job *Job, store Cache) *memo {
 
 // get returns the encoded sentence of a text, or "".
 func (m *memo) get(text string) string {
-	if encoded := m.lastRun.byText[text]; encoded != "" {
-		return encoded
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if encoded := m.young.byText[text]; encoded != "" {
-		return encoded
-	}
-	return m.old.byText[text]
+	encoded, _ := m.byText.Get(text)
+	return encoded
 }
 
+// add takes an encoded sentence, unless it is imported.
 func (m *memo) add(encoded string) {
+	s := decodeSentence(encoded)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.young.bytes >= generationBytes {
-		m.young, m.old = generation{}, m.young
+	if s.text == "" || s.imported || m.byText.Contains(s.text) {
+		return
 	}
-	m.young.add(encoded)
+	m.byText.Add(s.text, encoded)
+	m.bytes += len(encoded)
+	for m.bytes > memoBytes {
+		_, oldest, _ := m.byText.RemoveOldest()
+		m.bytes -= len(oldest)
+	}
 }
