@@ -231,7 +231,7 @@ func (s columnSpec) addOwn(given *binding, own binding) {
 		if s.isForGroups() {
 			fits = fits || role == group
 		} else {
-			fits = role < group || !(s.gives(source) || s.gives(target))
+			fits = role < group || (!s.gives(source) && !s.gives(target))
 		}
 		if fits && !s.gives(role) && !slices.Contains(taken, column) {
 			given.columns[role] = column

@@ -217,7 +217,7 @@ func (p *parquetPart) openCells(rowGroup *pqfile.RowGroupReader, used []int) ([]
 	var cells []parquetCell
 	for place, column := range p.columns {
 		inSample := used == nil && place < maxSampledColumns && isSmall(rowGroup, column)
-		if rowGroup.NumRows() == 0 || !(inSample || slices.Contains(used, place)) {
+		if rowGroup.NumRows() == 0 || (!inSample && !slices.Contains(used, place)) {
 			continue
 		}
 		cell := parquetCell{parquetColumn: column, place: place}

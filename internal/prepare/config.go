@@ -173,6 +173,8 @@ func (c *Config) settings(indexOnly bool) (json.RawMessage, error) {
 	setIf(c.Reading.Delimiter != "", "delimiter", c.Reading.Delimiter)
 	setIf(c.Reading.Quoting != "", "quoting", c.Reading.Quoting)
 	setIf(c.Reading.Sheet != "", "sheet", c.Reading.Sheet)
+	setIf(c.Reading.GroupPairs != "", "group_pairs", c.Reading.GroupPairs)
+	setIf(c.Reading.StripInstruction != "", "strip_instruction", c.Reading.StripInstruction)
 	setIf(c.Reading.MinScore != nil, "min_score", c.Reading.MinScore)
 	setIf(c.Exemplars != "", "exemplars", c.Exemplars)
 	setIf(c.uses(methodKeyBERT), "keybert_model", cmp.Or(c.KeyBERT.Model, keywords.DefaultKeyBERTModel))

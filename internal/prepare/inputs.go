@@ -53,8 +53,13 @@ func findInputs(ctx context.Context, expander *ingest.Expander, config *Config, 
 	return inputs, nil
 }
 
-// name is what rejected.jsonl and warnings call the input.
-func (in *input) name() string { return in.hashed[0].Path }
+// name is what rejected.jsonl and warnings call the input: its file or folder, or its first line-aligned file.
+func (in *input) name() string {
+	if in.Files[0].Role != "" {
+		return in.hashed[0].Path
+	}
+	return validName(in.Name)
+}
 
 // open finds out how the input is written, unless that is known.
 func (in *input) open(ctx context.Context) (err error) {
