@@ -135,7 +135,7 @@ func TestTasksMakeAgainWhatIsLostOrDamaged(t *testing.T) {
 	fromSubmitter := regexp.MustCompile(`/(input|job)-|\.(list|arrow)$|/index/|/frequencies`)
 	j.sameAsLocal(j.submit(smallSizes, func(string) error {
 		return filepath.WalkDir(filepath.Join(j.Output, "cache"), func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || fromSubmitter.MatchString(strings.TrimPrefix(path, j.Output)) || rng.IntN(5) > 2 {
+			if err != nil || entry.IsDir() || fromSubmitter.MatchString(strings.TrimPrefix(path, j.Output)) || rng.IntN(5) > 3 {
 				return err
 			}
 			if spoilt++; spoilt%2 == 0 {

@@ -19,13 +19,20 @@ import (
 )
 
 // settingsIn returns the values that a file gives the type fault.Setting, by a declaration or by a conversion.
-func settingsIn(file *ast.File) (values []ast.Expr) {
+// One that ends in a dot goes into prefixes, and counts where a field's name is added to it.
+func settingsIn(file *ast.File, prefixes map[string]ast.Expr) (values []ast.Expr) {
 	isSetting := func(e ast.Expr) bool { return e != nil && types.ExprString(e) == "fault.Setting" }
 	for node := range ast.Preorder(file) {
 		switch node := node.(type) {
 		case *ast.ValueSpec:
-			if isSetting(node.Type) {
+			if isSetting(node.Type) && strings.HasSuffix(types.ExprString(node.Values[0]), `."`) {
+				prefixes[node.Names[0].Name] = node.Values[0]
+			} else if isSetting(node.Type) {
 				values = append(values, node.Values...)
+			}
+		case *ast.BinaryExpr:
+			if prefix := prefixes[types.ExprString(node.X)]; prefix != nil {
+				values = append(values, &ast.BinaryExpr{X: prefix, Op: node.Op, Y: node.Y})
 			}
 		case *ast.CallExpr:
 			if isSetting(node.Fun) {
@@ -39,12 +46,13 @@ func settingsIn(file *ast.File) (values []ast.Expr) {
 func TestEachSettingHasAFlag(t *testing.T) {
 	files := token.NewFileSet()
 	var settings []ast.Expr
+	prefixes := map[string]ast.Expr{}
 	err := filepath.WalkDir(sharedtest.Repository(t), func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
 		file, err := parser.ParseFile(files, path, nil, parser.SkipObjectResolution)
-		settings = append(settings, settingsIn(file)...)
+		settings = append(settings, settingsIn(file, prefixes)...)
 		return err
 	})
 	if err != nil || len(settings) == 0 {

@@ -175,9 +175,11 @@ func (s Store) Files() ([]File, error) {
 		f := File{Path: filepath.Join(s.Dir, entry.Name()), Unfinished: strings.HasPrefix(entry.Name(), unfinished)}
 		// A cluster's worker writes to the key's name with a suffix.
 		name, suffix, _ := strings.Cut(entry.Name(), ".")
-		if key, err := hex.DecodeString(name); err == nil && len(key) == len(f.Key) && strings.HasSuffix(suffix, ".tmp") {
+		key, err := hex.DecodeString(name)
+		isKey := err == nil && len(key) == len(f.Key)
+		if isKey && strings.HasSuffix(suffix, ".tmp") {
 			f.Unfinished = true
-		} else if err == nil && len(key) == len(f.Key) && name == entry.Name() {
+		} else if isKey && name == entry.Name() {
 			f.Key = Key(key)
 		} else if !f.Unfinished {
 			continue
