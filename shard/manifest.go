@@ -84,6 +84,15 @@ type Counts struct {
 	Kept          int64 `json:"kept"`
 }
 
+// The reasons for leaving a row out. Each is the JSON name of a field of Counts.
+const (
+	ReasonRejected      = "rejected" // the row cannot be used
+	ReasonNotParaphrase = "not_paraphrase"
+	ReasonLeaked        = "leaked"
+	ReasonIdentical     = "identical"
+	ReasonDuplicate     = "duplicate"
+)
+
 // IndexSize is the size of the exemplar dictionary.
 type IndexSize struct {
 	Sentences     int64 `json:"sentences"`

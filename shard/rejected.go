@@ -9,15 +9,6 @@ import (
 	"slices"
 )
 
-// The reasons for leaving a row out. Each is the JSON name of a field of Counts.
-const (
-	ReasonRejected      = "rejected" // the row cannot be used
-	ReasonNotParaphrase = "not_paraphrase"
-	ReasonLeaked        = "leaked"
-	ReasonIdentical     = "identical"
-	ReasonDuplicate     = "duplicate"
-)
-
 // Rejection is a row that was left out. The file RejectedName holds one a line, as JSON.
 type Rejection struct {
 	File   string `json:"file"`
