@@ -31,7 +31,7 @@ var foreignWords = func() map[string]bool {
 var sharedStopWords = setOf("a am an as at be d do for her i in is ll m me no of on per re s so t to u ur ve via was " +
 	"we will also im till all ai ca na")
 
-// leastEvidence is the weight of foreign words below which a sentence passes, whatever else it has.
+// leastEvidence is by how much foreign words must outweigh English ones, so that a few loan words pass.
 const leastEvidence = 4
 
 // isNotEnglish weighs the words that speak for English against those that speak for another language. English may
@@ -43,6 +43,7 @@ func isNotEnglish(s syntax.Sentence) bool {
 			stopWords++
 		}
 	}
+	// Dutch has "is" too, but a question about a name may have no other sign of English.
 	if strings.HasPrefix(s.Text, "is ") || strings.HasPrefix(s.Text, "Is ") {
 		stopWords++
 	}
@@ -59,7 +60,7 @@ func isNotEnglish(s syntax.Sentence) bool {
 		foreign += max(weight, 0)
 		english += max(-weight, 0)
 	}
-	return foreign >= leastEvidence && foreign > 2*english
+	return foreign >= english+leastEvidence && foreign > 2*english
 }
 
 // foreignness is above 0 for a word that speaks for another language, and below 0 for an English content word.
@@ -73,7 +74,7 @@ func foreignness(t *syntax.Token, first bool) int {
 	switch {
 	case foreignWords[word] && !name:
 		return 2
-	case len(word) < 3, word == "die":
+	case len(word) < 3, word == "die": // English, but far commoner in German
 		return 0
 	case isInWordNet(word):
 		return -1

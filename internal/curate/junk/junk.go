@@ -30,7 +30,8 @@ func Check(lang language.Language, source, target syntax.Sentence) string {
 	if flaw := flawOf(lang, target); flaw != "" {
 		return "the target " + flaw
 	}
-	a, b := countWords(source.Tokens), countWords(target.Tokens)
+	a := countWords(source.Tokens)
+	b := countWords(target.Tokens)
 	if max(a, b) >= lengthRatio*min(a, b)+lengthSlack {
 		return fmt.Sprintf("the sides' lengths are far apart: %d and %d words", a, b)
 	}

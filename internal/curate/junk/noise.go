@@ -53,7 +53,7 @@ func isRepetition(s syntax.Sentence) bool {
 	if repeats(words, 4) {
 		return true
 	}
-	// Chinese has no spaces, and a long run of one letter has none either.
+	// Where no spaces part the repeats, as in Chinese or "hahaha", the letters show them.
 	if len(words) > 2 && !strings.ContainsFunc(s.Text, isHan) {
 		return false
 	}
@@ -110,7 +110,8 @@ func isMash(word string) bool {
 	if slices.ContainsFunc(keyboardRows, func(row string) bool { return strings.Contains(row, word) }) {
 		return true
 	}
-	for consonants := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune("aeiouy", r) }) {
+	isVowel := func(r rune) bool { return strings.ContainsRune("aeiouy", r) }
+	for consonants := range strings.FieldsFuncSeq(word, isVowel) {
 		if len(slices.Compact([]byte(consonants))) >= 6 {
 			return true
 		}

@@ -140,12 +140,15 @@ func endsAsStatement(text string) bool {
 
 var questionWords = setOf("what why how when where which who is are can does do should")
 
+// chineseQuestionMarkers are in 什么, 怎么, 多少 and the like.
+const chineseQuestionMarkers = "么吗呢几少"
+
 // isQuestion reports whether a text asks about something, which may then be a formula or a tag of any length.
 func isQuestion(text string) bool {
 	first, _, _ := strings.Cut(text, " ")
 	first, _, _ = strings.Cut(first, "'")
 	return questionWords[strings.ToLower(first)] || (strings.HasSuffix(text, "?") && hasLetter(text)) ||
-		strings.ContainsAny(text, "么吗呢几少")
+		strings.ContainsAny(text, chineseQuestionMarkers)
 }
 
 // isPunctuated reports whether a text starts with a word and ends with a full stop or the like.

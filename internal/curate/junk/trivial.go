@@ -19,7 +19,8 @@ func Trivial(lang language.Language, source, target syntax.Sentence) bool {
 	if lang == language.Chinese {
 		return false
 	}
-	a, b := spellOut(source.Tokens), spellOut(target.Tokens)
+	a := spellOut(source.Tokens)
+	b := spellOut(target.Tokens)
 	return len(a) > 0 && len(b) > 0 && spellAlike(strings.Join(a, ""), strings.Join(b, ""))
 }
 
