@@ -130,8 +130,7 @@ func sortFalling(ranks []uint32) {
 	slices.Reverse(ranks)
 }
 
-// sketchOf flips one bit for each word. Two sets differ in at least as many words as their sketches do in bits:
-// the bitmap filter of Sandes, Teodoro and Melo (2020).
+// sketchOf flips one bit for each word. Two sets differ in at least as many words as their sketches do in bits.
 func sketchOf(ranks []uint32) uint32 {
 	var sketch uint32
 	for _, rank := range ranks {

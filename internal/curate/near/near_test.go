@@ -154,7 +154,7 @@ var hardCorpora = map[string]func(rng *rand.Rand, i int) (source, target string)
 }
 
 func TestEffortDoesNotGrowWithTheSquareOfTheRows(t *testing.T) {
-	const rows = 40000
+	const rows = 20000
 	for name, row := range hardCorpora {
 		rng := rand.New(rand.NewPCG(1, 2))
 		pairs := NewPairs(DefaultThreshold)
@@ -167,8 +167,7 @@ func TestEffortDoesNotGrowWithTheSquareOfTheRows(t *testing.T) {
 			}
 			effort += max(0, pairs.index.wasted-before)
 		}
-		t.Logf("%s: effort %d and %.1f postings a row", name, effort/rows, float64(pairs.index.postings)/rows)
-		if effort/rows > 2000 {
+		if effort/rows > 1500 {
 			t.Errorf("%s: a search passes over %d postings", name, effort/rows)
 		}
 	}

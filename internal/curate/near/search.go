@@ -16,7 +16,9 @@ type search struct {
 	sets     [maxSides][]uint32
 	unknown  [maxSides]int
 	sketches [maxSides]uint32
-	best     uint32 // the earliest near entry so far
+	// leeway is the most bits in which the sketches of a near entry can differ, whatever its size.
+	leeway int
+	best   uint32 // the earliest near entry so far
 }
 
 func (x *index) earliest(sets ...Set) (entry int, found bool) {
@@ -41,6 +43,7 @@ func (x *index) earliest(sets ...Set) (entry int, found bool) {
 		s.sets[side] = known
 		s.unknown[side] = len(set) - len(known)
 		s.sketches[side] = sketchOf(known)
+		s.leeway += x.threshold.mostDiffering[len(set)] - s.unknown[side]
 		shapes[side] = shape{size: uint16(len(set)), reach: uint16(len(known))}
 	}
 	s.visit(x.root, shapes)
@@ -76,17 +79,19 @@ func (s *search) visit(n *node, shapes [maxSides]shape) {
 // scan looks in a list for a near entry before the best so far, and divides the list if that took long.
 func (s *search) scan(n *node, shapes [maxSides]shape) {
 	wasted := 0
-	for i := range n.postings {
-		p := &n.postings[i]
-		if p.entry >= s.best {
+	for rest := n.postings; ; rest = rest[1:] {
+		passed := s.passOver(rest)
+		wasted += passed
+		rest = rest[passed:]
+		if len(rest) == 0 || rest[0].entry >= s.best {
 			break
 		}
 		wasted++
-		if !s.passesFilters(p, &shapes) {
+		if !s.passesFilters(&rest[0], &shapes) {
 			continue
 		}
-		if s.isNear(p.entry) {
-			s.best = p.entry
+		if s.isNear(rest[0].entry) {
+			s.best = rest[0].entry
 			break
 		}
 		wasted += compareEffort
@@ -96,6 +101,20 @@ func (s *search) scan(n *node, shapes [maxSides]shape) {
 		s.divide(n)
 	}
 }
+
+// passOver returns how many of the first postings their sketches alone rule out. Most of a search is spent here.
+func (s *search) passOver(postings []posting) int {
+	ours := joined(s.sketches)
+	for i := range postings {
+		p := &postings[i]
+		if bits.OnesCount64(ours^joined(p.sketches)) <= s.leeway || p.entry >= s.best {
+			return i
+		}
+	}
+	return len(postings)
+}
+
+func joined(sketches [maxSides]uint32) uint64 { return uint64(sketches[0]) | uint64(sketches[1])<<32 }
 
 func (s *search) needed(a, b shape) int { return s.threshold.bySum[int(a.size)+int(b.size)] }
 

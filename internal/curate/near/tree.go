@@ -6,14 +6,13 @@ import (
 	"slices"
 )
 
-// The tree's first level is a prefix filter (Chaudhuri, Ganti and Kaushik, 2006). The rarest word that two near
-// sets share is among the first few of each, so an entry is listed under those words alone.
+// The tree's first level is a prefix filter. The rarest word that two near sets share is among the first few of
+// each, so an entry is listed under those words alone.
 //
 // Where even those words are common, as in templates or a small vocabulary, the lists grow with the corpus, and
 // the cost with its square. So a list on which a search wastes much effort is divided, in two ways by turns:
 //
-//   - by shape, so that the length and position filters of PPJoin (Xiao, Wang, Lin and Yu, 2008) pass over whole
-//     lists;
+//   - by shape, so that the length and position filters of PPJoin pass over whole lists;
 //   - by the next word that the two sets share, which is again among the next few of each. For pairs this takes
 //     the target and the source in turn.
 //

@@ -140,7 +140,8 @@ func (s *Splitter) refusal(c *cluster) Cause {
 // draw picks the split of a new cluster. The two held-out splits take opposite ends of the hash's range, so that
 // neither shifts the other's part.
 func (s *Splitter) draw(source, target xxh3.Uint128) Split {
-	first, second := source.Bytes(), target.Bytes()
+	first := source.Bytes()
+	second := target.Bytes()
 	hash := xxh3.HashSeed(slices.Concat(first[:], second[:]), s.config.Seed)
 	point := float64(hash>>11) / (1 << 53)
 	switch {
