@@ -25,6 +25,8 @@ type architecture struct {
 	Activation   string  `json:"hidden_act"`
 	PositionKind string  `json:"position_embedding_type"`
 	Decoder      bool    `json:"is_decoder"`
+
+	Labels map[int]string `json:"id2label"` // Only a classifier needs them.
 }
 
 // defaults holds what transformers assumes where a config.json is silent.
@@ -81,20 +83,39 @@ type bert struct {
 	onnx.Graph
 	*architecture
 	batch, length *onnx.Value
+	product       product
 }
 
-// graph returns the states after the given number of layers, for the inputs "ids" and "positions".
-func (a *architecture) graph(layers int) *onnx.Value {
-	b := &bert{architecture: a}
+// product returns x wᵀ + bias.
+type product func(x, w, bias *onnx.Value) *onnx.Value
+
+// states returns the states after the given number of layers, for the inputs "ids" and "positions".
+func (b *bert) states(layers int) *onnx.Value {
 	ids := b.Input("ids", onnx.Int64, 2)
 	b.batch = onnx.Dim(ids, 0)
 	b.length = onnx.Dim(ids, 1)
 	x := b.embed(ids, b.Input("positions", onnx.Int64, 2))
 	for i := range layers {
-		layer := fmt.Sprintf("encoder.layer.%d.", i)
-		x = b.feedForward(layer, b.attend(layer+"attention.", x))
+		x = b.layer(i, x, x)
 	}
-	return x.Named("states")
+	return x
+}
+
+// logits returns the answer of RoBERTa's classification head. The head reads only the first token's
+// state, so the last layer computes no other.
+func (b *bert) logits() *onnx.Value {
+	x := b.states(b.Layers - 1)
+	sequences := onnx.Reshape(x, b.batch, b.length, b.Ints(b.Hidden))
+	first := b.rows(onnx.Slice(sequences, 1, b.Ints(0), b.Ints(1)))
+	first = b.layer(b.Layers-1, first, x)
+	inner := onnx.Tanh(b.linear("classifier.dense", first, b.Hidden, b.Hidden))
+	return b.linear("classifier.out_proj", inner, b.Hidden, int64(len(b.Labels)))
+}
+
+// layer returns the next states of the tokens in x, which attend to all the tokens.
+func (b *bert) layer(i int, x, all *onnx.Value) *onnx.Value {
+	name := fmt.Sprintf("encoder.layer.%d.", i)
+	return b.feedForward(name, b.attend(name+"attention.", x, all))
 }
 
 func (b *bert) embed(ids, positions *onnx.Value) *onnx.Value {
@@ -105,15 +126,15 @@ func (b *bert) embed(ids, positions *onnx.Value) *onnx.Value {
 	return b.norm("embeddings.", b.rows(onnx.Add(x, lookup("position", b.Positions, positions))))
 }
 
-func (b *bert) attend(name string, x *onnx.Value) *onnx.Value {
+func (b *bert) attend(name string, x, all *onnx.Value) *onnx.Value {
 	width := b.Hidden / b.Heads
-	heads := func(role string, perm ...int64) *onnx.Value {
+	heads := func(role string, x *onnx.Value, perm ...int64) *onnx.Value {
 		y := b.linear(name+"self."+role, x, b.Hidden, b.Hidden)
-		return onnx.Transpose(onnx.Reshape(y, b.batch, b.length, b.Ints(b.Heads), b.Ints(width)), perm...)
+		return onnx.Transpose(onnx.Reshape(y, b.batch, b.Ints(-1), b.Ints(b.Heads), b.Ints(width)), perm...)
 	}
-	scores := onnx.MatMul(heads("query", 0, 2, 1, 3), heads("key", 0, 2, 3, 1))
+	scores := onnx.MatMul(heads("query", x, 0, 2, 1, 3), heads("key", all, 0, 2, 3, 1))
 	weights := onnx.Softmax(onnx.Mul(scores, b.Scalar(float32(1/math.Sqrt(float64(width))))))
-	mixed := onnx.Transpose(onnx.MatMul(weights, heads("value", 0, 2, 1, 3)), 0, 2, 1, 3)
+	mixed := onnx.Transpose(onnx.MatMul(weights, heads("value", all, 0, 2, 1, 3)), 0, 2, 1, 3)
 	return b.output(name, b.rows(mixed), b.Hidden, x)
 }
 
@@ -128,7 +149,7 @@ func (b *bert) output(name string, x *onnx.Value, width int64, residual *onnx.Va
 }
 
 func (b *bert) linear(name string, x *onnx.Value, in, out int64) *onnx.Value {
-	return onnx.Linear(x, b.Weight(name+".weight", out, in), b.Weight(name+".bias", out))
+	return b.product(x, b.Weight(name+".weight", out, in), b.Weight(name+".bias", out))
 }
 
 func (b *bert) norm(name string, x *onnx.Value) *onnx.Value {
@@ -144,7 +165,7 @@ var tensorFlowNames = strings.NewReplacer("LayerNorm.weight", "LayerNorm.gamma",
 
 // weightsOf finds the graph's weights in a checkpoint. One that has a task's head puts a prefix on
 // their names, and the oldest ones keep TensorFlow's names for the normalisations.
-func weightsOf(file *safetensors.File) func(string) (onnx.Tensor, error) {
+func weightsOf(file *safetensors.File) onnx.WeightSource {
 	return func(name string) (onnx.Tensor, error) {
 		old := tensorFlowNames.Replace(name)
 		for _, stored := range []string{name, old, "bert." + name, "bert." + old, "roberta." + name, "roberta." + old} {

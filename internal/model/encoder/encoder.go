@@ -1,5 +1,5 @@
 // Package encoder runs BERT and RoBERTa models from Hugging Face's files, for the states of a
-// text's tokens or for one vector a text.
+// text's tokens, for one vector a text, or for the class of a pair of texts.
 package encoder
 
 import (
@@ -58,7 +58,7 @@ func (e *Encoder) States(ctx context.Context, sequences [][]int64) ([][]float32,
 	return states, e.each(ctx, sequences, func(i int, s []float32) { states[i] = s })
 }
 
-// each runs sequences in batches of one length, and gives use the states of each that is not empty.
+// each runs sequences in batches of one length, and gives use the output for each that is not empty.
 func (e *Encoder) each(ctx context.Context, sequences [][]int64, use func(i int, states []float32)) error {
 	byLength := map[int][]int{}
 	for i, ids := range sequences {
@@ -76,7 +76,7 @@ func (e *Encoder) each(ctx context.Context, sequences [][]int64, use func(i int,
 			if err != nil {
 				return err
 			}
-			size := length * e.Width()
+			size := len(states) / len(batch)
 			for n, i := range batch {
 				use(i, states[n*size:][:size:size])
 			}
@@ -98,8 +98,12 @@ func (e *Encoder) run(ctx context.Context, shape, ids, positions []int64) ([]flo
 	if err != nil {
 		return nil, fmt.Errorf("running the encoder: %w", err)
 	}
-	if slices.ContainsFunc(outputs[0].Floats(), func(x float32) bool { return math.IsNaN(float64(x - x)) }) {
+	if !finite(outputs[0]) {
 		return nil, fault.Inputf("the model gives numbers that are not finite: its weights are damaged")
 	}
 	return outputs[0].Floats(), nil
+}
+
+func finite(t onnx.Tensor) bool {
+	return !slices.ContainsFunc(t.Floats(), func(x float32) bool { return math.IsNaN(float64(x - x)) })
 }

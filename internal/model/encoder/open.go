@@ -27,11 +27,26 @@ type Config struct {
 	Layers int    // the number of layers to run; 0 for all
 	// Sentences applies the model's sentence-transformers settings, which Embed needs.
 	Sentences bool
-	Runtime   ort.Options
+	// Int8 rounds the factors of the matrix products to 8 bits. A GPU has no such product, and ignores it.
+	Int8    bool
+	Runtime ort.Options
 }
 
 // Open loads a model, downloading it and the runtime if need be.
 func Open(ctx context.Context, config Config) (*Encoder, error) {
+	return load(ctx, config, head{
+		check:  (*architecture).check,
+		output: func(b *bert) *onnx.Value { return b.states(cmp.Or(config.Layers, b.Layers)) },
+	})
+}
+
+// head is what a model is loaded for.
+type head struct {
+	check  func(*architecture) error
+	output func(*bert) *onnx.Value
+}
+
+func load(ctx context.Context, config Config, head head) (*Encoder, error) {
 	model, err := hub.Open(config.Model, config.Runtime.Log)
 	if err != nil {
 		return nil, err
@@ -41,12 +56,24 @@ func Open(ctx context.Context, config Config) (*Encoder, error) {
 	}
 	files := &modelFiles{model: model, name: config.Model, digest: sha256.New()}
 	e := &Encoder{architecture: defaults, onCPU: config.Runtime.Device != "cuda"}
+	if err := files.readJSON(ctx, "config.json", &e.architecture); err != nil {
+		return nil, err
+	}
+	if err := head.check(&e.architecture); err != nil {
+		return nil, files.unusable("%v", err)
+	}
 	if err := e.readSettings(ctx, files, config); err != nil {
 		return nil, err
 	}
 	// The weights come last. A cache that has them then has the optional files too, so that an
 	// offline run cannot take a file that was never downloaded for one that does not exist.
-	graph, err := files.marshal(ctx, e.architecture.graph(cmp.Or(config.Layers, e.architecture.Layers)))
+	graph, err := files.marshal(ctx, func(stored onnx.WeightSource) *onnx.Value {
+		b := &bert{architecture: &e.architecture, product: onnx.Linear}
+		if config.Int8 && e.onCPU {
+			b.product = int8Product(stored)
+		}
+		return head.output(b).Named("output")
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -63,12 +90,6 @@ func Open(ctx context.Context, config Config) (*Encoder, error) {
 }
 
 func (e *Encoder) readSettings(ctx context.Context, files *modelFiles, config Config) error {
-	if err := files.readJSON(ctx, "config.json", &e.architecture); err != nil {
-		return err
-	}
-	if err := e.architecture.check(); err != nil {
-		return files.unusable("%v", err)
-	}
 	last := e.architecture.Layers
 	if config.Layers < 0 || config.Layers > last {
 		return fault.Inputf("the model %s has no layer %d: choose one from 1 to %d", config.Model, config.Layers, last)
@@ -123,7 +144,7 @@ func (m *modelFiles) readOptional(ctx context.Context, name string, v any) error
 	return nil
 }
 
-func (m *modelFiles) marshal(ctx context.Context, output *onnx.Value) (*onnx.Model, error) {
+func (m *modelFiles) marshal(ctx context.Context, output func(onnx.WeightSource) *onnx.Value) (*onnx.Model, error) {
 	path, err := m.model.File(ctx, "model.safetensors")
 	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, hub.ErrUnreachable) {
 		err = fmt.Errorf("%w\nWeights in other formats can be converted with save_pretrained of transformers", err)
@@ -140,11 +161,12 @@ func (m *modelFiles) marshal(ctx context.Context, output *onnx.Value) (*onnx.Mod
 	if err != nil {
 		return nil, m.unusable("%v", err)
 	}
-	weights, err := safetensors.Open(f, size)
+	file, err := safetensors.Open(f, size)
 	if err != nil {
 		return nil, m.unusable("%s: %v", path, err)
 	}
-	graph, err := onnx.Marshal(weightsOf(weights), output)
+	stored := weightsOf(file)
+	graph, err := onnx.Marshal(stored, output(stored))
 	if err != nil {
 		return nil, m.unusable("%s: %v", path, err)
 	}
