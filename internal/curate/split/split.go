@@ -1,9 +1,10 @@
-// Package split deals the pairs of one corpus to the training, development and test splits, so that no sentence
-// is in two of them.
+// Package split deals the pairs of a corpus to the training, development and test splits, so that no sentence is in
+// two of them.
 //
-// A cluster is a set of sentences that pairs have joined. A pair of two new sentences starts a cluster, in a split
-// that a seeded hash picks. A pair that touches one split joins it, and a pair that touches two is dropped. Each
-// answer depends on the earlier pairs alone, so appending pairs changes none of the earlier answers.
+// A cluster is a set of sentences that pairs have joined. Within one input, a pair of two new sentences starts a
+// cluster, in a split that a seeded hash picks. A pair that touches one split joins it, and a pair that touches two
+// is dropped. So a pair's split depends only on the earlier pairs of its own input. Another input can have the pair
+// dropped, but never moved, and this is why rows may be appended to any input.
 package split
 
 import (
@@ -16,7 +17,7 @@ import (
 // Split is where a pair goes.
 type Split uint8
 
-// The splits.
+// These are the splits.
 const (
 	Train Split = iota
 	Dev
@@ -24,141 +25,90 @@ const (
 	splits
 )
 
-// Cause says in plain words why a pair is dropped. It is empty for a pair that is kept.
-type Cause string
-
-// The causes.
-const (
-	Bridge      Cause = "its sentences are already in two different splits"
-	HeldOutFull Cause = "its cluster is held out, and has all the pairs that one held-out cluster may have"
-	TrainFull   Cause = "its cluster has already given training as many pairs as one cluster may"
-)
-
-// A held-out cluster takes pairs until it has minHeldOutPairs, or one in heldOutParts of its split if that is more.
-// Its later pairs cannot go to training, whose sentences they would leak, so they are dropped.
-const (
-	minHeldOutPairs = 10
-	heldOutParts    = 50
-)
-
-// maxBoost bounds how much likelier than its share a split that lags is to get a new cluster.
-const maxBoost = 8
-
 // Config holds the settings of a split.
 type Config struct {
 	// DevShare and TestShare are shares of the kept pairs. Neither is negative, and their sum is below 1.
 	DevShare, TestShare float64
-	// MaxClusterPairs, unless it is 0, is the number of training pairs at which a cluster takes no more. Clusters
-	// that a later pair joins keep what each has given.
-	MaxClusterPairs int
-	Seed            uint64
+	Seed                uint64
+}
+
+// Pair is what a Splitter needs to know of a pair.
+type Pair struct {
+	Source, Target xxh3.Uint128 // These are equal for sentences that are the same.
+	// Group names the pair's group, if its input has groups. A row that is appended to such an input changes earlier
+	// pairs, so their split depends on this name alone.
+	Group string
 }
 
 // Splitter places pairs in the order of the corpus. It is not safe for concurrent use.
 type Splitter struct {
-	config    Config
-	sentences map[xxh3.Uint128]uint32 // the cluster that each joined
-	clusters  []cluster
-	kept      [splits]int // pairs of the current input
-}
-
-// cluster is a node of a union-find forest. Only a root's count is current.
-type cluster struct {
-	parent uint32
-	pairs  uint32 // those that were kept
-	split  Split
+	config Config
+	inputs uint64  // the number of the current input
+	own    *forest // of the current input
+	all    *forest
 }
 
 // New returns a Splitter that has seen no pair.
 func New(config Config) *Splitter {
-	return &Splitter{config: config, sentences: map[xxh3.Uint128]uint32{}}
+	return &Splitter{config: config, own: newForest(), all: newForest()}
 }
 
-// StartInput says that the next pairs come from another input. Each input then gives its own shares, and pairs
-// that are appended to one input move those of a later one only if their clusters touch.
-func (s *Splitter) StartInput() { s.kept = [splits]int{} }
-
-// Place takes the identities of the next pair's sentences, and returns its split or the cause for dropping it.
-// Unless that is Bridge, even a dropped pair joins its cluster, whose split is returned.
-func (s *Splitter) Place(source, target xxh3.Uint128) (Split, Cause) {
-	a, sourceSeen := s.clusterOf(source)
-	b, targetSeen := s.clusterOf(target)
-	switch {
-	case !sourceSeen && !targetSeen:
-		a = uint32(len(s.clusters))
-		s.clusters = append(s.clusters, cluster{parent: a, split: s.draw(source, target)})
-	case !sourceSeen:
-		a = b
-	case !targetSeen:
-	case s.clusters[a].split != s.clusters[b].split:
-		return Train, Bridge
-	case a != b:
-		a = s.merge(a, b)
-	}
-	s.sentences[source] = a
-	s.sentences[target] = a
-
-	c := &s.clusters[a]
-	cause := s.refusal(c)
-	if cause == "" {
-		c.pairs++
-		s.kept[c.split]++
-	}
-	return c.split, cause
+// StartInput says that the next pairs come from another input.
+func (s *Splitter) StartInput() {
+	s.inputs++
+	s.own = newForest()
 }
 
-// clusterOf returns the root of a sentence's cluster, and halves the path to it.
-func (s *Splitter) clusterOf(sentence xxh3.Uint128) (root uint32, seen bool) {
-	root, seen = s.sentences[sentence]
-	for seen && s.clusters[root].parent != root {
-		grandparent := s.clusters[s.clusters[root].parent].parent
-		s.clusters[root].parent = grandparent
-		root = grandparent
+// Place returns the split of the next pair, and the cause if the pair must be dropped.
+func (s *Splitter) Place(p Pair) (Split, Cause) {
+	if p.Group != "" {
+		split := pick(xxh3.HashStringSeed(p.Group, s.config.Seed), s.config.DevShare, s.config.TestShare)
+		// The group is a member of its cluster, so that even the pairs which share no sentence count together.
+		group := xxh3.HashString128Seed("group\t"+p.Group, s.inputs)
+		return split, s.all.add(split, p.Source, p.Target, group)
 	}
-	return root, seen
+	split, touches := s.own.splitOf(p.Source, p.Target)
+	if !touches {
+		source := p.Source.Bytes()
+		target := p.Target.Bytes()
+		hash := xxh3.HashSeed(slices.Concat(source[:], target[:]), s.config.Seed)
+		split = pick(hash, s.chance(Dev, s.config.DevShare), s.chance(Test, s.config.TestShare))
+	}
+	if cause := s.own.add(split, p.Source, p.Target); cause != "" {
+		return split, cause
+	}
+	return split, s.all.add(split, p.Source, p.Target)
 }
 
-func (s *Splitter) merge(a, b uint32) (root uint32) {
-	if s.clusters[a].pairs < s.clusters[b].pairs {
-		a, b = b, a
-	}
-	s.clusters[b].parent = a
-	s.clusters[a].pairs += s.clusters[b].pairs
-	return a
+// Cluster numbers the cluster of a sentence of a kept pair. Later pairs may join clusters, so ask after the last.
+func (s *Splitter) Cluster(sentence xxh3.Uint128) uint32 {
+	root, _ := s.all.rootOf(sentence)
+	return root
 }
 
-func (s *Splitter) refusal(c *cluster) Cause {
-	switch {
-	case c.split != Train && int(c.pairs) >= max(minHeldOutPairs, s.kept[c.split]/heldOutParts):
-		return HeldOutFull
-	case c.split == Train && s.config.MaxClusterPairs > 0 && int(c.pairs) >= s.config.MaxClusterPairs:
-		return TrainFull
-	}
-	return ""
-}
-
-// draw picks the split of a new cluster. The two held-out splits take opposite ends of the hash's range, so that
-// neither shifts the other's part.
-func (s *Splitter) draw(source, target xxh3.Uint128) Split {
-	first := source.Bytes()
-	second := target.Bytes()
-	hash := xxh3.HashSeed(slices.Concat(first[:], second[:]), s.config.Seed)
+// pick turns a hash into a split. The two held-out splits take opposite ends of its range, so that neither shifts
+// the other's part.
+func pick(hash uint64, devChance, testChance float64) Split {
 	point := float64(hash>>11) / (1 << 53)
 	switch {
-	case point < s.chance(Test, s.config.TestShare):
+	case point < testChance:
 		return Test
-	case 1-point <= s.chance(Dev, s.config.DevShare):
+	case 1-point <= devChance:
 		return Dev
 	}
 	return Train
 }
 
+// maxBoost bounds how much likelier than its share a split that lags is to get a new cluster.
+const maxBoost = 8
+
 // chance returns how likely a held-out split is to get a new cluster. The share itself would give too few pairs:
 // training clusters merge and grow, where a held-out one loses its bridges and is capped. So the chance rises while
 // the split is behind its share, and falls while it is ahead.
 func (s *Splitter) chance(split Split, share float64) float64 {
+	kept := s.own.kept
 	// The conversion forbids a fused multiply-add, which would round differently on some processors.
-	due := float64(share * float64(s.kept[Train]+s.kept[Dev]+s.kept[Test]))
-	lag := (due - float64(s.kept[split])) / math.Sqrt(1+due/4)
+	due := float64(share * float64(kept[Train]+kept[Dev]+kept[Test]))
+	lag := (due - float64(kept[split])) / math.Sqrt(1+due/4)
 	return share * min(max(1+lag, 0), maxBoost)
 }

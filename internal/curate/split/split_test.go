@@ -1,7 +1,6 @@
 package split
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -24,7 +23,7 @@ func identity(sentence int) xxh3.Uint128 { return xxh3.HashString128(strconv.Ito
 func placeAll(s *Splitter, pairs []pair) []answer {
 	answers := make([]answer, len(pairs))
 	for i, p := range pairs {
-		answers[i].split, answers[i].cause = s.Place(identity(p[0]), identity(p[1]))
+		answers[i].split, answers[i].cause = s.Place(Pair{Source: identity(p[0]), Target: identity(p[1])})
 	}
 	return answers
 }
@@ -50,47 +49,25 @@ func randomPairs(rng *rand.Rand, count int) []pair {
 	return pairs
 }
 
-func ExampleSplitter() {
-	s := New(Config{MaxClusterPairs: 1})
-	a, b, c := xxh3.HashString128("a"), xxh3.HashString128("b"), xxh3.HashString128("c")
-	split, _ := s.Place(a, b)
-	_, cause := s.Place(b, c)
-	fmt.Println(split == Train, cause)
-	// Output: true its cluster has already given training as many pairs as one cluster may
-}
-
 // naiveSplitter labels each sentence with its cluster, and counts a cluster's pairs anew each time.
 type naiveSplitter struct {
-	maxTrain int
-	cluster  map[int]int
-	split    map[int]Split
-	kept     []pair
+	cluster map[int]int
+	split   map[int]Split
+	kept    []pair
 }
 
-// place takes the split that the pair gets if it starts a cluster.
-func (n *naiveSplitter) place(p pair, drawn Split) answer {
-	var touched []Split
+func (n *naiveSplitter) place(p pair, split Split) Cause {
+	touched := map[int]bool{}
 	for _, sentence := range p {
-		if split, ok := n.split[sentence]; ok {
-			touched = append(touched, split)
-		} else {
-			n.cluster[sentence] = sentence
-		}
-	}
-	if len(slices.Compact(slices.Clone(touched))) == 2 {
-		return answer{Train, Bridge}
-	}
-	split := append(touched, drawn)[0]
-	n.split[p[0]], n.split[p[1]] = split, split
-	joined, absorbed := n.cluster[p[0]], n.cluster[p[1]]
-	for sentence, cluster := range n.cluster {
-		if cluster == absorbed {
-			n.cluster[sentence] = joined
+		if own, ok := n.split[sentence]; ok && own != split {
+			return Bridge
+		} else if ok {
+			touched[n.cluster[sentence]] = true
 		}
 	}
 	inCluster, inSplit := 0, 0
 	for _, earlier := range n.kept {
-		if n.cluster[earlier[0]] == joined {
+		if touched[n.cluster[earlier[0]]] {
 			inCluster++
 		}
 		if n.split[earlier[0]] == split {
@@ -98,40 +75,42 @@ func (n *naiveSplitter) place(p pair, drawn Split) answer {
 		}
 	}
 	if split != Train && inCluster >= max(minHeldOutPairs, inSplit/heldOutParts) {
-		return answer{split, HeldOutFull}
-	}
-	if split == Train && n.maxTrain > 0 && inCluster >= n.maxTrain {
-		return answer{split, TrainFull}
+		return HeldOutFull
 	}
 	n.kept = append(n.kept, p)
-	return answer{split, ""}
+	for sentence, cluster := range n.cluster {
+		if touched[cluster] {
+			n.cluster[sentence] = len(n.kept)
+		}
+	}
+	for _, sentence := range p {
+		n.cluster[sentence], n.split[sentence] = len(n.kept), split
+	}
+	return ""
 }
 
-func TestPlacesAgreeWithNaiveClustersAndShareNoSentence(t *testing.T) {
+func TestPlacesAgreeWithNaiveClusters(t *testing.T) {
 	causes := map[Cause]int{}
 	for seed := range uint64(40) {
 		rng := rand.New(rand.NewPCG(seed, 1))
-		config := Config{rng.Float64() / 3, rng.Float64() / 3, 5 * rng.IntN(3), seed}
+		s := New(Config{rng.Float64() / 3, rng.Float64() / 3, seed})
 		pairs := randomPairs(rng, 300)
-		naive := naiveSplitter{maxTrain: config.MaxClusterPairs, cluster: map[int]int{}, split: map[int]Split{}}
-		splitOf := map[int]Split{}
-		for i, got := range placeAll(New(config), pairs) {
-			if want := naive.place(pairs[i], got.split); got != want {
-				t.Fatalf("seed %d, pair %d: got %v, want %v", seed, i, got, want)
+		naive := naiveSplitter{cluster: map[int]int{}, split: map[int]Split{}}
+		for i, got := range placeAll(s, pairs) {
+			if want := naive.place(pairs[i], got.split); got.cause != want {
+				t.Fatalf("seed %d, pair %d: got %v, want %q", seed, i, got, want)
 			}
 			causes[got.cause]++
-			if got.cause != "" {
-				continue
-			}
-			for _, sentence := range pairs[i] {
-				if earlier, ok := splitOf[sentence]; ok && earlier != got.split {
-					t.Fatalf("seed %d: sentence %d is in two splits", seed, sentence)
+		}
+		for _, a := range naive.kept {
+			for _, b := range naive.kept {
+				if got := s.Cluster(identity(a[0])) == s.Cluster(identity(b[1])); got != (naive.cluster[a[0]] == naive.cluster[b[1]]) {
+					t.Fatalf("seed %d: for %v and %v, being in one cluster is %v", seed, a, b, got)
 				}
-				splitOf[sentence] = got.split
 			}
 		}
 	}
-	if len(causes) != 4 {
+	if len(causes) != 3 {
 		t.Errorf("some outcome never came up: %v", causes)
 	}
 }
@@ -149,20 +128,57 @@ func TestTheSeedAndTheEarlierPairsAloneDecide(t *testing.T) {
 	}
 }
 
-func TestAppendingToOneInputLeavesAnUnrelatedOneAlone(t *testing.T) {
+func TestAppendingToOneInputMovesNoPairOfAnother(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 3))
 	first, second := randomPairs(rng, 2000), randomPairs(rng, 2000)
-	for i, p := range second {
-		second[i] = pair{-1 - p[0], -1 - p[1]}
-	}
 	placeSecond := func(first []pair) []answer {
 		s := New(Config{DevShare: 0.05, TestShare: 0.1})
-		placeAll(s, first)
+		answers := placeAll(s, first)
 		s.StartInput()
-		return placeAll(s, second)
+		answers = append(answers, placeAll(s, second)...)
+		splitOf := map[int]Split{}
+		for i, p := range slices.Concat(first, second) {
+			for _, sentence := range p {
+				if answers[i].cause != "" {
+					continue
+				}
+				if earlier, ok := splitOf[sentence]; ok && earlier != answers[i].split {
+					t.Fatalf("sentence %d is in two splits", sentence)
+				}
+				splitOf[sentence] = answers[i].split
+			}
+		}
+		return answers[len(first):]
 	}
-	if !slices.Equal(placeSecond(first[:1000]), placeSecond(first)) {
-		t.Error("pairs of the second input moved")
+	before, after := placeSecond(first[:500]), placeSecond(first)
+	if slices.Equal(before, after) {
+		t.Error("the inputs do not touch, so this shows nothing")
+	}
+	for i := range before {
+		if before[i].split != after[i].split {
+			t.Errorf("pair %d moved from %v to %v", i, before[i], after[i])
+		}
+	}
+}
+
+func TestAGroupHasOneSplitAndCountsAsOneCluster(t *testing.T) {
+	s := New(Config{TestShare: 0.5})
+	heldOut := 0
+	for group := range 20 {
+		var answers []answer
+		for i := range 30 {
+			first := 100*group + 2*i
+			split, cause := s.Place(Pair{identity(first), identity(first + 1), strconv.Itoa(group)})
+			answers = append(answers, answer{split, cause})
+		}
+		counts, _ := keptCounts(answers)
+		if counts != [splits]int{Train: 30} && counts != [splits]int{Test: minHeldOutPairs} {
+			t.Errorf("group %d has the pairs %v", group, counts)
+		}
+		heldOut += min(counts[Test], 1)
+	}
+	if heldOut < 5 || heldOut > 15 {
+		t.Errorf("%d of 20 groups are held out", heldOut)
 	}
 }
 
