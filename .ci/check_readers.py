@@ -24,11 +24,11 @@ Row = dict[str, Any]
 
 TEXT, TEXTS = pa.string(), pa.list_(pa.string())
 COLUMNS = {
-    **dict.fromkeys(["id", "source", "target", "source_tree", "target_tree", "conditions_from"], TEXT),
+    **dict.fromkeys(["id", "source", "target", "source_tree", "target_tree", "conditions_from", "corpus"], TEXT),
     **dict.fromkeys(["pos", "lct", "lct_truncated", "template", "exemplar", "exemplar_by_pos"], TEXT),
     **dict.fromkeys(["source_tokens", "target_tokens", "synonyms"], TEXTS),
     **dict.fromkeys(["keywords_tfidf", "keywords_textrank", "keywords_keybert"], TEXTS),
-    **dict.fromkeys(["exemplar_distance", "exemplar_by_pos_distance"], pa.float32()),
+    **dict.fromkeys(["exemplar_distance", "exemplar_by_pos_distance", "meaning"], pa.float32()),
     "synonym_positions": pa.list_(pa.int32()),
     "synonym_labels": pa.list_(pa.bool_()),
 }
@@ -60,9 +60,15 @@ def check_shards(build: Path, shards: list[Row], cache: str) -> pa.Table:
         table.validate(full=True)
         expect(f"the rows of {path}", table.num_rows, shard["rows"])
         expect(f"the types of {path}", {name: table.schema.field(name).type for name in COLUMNS}, COLUMNS)
-        expect(f"Dataset.from_file of {path}", datasets.Dataset.from_file(path).to_list(), table.to_pylist())
         tables.append(table)
     whole = pa.concat_tables(tables)
+    if not pa.types.is_null(whole["metadata"].type):
+        # datasets has no maps, so docs/shards.md has it load such a build without that column.
+        expect("the type of metadata", whole["metadata"].type, pa.map_(TEXT, TEXT))
+        expect("the rows in datasets", len(datasets.Dataset(whole.drop_columns("metadata"))), whole.num_rows)
+        return whole
+    for path, table in zip(paths, tables, strict=True):
+        expect(f"Dataset.from_file of {path}", datasets.Dataset.from_file(path).to_list(), table.to_pylist())
     loaded = datasets.load_dataset("arrow", data_files=paths, split="train", cache_dir=cache)
     expect("load_dataset", loaded.to_list(), whole.to_pylist())
     return whole
@@ -83,7 +89,9 @@ def check_exports(program: str, build: Path, split: str, table: pa.Table) -> Non
     for row in want:
         parts = [row["source"], " ".join(row["keywords_tfidf"]), row["exemplar"]]
         row |= {"input": " [SEP] ".join(part or "[NONE]" for part in parts), "output": row["target"]}
-    schema = table.schema.append(pa.field("input", TEXT)).append(pa.field("output", TEXT))
+    # The columns of the first release keep their places.
+    at = table.schema.get_field_index("meaning")
+    schema = table.schema.insert(at, pa.field("output", TEXT)).insert(at, pa.field("input", TEXT))
 
     def export(form: str) -> bytes:
         return run(program, "export", build, "--split", split, "--format", form, "--conditions", "tfidf,exemplar")

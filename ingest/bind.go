@@ -33,7 +33,7 @@ func (c *Corpus) bind(l *layout) error {
 	if c.spec.givesText() {
 		l.noteTags()
 	}
-	return nil
+	return l.findKept(c.options.KeepColumns)
 }
 
 // namedColumns returns the roles by the header's names, and whether the header is a known one.

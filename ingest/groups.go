@@ -8,7 +8,6 @@ import (
 	"iter"
 	"os"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -88,7 +87,7 @@ func (c *Corpus) readGroups(ctx context.Context, yield func(*pair) bool) error {
 	return cmp.Or(err, sortErr)
 }
 
-// members yields each usable sentence with its group. Without a column for that, each row is a group.
+// members yields each usable sentence with its group.
 func (c *Corpus) members(ctx context.Context) iter.Seq2[string, error] {
 	return sequence(func(yield func(string) bool) error {
 		var count uint64
@@ -97,11 +96,7 @@ func (c *Corpus) members(ctx context.Context) iter.Seq2[string, error] {
 				return true
 			}
 			count++
-			key := groupKey(p.from.cell(c.layout.columns[group]))
-			if key == "" {
-				key = strconv.Itoa(p.from.index)
-			}
-			hash := xxh3.HashString128(key).Bytes()
+			hash := xxh3.HashString128(p.Group).Bytes()
 			return yield(string(hash[:]) + sortableNumber(count) + p.Source)
 		})
 	})

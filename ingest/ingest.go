@@ -33,6 +33,7 @@ type Description struct {
 	Sheet       string   `json:"sheet,omitempty"`
 	Header      []string `json:"header,omitempty"`
 	Columns     []Column `json:"columns,omitempty"`
+	Kept        []string `json:"kept,omitempty"` // the names in Options.KeepColumns that the input has
 	Notes       []string `json:"notes,omitempty"`
 }
 
@@ -64,6 +65,9 @@ type Row struct {
 	Source, Target         string // These are never empty unless the row is rejected.
 	Exemplar               string
 	SourceTree, TargetTree string // These hold brackets as written.
+
+	Group    string // Group is the same for all pairs of a group, and empty in an input without groups.
+	Metadata string // Metadata is a JSON object of strings, if the input has one of Options.KeepColumns.
 
 	Status Status
 	Reason string // Reason says why the row is not usable.
@@ -115,6 +119,9 @@ func Open(ctx context.Context, input Input, options Options) (*Corpus, error) {
 		return nil, err
 	}
 	c.layout.describe(&c.about)
+	for _, kept := range c.layout.kept {
+		c.about.Kept = append(c.about.Kept, kept.name)
+	}
 	return c, nil
 }
 

@@ -33,6 +33,8 @@ type layout struct {
 	needed int
 	// origin is the column of an export that says whether the exemplar is the row's own.
 	origin int
+	// kept holds the columns of Options.KeepColumns.
+	kept []keptColumn
 
 	escapes escapes
 	notes   []string

@@ -39,17 +39,22 @@ type Options struct {
 
 	// StripInstruction is taken off the start or the end of each source that has it, such as a user's turn in a chat.
 	StripInstruction string
+
+	// KeepColumns lists, with commas between them, the names or numbers of the columns that go into Row.Metadata.
+	// Those that an input lacks are left out, with a note.
+	KeepColumns string
 }
 
 // These are the options as errors name them.
 const (
-	columnsOption    fault.Setting = "ingest.Options.Columns"
-	minScoreOption   fault.Setting = "ingest.Options.MinScore"
-	encodingOption   fault.Setting = "ingest.Options.Encoding"
-	delimiterOption  fault.Setting = "ingest.Options.Delimiter"
-	quotingOption    fault.Setting = "ingest.Options.Quoting"
-	sheetOption      fault.Setting = "ingest.Options.Sheet"
-	groupPairsOption fault.Setting = "ingest.Options.GroupPairs"
+	columnsOption     fault.Setting = "ingest.Options.Columns"
+	minScoreOption    fault.Setting = "ingest.Options.MinScore"
+	encodingOption    fault.Setting = "ingest.Options.Encoding"
+	delimiterOption   fault.Setting = "ingest.Options.Delimiter"
+	quotingOption     fault.Setting = "ingest.Options.Quoting"
+	sheetOption       fault.Setting = "ingest.Options.Sheet"
+	groupPairsOption  fault.Setting = "ingest.Options.GroupPairs"
+	keepColumnsOption fault.Setting = "ingest.Options.KeepColumns"
 )
 
 func (o Options) check() error {

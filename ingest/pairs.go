@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -35,6 +36,10 @@ func (c *Corpus) appendPairs(pairs []pair, r record) []pair {
 	l := &c.layout
 	p := pair{Row: Row{File: c.fileName, Line: r.line}, from: r}
 	problem := cmp.Or(r.problem, l.checkLength(r), l.checkOtherCells(r))
+	if problem != "" {
+		return append(pairs, p.rejected(problem))
+	}
+	p.Metadata, problem = l.metadata(r)
 	if problem != "" {
 		return append(pairs, p.rejected(problem))
 	}
@@ -72,7 +77,12 @@ func (c *Corpus) appendPairs(pairs []pair, r record) []pair {
 // appendSentences appends the sentences of a row in a file of groups.
 func (c *Corpus) appendSentences(pairs []pair, p pair) []pair {
 	l := &c.layout
-	if l.columns[group] != absent && groupKey(p.from.cell(l.columns[group])) == "" {
+	// Without a column for the group, each row is one.
+	p.Group = strconv.Itoa(p.from.index)
+	if l.columns[group] != absent {
+		p.Group = groupKey(p.from.cell(l.columns[group]))
+	}
+	if p.Group == "" {
 		return append(pairs, p.rejected("the group is empty"))
 	}
 	start := len(pairs)

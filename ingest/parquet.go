@@ -66,6 +66,9 @@ func (c *Corpus) openParquet(ctx context.Context, files []File) error {
 	if c.options.MinScore == nil {
 		used[score] = absent
 	}
+	for _, kept := range c.layout.kept {
+		used = append(used, kept.column)
+	}
 	c.records = func(ctx context.Context) records {
 		return sequence(func(yield func(record) bool) error { return readParts(ctx, parts, used, yield) })
 	}

@@ -43,6 +43,36 @@ type Config struct {
 	Workers int       // 0 for one a core
 	Stdin   io.Reader // what the input "-" reads; os.Stdin if nil
 	Log     io.Writer // receives notes and progress, if set
+
+	// Corpora are further training inputs, after those of Train, which may then be empty.
+	Corpora []Corpus
+	// BothDirections follows each training pair with its reverse.
+	BothDirections bool
+
+	// Filters lists any of "junk", "trivial", "meaning", "near-leaks" and "near-duplicates", or "all".
+	Filters []string
+	// MinMeaning is the least score that "meaning" keeps. NearOverlap is the least Jaccard overlap of near sentences.
+	MinMeaning, NearOverlap float64
+	// These are folders or Hugging Face names that replace the models of "meaning". They run on the Device and the
+	// Library of KeyBERT.
+	EmbeddingModel, EntailmentModel string
+	// A run fails if a filter drops more than its share of the training rows. The keys are the filters' reasons,
+	// such as shard.ReasonJunk.
+	MaxFiltered map[string]float64
+
+	// These shares of the training input are held out, by clusters of connected sentences. Rule.Seed picks them.
+	DevShare, TestShare float64
+	// MaxClusterPairs, unless it is 0, is the most pairs that one such cluster gives to training.
+	MaxClusterPairs int
+}
+
+// Corpus is a part of the training input that has settings of its own.
+type Corpus = struct {
+	Name    string   // for the column corpus; it may be empty
+	Inputs  []string // as in Config.Train
+	Reading ingest.Options
+	// Weight says how often training draws one of its rows. It must be above 0. The rows of Config.Train have 1.
+	Weight float64
 }
 
 // DefaultConfig returns the usual settings, without inputs and output.

@@ -40,8 +40,8 @@ func Prepare(ctx context.Context, config Config) (*Result, error) {
 
 // Index is Prepare for plain sentences: it publishes a build that has an exemplar index and no shards. The inputs
 // in Train have a sentence on each line, or with Paragraphs running text, and the manifest counts sentences as
-// training rows. Dev, Test and Exemplars must be empty. The settings of columns, keywords, synonyms, shards and
-// leaks are ignored.
+// training rows. Dev, Test, Exemplars, Corpora and the settings of filters and shares must be empty. Those of
+// columns, keywords, synonyms, shards and leaks are ignored.
 func Index(ctx context.Context, config Config) (*Result, error) {
 	return resultOf(prepare.BuildIndex(ctx, prepare.Config(config)))
 }

@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,9 +34,10 @@ type Manifest struct {
 	Settings      json.RawMessage `json:"settings"`             // a JSON object
 	Inputs        []Input         `json:"inputs"`
 	Fingerprints  Fingerprints    `json:"fingerprints"`
-	Shards        []Shard         `json:"shards"` // within a split, in the order of the input
-	Files         []File          `json:"files"`  // all but the shards and the manifest
-	Counts        Counts          `json:"counts"` // of the training input
+	Shards        []Shard         `json:"shards"`            // within a split, in the order of the input
+	Files         []File          `json:"files"`             // all but the shards and the manifest
+	Counts        Counts          `json:"counts"`            // of the training input
+	Corpora       []Corpus        `json:"corpora,omitempty"` // the parts of the training input, if it is a mix
 	DevCounts     Counts          `json:"dev_counts,omitzero"`
 	TestCounts    Counts          `json:"test_counts,omitzero"`
 	Index         IndexSize       `json:"index"`
@@ -48,6 +50,17 @@ type Input struct {
 	Files    []File            `json:"files"`              // with their paths as they were given
 	Detected map[string]string `json:"detected,omitempty"` // such as format, encoding and columns
 }
+
+// Corpus is one part of a mixed training input. The training rows are in the order of the corpora.
+type Corpus struct {
+	Name   string   `json:"name,omitempty"`
+	Inputs []string `json:"inputs"`
+	Weight float64  `json:"weight"` // how often training draws one of its rows, against those of the others
+	Counts Counts   `json:"counts"`
+}
+
+// Label returns the corpus's name, or its inputs if it has none.
+func (c Corpus) Label() string { return cmp.Or(c.Name, strings.Join(c.Inputs, ", ")) }
 
 // Fingerprints name the resources that a build was made with.
 type Fingerprints struct {
@@ -81,6 +94,13 @@ type Counts struct {
 	Leaked        int64 `json:"leaked"`
 	Identical     int64 `json:"identical"`
 	Duplicate     int64 `json:"duplicate"`
+	Junk          int64 `json:"junk"`
+	Trivial       int64 `json:"trivial"`
+	Unfaithful    int64 `json:"unfaithful"`
+	NearLeaked    int64 `json:"near_leaked"`
+	NearDuplicate int64 `json:"near_duplicate"`
+	ClusterFull   int64 `json:"cluster_full"`
+	SplitOff      int64 `json:"split_off"` // held out: the dev or test counts have it as read and kept
 	Kept          int64 `json:"kept"`
 }
 
@@ -91,6 +111,12 @@ const (
 	ReasonLeaked        = "leaked"
 	ReasonIdentical     = "identical"
 	ReasonDuplicate     = "duplicate"
+	ReasonJunk          = "junk"
+	ReasonTrivial       = "trivial"
+	ReasonUnfaithful    = "unfaithful"
+	ReasonNearLeaked    = "near_leaked"
+	ReasonNearDuplicate = "near_duplicate"
+	ReasonClusterFull   = "cluster_full"
 )
 
 // IndexSize is the size of the exemplar dictionary.

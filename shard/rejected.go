@@ -17,6 +17,10 @@ type Rejection struct {
 	Reason string `json:"reason"`
 	Detail string `json:"detail"` // the cause, in words
 	Text   string `json:"text"`
+
+	ID      string   `json:"id,omitempty"`      // what it would have been; only a pair that was parsed has one
+	Corpus  string   `json:"corpus,omitempty"`  // as in Row
+	Meaning *float32 `json:"meaning,omitempty"` // as in Row
 }
 
 // Rejections returns the rows that were left out, after checking the file's hash. There are none if

@@ -52,6 +52,13 @@ type Row struct {
 	Synonyms         []string `json:"synonyms"`
 	SynonymPositions []int32  `json:"synonym_positions"`
 	SynonymLabels    []bool   `json:"synonym_labels"`
+
+	// Meaning says from 0 to 1 how surely the two sides say the same thing. It is nil if that filter was not run.
+	Meaning *float32 `json:"meaning" null:"Meaning" added:"true"`
+	// Corpus is the name of the row's corpus, if it has one.
+	Corpus string `json:"corpus" null:"Corpus" added:"true"`
+	// Metadata holds the user's own columns. It is nil in a build that keeps none.
+	Metadata map[string]string `json:"metadata" null:"Metadata" added:"true"`
 }
 
 var columns = table.Of[Row]()

@@ -26,7 +26,7 @@ type Writer struct {
 	hash     hash.Hash
 	size     byteCount
 	buffered *bufio.Writer
-	stream   *ipc.Writer
+	stream   *ipc.Writer // nil until the first row, which decides the schema
 	batch    *table.Batch[Row]
 	rows     int64
 	methods  [3]bool // which of the keyword columns are not null
@@ -43,14 +43,22 @@ func (c *byteCount) Write(p []byte) (int, error) {
 
 // NewWriter returns a Writer to w, which needs no buffer.
 func NewWriter(w io.Writer) *Writer {
-	sw := &Writer{hash: sha256.New(), batch: columns.NewBatch()}
+	sw := &Writer{hash: sha256.New()}
 	sw.buffered = bufio.NewWriterSize(io.MultiWriter(w, sw.hash, &sw.size), 64<<10)
-	sw.stream = ipc.NewWriter(sw.buffered, ipc.WithSchema(columns.Schema()))
 	return sw
 }
 
+func (w *Writer) start(first *Row) {
+	if w.stream == nil {
+		own := columns.For(first)
+		w.batch = own.NewBatch()
+		w.stream = ipc.NewWriter(w.buffered, ipc.WithSchema(own.Schema()))
+	}
+}
+
 // Write adds a copy of the row. It refuses text that is not UTF-8, a distance that is not finite,
-// and a list of keywords that is nil in some rows of the shard and not in others.
+// a list of keywords that is nil in some rows of the shard and not in others, and metadata if the
+// first row's is nil.
 func (w *Writer) Write(row *Row) error {
 	if w.err != nil {
 		return w.err
@@ -70,6 +78,7 @@ func (w *Writer) add(row *Row) error {
 			"where a method finds nothing, give an empty slice, not nil")
 	}
 	w.methods = methods
+	w.start(row)
 	if err := w.batch.Append(row); err != nil {
 		return err
 	}
@@ -94,6 +103,7 @@ func (w *Writer) Finish() (Shard, error) {
 }
 
 func (w *Writer) end() error {
+	w.start(&Row{})
 	if err := w.batch.Flush(w.stream.Write); err != nil {
 		return err
 	}

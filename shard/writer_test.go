@@ -86,6 +86,10 @@ func randomRow(t *rapid.T, methods []bool) shard.Row {
 			*keywords = texts()
 		}
 	}
+	row.Corpus, row.Meaning = text(), rapid.Ptr(rapid.Float32Range(0, 1), true).Draw(t, "meaning")
+	if methods[3] {
+		row.Metadata = rapid.MapOfN(rapid.StringN(0, 4, -1), rapid.StringN(0, 4, -1), 0, 3).Draw(t, "metadata")
+	}
 	return row
 }
 
@@ -93,7 +97,7 @@ func TestRoundTrip(t *testing.T) {
 	dir := t.TempDir()
 	for seed := range 60 {
 		want := rapid.Custom(func(t *rapid.T) (rows []shard.Row) {
-			methods := rapid.SliceOfN(rapid.Bool(), 3, 3).Draw(t, "methods")
+			methods := rapid.SliceOfN(rapid.Bool(), 4, 4).Draw(t, "methods")
 			for range seed % 20 {
 				rows = append(rows, randomRow(t, methods))
 			}
@@ -214,8 +218,16 @@ func TestNullsInJSON(t *testing.T) {
 	want := `{"id":"","source":"a<b","target":"","source_tokens":[],"target_tokens":[],"source_tree":null,"target_tree":null,` +
 		`"pos":"","lct":null,"lct_truncated":null,"template":"","conditions_from":"","exemplar":null,"exemplar_distance":null,` +
 		`"exemplar_by_pos":"c","exemplar_by_pos_distance":0.0,"keywords_tfidf":[],"keywords_textrank":null,"keywords_keybert":null,` +
-		`"synonyms":[],"synonym_positions":[],"synonym_labels":[]}`
+		`"synonyms":[],"synonym_positions":[],"synonym_labels":[],"meaning":null,"corpus":null,"metadata":null}`
 	if string(got) != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestMetadataCannotBeginAfterTheFirstRow(t *testing.T) {
+	w := shard.NewWriter(new(bytes.Buffer))
+	must(t, w.Write(&shard.Row{}))
+	if err := w.Write(&shard.Row{Metadata: map[string]string{"site": "news"}}); err == nil {
+		t.Error("metadata was lost without an error")
 	}
 }

@@ -85,6 +85,9 @@ func (r *run) open(ctx context.Context) error {
 	t := feed.Task{Conditions: set, Drop: r.DropConditions, Predicts: r.PredictKeywords, Vocabulary: r.model.Vocabulary}
 	t.MaxWords = cmp.Or(r.KEPN.MaxWords, r.KEPN.preset().maxWords[r.model.Recipe.Language])
 	r.stream = &feed.Stream{Build: r.build, Task: t, Size: r.BatchSize, Seed: r.Seed}
+	for i, share := range feed.Shares(r.build.Manifest.Corpora) {
+		r.log.Printf("%.1f%% of the pairs are drawn from %s", 100*share, r.build.Manifest.Corpora[i].Label())
+	}
 	if err := r.loadDev(t); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/model/feed"
 	"github.com/phrasemill/phrasemill/internal/model/modeldir"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -102,6 +103,9 @@ func (r *run) settings() (settings map[string]json.RawMessage, err error) {
 	shards := sha256.New()
 	for _, s := range slices.Concat(r.build.Shards(shard.Train), r.build.Shards(shard.Dev)) {
 		shards.Write([]byte(s.Split + s.SHA256))
+	}
+	if feed.IsMix(r.build.Manifest) {
+		shards.Write(fmt.Append(nil, feed.Shares(r.build.Manifest.Corpora)))
 	}
 	data, err := json.Marshal(struct {
 		Config

@@ -73,6 +73,11 @@ func diff(cmd *cobra.Command, args []string) error {
 	for _, split := range d.Splits {
 		p.splitDiff(split)
 	}
+	for _, corpus := range d.Corpora {
+		p.heading(fmt.Sprintf("corpus %s: kept %d of %s",
+			corpus.Corpus, corpus.NewCounts.Kept, cli.Plural(corpus.NewCounts.Read, "row")))
+		p.changedCounts(corpus.OldCounts, corpus.NewCounts)
+	}
 	return p.Print(cmd)
 }
 
@@ -96,16 +101,7 @@ func openNamedBuild(dir, name string) (*shard.Build, error) {
 func (p *page) splitDiff(s inspect.SplitDiff) {
 	p.Linef("")
 	p.Linef("%s: %d added, %d removed, %d changed, %d unchanged", s.Split, s.Added, s.Removed, s.Changed, s.Unchanged)
-	count := func(name string, before, after int64) {
-		if before != after {
-			p.Linef("  %-15s %d to %d (%+d)", name, before, after, after-before)
-		}
-	}
-	count("read", s.OldCounts.Read, s.NewCounts.Read)
-	for _, reason := range reasons.All {
-		count(reason.Name, *reason.Count(&s.OldCounts), *reason.Count(&s.NewCounts))
-	}
-	count("kept", s.OldCounts.Kept, s.NewCounts.Kept)
+	p.changedCounts(s.OldCounts, s.NewCounts)
 	for _, column := range slices.Sorted(maps.Keys(s.Columns)) {
 		p.Linef("  %s changed in %s", column, cli.Plural(s.Columns[column], "row"))
 	}
@@ -115,5 +111,17 @@ func (p *page) splitDiff(s inspect.SplitDiff) {
 			detail = strings.Join(sample.Columns, ", ")
 		}
 		p.Linef("  %-8s %s  %s", sample.Kind, sample.ID, detail)
+	}
+}
+
+func (p *page) changedCounts(before, after shard.Counts) {
+	count := func(name string, before, after int64) {
+		if before != after {
+			p.Linef("  %-15s %d to %d (%+d)", name, before, after, after-before)
+		}
+	}
+	count("read", before.Read, after.Read)
+	for _, fate := range reasons.Fates() {
+		count(fate.Name, *fate.Count(&before), *fate.Count(&after))
 	}
 }

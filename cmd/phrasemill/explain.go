@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,10 +17,11 @@ import (
 func explainCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "explain DIR ID",
-		Short: "Show where a row came from, and how its conditions were chosen",
+		Short: "Show where a row came from and how its conditions were chosen, or why it was left out",
 		Long: `Show one row: its file and line, its trees, why it got its exemplars, and the scores of its keywords.
-ID is the row's id column, or enough of its start. DIR is an output folder or the folder of one build.`,
-		Example: `  phrasemill explain out 3fa94c1e`,
+For a row that was left out, show the reason. ID is the row's id, enough of its start, or FILE:LINE.
+DIR is an output folder or the folder of one build.`,
+		Example: "  phrasemill explain out 3fa94c1e\n  phrasemill explain out pairs.tsv:17",
 		Args:    cobra.ExactArgs(2),
 		RunE:    explain,
 	}
@@ -38,18 +41,54 @@ func explain(cmd *cobra.Command, args []string) error {
 		return cli.PrintJSON(cmd.OutOrStdout(), e)
 	}
 	var p page
+	if e.Row != nil {
+		p.keptRow(e)
+	}
+	for i, r := range e.LeftOut {
+		if i > 0 || e.Row != nil {
+			p.Linef("")
+		}
+		p.leftOutRow(r)
+	}
+	return p.Print(cmd)
+}
+
+func (p *page) leftOutRow(r shard.Rejection) {
+	p.Linef("A row of %s:%d was left out as %s", r.File, r.Line, r.Reason)
+	p.field("why", r.Detail)
+	name := "text"
+	for cell := range strings.SplitSeq(r.Text, "\t") {
+		p.field(name, cell)
+		name = ""
+	}
+	p.curation(r.Meaning, r.Corpus)
+}
+
+func (p *page) curation(meaning *float32, corpus string) {
+	if meaning != nil {
+		p.field("meaning", fmt.Sprintf("%.3f", *meaning))
+	}
+	if corpus != "" {
+		p.field("corpus", corpus)
+	}
+}
+
+func (p *page) keptRow(e *inspect.Explanation) {
 	p.Linef("Row %s of the %s split, from %s:%d", e.Row.ID, e.Split, e.File, e.Line)
 	p.field("source", e.Row.Source)
 	p.field("", cmp.Or(e.Row.SourceTree, strings.Join(e.Row.SourceTokens, " ")))
 	p.field("target", e.Row.Target)
 	p.field("", cmp.Or(e.Row.TargetTree, strings.Join(e.Row.TargetTokens, " ")))
 	p.field("template", fmt.Sprintf("%s (from the %s)", e.Row.Template, e.Row.ConditionsFrom))
+	p.curation(e.Row.Meaning, e.Row.Corpus)
+	for _, name := range slices.Sorted(maps.Keys(e.Row.Metadata)) {
+		p.field("metadata", name+": "+e.Row.Metadata[name])
+	}
 	for _, choice := range e.Exemplars {
 		p.exemplarChoice(choice)
 	}
 	p.keywordScores(e.Keywords)
-	p.synonyms(&e.Row)
-	return p.Print(cmd)
+	p.synonyms(e.Row)
 }
 
 func (p *page) field(name, value string) { p.Linef("  %-11s %s", name, value) }

@@ -3,7 +3,9 @@ package main
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -11,6 +13,8 @@ import (
 	"github.com/phrasemill/phrasemill/internal/nn/ortlib"
 	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
 )
+
+var hubVariable = regexp.MustCompile(`(?i)^HF_|^SSL_CERT_|_proxy$`)
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"phrasemill": main})
@@ -36,6 +40,12 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			for _, name := range []string{"HOME", "XDG_CACHE_HOME", ortlib.Variable} {
 				env.Setenv(name, os.Getenv(name))
+			}
+			// These say how this machine reaches Hugging Face.
+			for _, variable := range os.Environ() {
+				if name, value, _ := strings.Cut(variable, "="); hubVariable.MatchString(name) {
+					env.Setenv(name, value)
+				}
 			}
 			return nil
 		},

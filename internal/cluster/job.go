@@ -34,8 +34,14 @@ func newJobSpec(w *prepare.Workspace, build string) (*jobSpec, error) {
 	}
 	spec := &jobSpec{Config: w.Config, Job: w.Job, Thesaurus: thesaurus, Tasks: map[string][]pieceSpan{}, Build: build}
 	useLocalParts(&spec.Config, prepare.Config{})
-	spec.Config.KeyBERT.Model, err = absoluteIfFolder(spec.Config.KeyBERT.Model)
-	return spec, err
+	config := &spec.Config
+	for _, model := range []*string{&config.KeyBERT.Model, &config.EmbeddingModel, &config.EntailmentModel} {
+		*model, err = absoluteIfFolder(*model)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return spec, nil
 }
 
 // useLocalParts replaces the settings that belong to one process or machine by those of local.

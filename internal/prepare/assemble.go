@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -93,12 +94,21 @@ func writeRows(ctx context.Context, w *Workspace, parts []part, writer *shard.Wr
 	}
 	maker := rowMaker{
 		config: &w.Config, thesaurus: w.Tools.thesaurus, frequencies: &m.frequencies,
-		searchedByTree: m.dictionary.NumKeys(sse.Truncated) > 0,
+		corpusNames: w.Job.CorpusNames, searchedByTree: m.dictionary.NumKeys(sse.Truncated) > 0,
+	}
+	load := w.candidatesWithoutPlaces
+	if len(w.Config.Corpora) > 0 || w.Config.keepsColumns() {
+		load = w.candidates
 	}
 	for _, p := range parts {
-		pairs, err := w.keptPairs(ctx, p.chunk)
+		rows, err := load(ctx, p.chunk)
 		if err != nil {
 			return err
+		}
+		rows = onlyKept(p.chunk, rows)
+		pairs := make([]parsedPair, len(rows))
+		for i := range rows {
+			pairs[i] = *rows[i].parsedPair
 		}
 		found, _, err := w.exemplars(m, p.chunk, pairs)
 		if err != nil {
@@ -109,7 +119,7 @@ func writeRows(ctx context.Context, w *Workspace, parts []part, writer *shard.Wr
 			return err
 		}
 		for i := p.from; i < p.to; i++ {
-			row := maker.row(&pairs[i], found[sse.Truncated][i], found[sse.POS][i])
+			row := maker.row(&rows[i], found[sse.Truncated][i], found[sse.POS][i])
 			row.KeywordsKeyBERT = ranked[i]
 			if err := writer.Write(&row); err != nil {
 				return err
@@ -126,12 +136,13 @@ type rowMaker struct {
 	config         *Config
 	thesaurus      synonyms.Thesaurus
 	frequencies    *keywords.Frequencies
+	corpusNames    []string
 	searchedByTree bool // the dictionary has trees
 
 	source, target []syntax.Token // memory that one row leaves to the next
 }
 
-func (m *rowMaker) row(p *parsedPair, byTree, byPOS sse.Match) shard.Row {
+func (m *rowMaker) row(p *candidate, byTree, byPOS sse.Match) shard.Row {
 	m.source = p.source.tokens(m.source)
 	m.target = p.target.tokens(m.target)
 	shape, shapeTokens, from := &p.target, m.target, shard.FromTarget
@@ -144,7 +155,7 @@ func (m *rowMaker) row(p *parsedPair, byTree, byPOS sse.Match) shard.Row {
 	}
 	found := synonyms.Find(m.thesaurus, m.source, m.config.MaxSynonyms)
 	row := shard.Row{
-		ID:     rowID(p),
+		ID:     rowID(p.parsedPair),
 		Source: p.source.text, SourceTokens: syntax.Words(m.source), SourceTree: p.source.tree,
 		Target: p.target.text, TargetTokens: syntax.Words(m.target), TargetTree: p.target.tree,
 
@@ -155,6 +166,13 @@ func (m *rowMaker) row(p *parsedPair, byTree, byPOS sse.Match) shard.Row {
 		ExemplarByPOS: byPOS.Text, ExemplarByPOSDistance: float32(byPOS.Distance()),
 
 		Synonyms: found.Synonyms, SynonymPositions: found.Positions, SynonymLabels: found.Labels,
+
+		Meaning: p.meaning.score, Corpus: m.corpusNames[p.input],
+	}
+	if m.config.keepsColumns() {
+		row.Metadata = map[string]string{}
+		// This fails only for the empty text of an input that has none of the columns.
+		_ = json.Unmarshal([]byte(p.metadata), &row.Metadata)
 	}
 	candidates := keywords.Candidates(m.target, m.source)
 	if m.config.uses(methodTFIDF) {

@@ -17,7 +17,7 @@ type chunk struct {
 	Places    extent // where each row is from, and the rows that are not usable
 	ParseKey  cache.Key
 
-	// The screen stage sets these.
+	// The screen stage sets these. For the rows that it splits off, it adds copies of the chunk with another Split.
 	Kept     []byte // 1 for each pair that passed, else 0
 	KeptRows int
 }
@@ -70,26 +70,45 @@ type origin struct {
 	input, line int
 }
 
-// place is a row's origin and, if it is left out, why. Places are kept apart from the pairs, so that a row which
-// only moves leaves the cache keys alone.
+// place is what is known of a row besides its pair. Places are kept apart from the pairs, so that a row which only
+// moves leaves the cache keys alone.
 type place struct {
 	origin
+	group, metadata string // as in ingest.Row
+	// These are set if ingest left the row out, which then has no pair.
 	reason, cause, text string
 }
 
 func (e *encoder) place(p place) {
 	e.number(p.input)
 	e.number(p.line)
-	e.text(p.reason)
-	e.text(p.cause)
-	e.text(p.text)
+	for _, field := range [...]string{p.group, p.metadata, p.reason, p.cause, p.text} {
+		e.text(field)
+	}
 }
 
 func (c *chunk) readPlaces(spool io.ReaderAt) ([]place, error) {
 	d, err := c.Places.read(spool)
 	places := make([]place, 0, c.Rows)
 	for d.more() {
-		places = append(places, place{origin{d.number(), d.number()}, d.text(), d.text(), d.text()})
+		places = append(places, place{origin{d.number(), d.number()}, d.text(), d.text(), d.text(), d.text(), d.text()})
 	}
 	return places, err
+}
+
+// pairPlaces returns the places of the rows that have a pair.
+func (c *chunk) pairPlaces(spool io.ReaderAt) ([]place, error) {
+	places, err := c.readPlaces(spool)
+	return slices.DeleteFunc(places, func(at place) bool { return at.reason != "" }), err
+}
+
+// onlyKept takes an item for each of a chunk's pairs, and drops in place those of the pairs that were left out.
+func onlyKept[T any](c *chunk, items []T) []T {
+	kept := items[:0]
+	for i := range items {
+		if c.Kept[i] == 1 {
+			kept = append(kept, items[i])
+		}
+	}
+	return kept
 }

@@ -2,17 +2,18 @@ package prepare
 
 import (
 	"cmp"
-	"encoding/json"
 	"io"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/phrasemill/phrasemill/ingest"
+	"github.com/phrasemill/phrasemill/internal/builds/reasons"
+	"github.com/phrasemill/phrasemill/internal/curate/meaning"
+	"github.com/phrasemill/phrasemill/internal/curate/near"
 	"github.com/phrasemill/phrasemill/internal/fault"
-	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/parse"
+	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"
 	"github.com/phrasemill/phrasemill/synonyms"
 )
@@ -39,6 +40,25 @@ type Config struct {
 	Workers          int
 	Stdin            io.Reader
 	Log              io.Writer
+
+	Corpora        []Corpus
+	BothDirections bool
+
+	Filters                         []string
+	MinMeaning, NearOverlap         float64
+	EmbeddingModel, EntailmentModel string
+	MaxFiltered                     map[string]float64
+
+	DevShare, TestShare float64
+	MaxClusterPairs     int
+}
+
+// Corpus is pipeline.Corpus.
+type Corpus = struct {
+	Name    string
+	Inputs  []string
+	Reading ingest.Options
+	Weight  float64
 }
 
 // These are the settings that errors name.
@@ -59,6 +79,14 @@ const (
 	settingMaxRejectedRows  fault.Setting = "pipeline.Config.MaxRejectedRows"
 	settingMaxShrink        fault.Setting = "pipeline.Config.MaxShrink"
 	settingWorkers          fault.Setting = "pipeline.Config.Workers"
+	settingKeepColumns      fault.Setting = "pipeline.Config.Reading.KeepColumns"
+	settingCorpora          fault.Setting = "pipeline.Config.Corpora"
+	settingFilters          fault.Setting = "pipeline.Config.Filters"
+	settingMinMeaning       fault.Setting = "pipeline.Config.MinMeaning"
+	settingNearOverlap      fault.Setting = "pipeline.Config.NearOverlap"
+	settingDevShare         fault.Setting = "pipeline.Config.DevShare"
+	settingTestShare        fault.Setting = "pipeline.Config.TestShare"
+	settingMaxClusterPairs  fault.Setting = "pipeline.Config.MaxClusterPairs"
 )
 
 // These are the keyword methods.
@@ -75,6 +103,9 @@ const (
 	leaksFail = "fail"
 )
 
+// allFilters stands in Config.Filters for every optional filter.
+const allFilters = "all"
+
 const maxWorkers = 1024
 
 // DefaultConfig returns the usual settings, without inputs and output.
@@ -88,6 +119,8 @@ func DefaultConfig() Config {
 		MaxRejectedShare: 0.05,
 		MaxRejectedRows:  20,
 		MaxShrink:        1,
+		MinMeaning:       meaning.DefaultThreshold,
+		NearOverlap:      near.DefaultThreshold,
 	}
 }
 
@@ -95,93 +128,26 @@ func (c *Config) uses(method string) bool { return slices.Contains(c.Keywords, m
 
 func (c *Config) workers() int { return min(cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), maxWorkers) }
 
-func (c *Config) check() error {
+// drops reports whether the filter of an optional reason is asked for.
+func (c *Config) drops(reason string) bool {
+	return slices.Contains(c.Filters, allFilters) || slices.Contains(c.Filters, reasons.Named(reason).Filter)
+}
+
+func (c *Config) findsNearCopies() bool {
+	return c.drops(shard.ReasonNearLeaked) || c.drops(shard.ReasonNearDuplicate)
+}
+
+func (c *Config) splitsOff() bool { return c.DevShare+c.TestShare > 0 }
+
+// corpora returns the training input. Train, if it has any, is the first corpus.
+func (c *Config) corpora() []Corpus {
 	if len(c.Train) == 0 {
-		return fault.Inputf("no input: name a file to read")
+		return c.Corpora
 	}
-	if c.Output == "" {
-		return fault.Inputf("no output folder: name one with %s", settingOutput)
-	}
-	errs := []error{
-		oneOf(settingLang, cmp.Or(c.Lang, "en"), string(language.English), string(language.Chinese)),
-		oneOf(settingLeaks, c.Leaks, leaksDrop, leaksKeep, leaksFail),
-		fromZeroToOne(settingMaxOverlap, c.Rule.MaxOverlap),
-		fromZeroToOne(settingMaxRejectedShare, c.MaxRejectedShare),
-		fromZeroToOne(settingMaxShrink, c.MaxShrink),
-		fromZeroToOne(settingDiversity, c.KeyBERT.Diversity),
-		AtLeast(settingMaxRejectedRows, c.MaxRejectedRows, 0),
-		AtLeast(settingMaxSynonyms, c.MaxSynonyms, 0),
-		AtLeast(settingShardRows, c.ShardRows, 1),
-		AtLeast(settingWorkers, c.Workers, 0),
-	}
-	for _, method := range c.Keywords {
-		errs = append(errs, oneOf(settingKeywords, method, methodTFIDF, methodTextRank, methodKeyBERT))
-	}
-	return cmp.Or(errs...)
+	return append([]Corpus{{Inputs: c.Train, Reading: c.Reading, Weight: 1}}, c.Corpora...)
 }
 
-func oneOf(setting fault.Setting, value string, allowed ...string) error {
-	if slices.Contains(allowed, value) {
-		return nil
-	}
-	return fault.Inputf("%s is %q; it takes %s", setting, value, strings.Join(allowed, ", "))
-}
-
-func fromZeroToOne(setting fault.Setting, value float64) error {
-	if 0 <= value && value <= 1 {
-		return nil
-	}
-	return fault.Inputf("%s is %g; it takes a number from 0 to 1", setting, value)
-}
-
-// AtLeast refuses a setting that is too small.
-func AtLeast(setting fault.Setting, value, least int) error {
-	if value >= least {
-		return nil
-	}
-	return fault.Inputf("%s is %d; it must be %d or more", setting, value, least)
-}
-
-// settings returns what the manifest records of the config: all that a build's content depends on, and so not the
-// workers or the gates. A change in any of these makes a new build.
-func (c *Config) settings(indexOnly bool) (json.RawMessage, error) {
-	settings := map[string]any{
-		"inputs":      c.Train,
-		"lang":        c.Lang,
-		"sse":         "guarded",
-		"max_overlap": c.Rule.MaxOverlap,
-		"seed":        c.Rule.Seed,
-	}
-	setIf := func(given bool, name string, value any) {
-		if given {
-			settings[name] = value
-		}
-	}
-	setIf(c.Rule.Paper, "sse", "paper")
-	setIf(c.Reading.Encoding != "", "encoding", c.Reading.Encoding)
-	if indexOnly {
-		settings["paragraphs"] = c.Paragraphs
-		return json.Marshal(settings)
-	}
-	settings["keywords"] = append([]string{}, slices.Compact(slices.Sorted(slices.Values(c.Keywords)))...)
-	settings["max_synonyms"] = c.MaxSynonyms
-	settings["shard_rows"] = c.ShardRows
-	settings["leaks"] = c.Leaks
-	setIf(len(c.Dev) > 0, "dev", c.Dev)
-	setIf(len(c.Test) > 0, "test", c.Test)
-	setIf(c.Reading.Columns != "", "columns", c.Reading.Columns)
-	setIf(c.Reading.Delimiter != "", "delimiter", c.Reading.Delimiter)
-	setIf(c.Reading.Quoting != "", "quoting", c.Reading.Quoting)
-	setIf(c.Reading.Sheet != "", "sheet", c.Reading.Sheet)
-	setIf(c.Reading.GroupPairs != "", "group_pairs", c.Reading.GroupPairs)
-	setIf(c.Reading.StripInstruction != "", "strip_instruction", c.Reading.StripInstruction)
-	setIf(c.Reading.MinScore != nil, "min_score", c.Reading.MinScore)
-	setIf(c.Exemplars != "", "exemplars", c.Exemplars)
-	setIf(c.uses(methodKeyBERT), "keybert_model", cmp.Or(c.KeyBERT.Model, keywords.DefaultKeyBERTModel))
-	setIf(c.uses(methodKeyBERT), "keybert_mmr", c.KeyBERT.Diversity)
-	data, err := json.Marshal(settings)
-	if err != nil {
-		return nil, fault.Inputf("%s must be a finite number: %w", settingMinScore, err)
-	}
-	return data, nil
+func (c *Config) keepsColumns() bool {
+	keeps := func(corpus Corpus) bool { return corpus.Reading.KeepColumns != "" }
+	return c.Reading.KeepColumns != "" || slices.ContainsFunc(c.Corpora, keeps)
 }

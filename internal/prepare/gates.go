@@ -24,12 +24,13 @@ func gateError(format string, args ...any) error {
 
 // checkGates applies the gates to the screened rows. If one fails, the list of the rows that were left out is saved
 // where the user can read it.
-func (r *run) checkGates(ctx context.Context) error {
+func (r *run) checkGates(ctx context.Context, found leaks) error {
 	config := &r.workspace.Config
 	draft := &shard.Build{Dir: r.draft.Path, Manifest: r.manifest}
 	err := cmp.Or(
-		checkLeaks(config, draft),
+		checkLeaks(config, found),
 		checkRejected(config, draft),
+		checkFiltered(config, draft),
 		checkKept(draft),
 		checkShrinking(config, r.baseline(), r.manifest),
 	)
@@ -47,11 +48,37 @@ func pointTo(err error, leftOut string) error {
 	return fmt.Errorf("%w\nThe rows that were left out are in %s", err, leftOut)
 }
 
-func checkLeaks(config *Config, build *shard.Build) error {
-	leaked := build.Manifest.Counts.Leaked
-	if leaked > 0 && config.Leaks == leaksFail {
-		return gateError("%d training pairs leak: they share a sentence with the dev or test split (%s fail)%s",
-			leaked, settingLeaks, firstLeftOut(build, shard.Train, shard.ReasonLeaked))
+// leaks counts the rows of the training input that share a sentence with a development or test file.
+type leaks struct {
+	count int
+	first string // its place and cause
+}
+
+func (l *leaks) add(where, cause string) {
+	if l.count == 0 {
+		l.first = where + ": " + cause
+	}
+	l.count++
+}
+
+func checkLeaks(config *Config, found leaks) error {
+	if found.count > 0 && config.Leaks == leaksFail {
+		return gateError("%d training pairs leak: they share a sentence with the dev or test split (%s fail); "+
+			"the first is %s", found.count, settingLeaks, found.first)
+	}
+	return nil
+}
+
+func checkFiltered(config *Config, build *shard.Build) error {
+	counts := &build.Manifest.Counts
+	for _, reason := range reasons.Optional() {
+		limit, isSet := config.MaxFiltered[reason.Name]
+		dropped := *reason.Count(counts)
+		if share := float64(dropped) / float64(counts.Read); isSet && share > limit {
+			return gateError("%d of %d train rows (%.1f%%) were left out as %s, which is over %s %g%s",
+				dropped, counts.Read, 100*share, reason.Name, reason.Gate(), limit,
+				firstLeftOut(build, shard.Train, reason.Name))
+		}
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ var ingestStage = Stage{Name: "ingest", coordinate: func(ctx context.Context, r 
 			return err
 		}
 	}
-	return saveAttempt(r.env.Cache, r.workspace.Job.Chunks)
+	return saveAttempt(r.workspace)
 }}
 
 // readInputs is the part of the stage that a dry run does too.
@@ -39,16 +39,21 @@ func (r *run) readInputs(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if err := checkKeptColumns(r.inputs); err != nil {
+		return err
+	}
 	r.manifest.Inputs = describeInputs(r.inputs)
 	for i, in := range r.inputs {
 		w.Log.Printf("%s: %s", in.name(), summarize(r.manifest.Inputs[i].Detected))
+		w.Job.CorpusNames = append(w.Job.CorpusNames, in.partName)
 	}
 	if r.guessedLang && w.Tools.analyser.Language == language.Chinese {
 		w.Log.Printf("the text is Chinese, so it is read as with --lang zh")
 	}
 	c := cutter{
 		analyser: w.Tools.analyser, checksLanguage: r.guessedLang, paragraphs: w.Config.Paragraphs,
-		maxRows: r.env.MaxChunkRows, spool: r.spool, warn: r.warn, progress: w.Log.Start("ingest", "rows", 0),
+		bothDirections: w.Config.BothDirections, maxRows: r.env.MaxChunkRows,
+		spool: r.spool, warn: r.warn, progress: w.Log.Start("ingest", "rows", 0),
 	}
 	w.Job.Chunks, err = c.cut(ctx, r.inputs)
 	return err
@@ -78,6 +83,7 @@ type cutter struct {
 	analyser       *language.Analyser
 	checksLanguage bool
 	paragraphs     bool // plain text is split into sentences
+	bothDirections bool
 	maxRows        int
 	spool          spoolWriter
 	warn           warner
@@ -131,18 +137,32 @@ func (c *cutter) addInput(ctx context.Context, number int, in *input) error {
 		if err := c.addRow(number, &row); err != nil {
 			return err
 		}
-		if row.Status == ingest.Usable {
-			usable++
-			if c.checksLanguage && language.Guess(row.Source) != lang {
-				foreign++
+		if row.Status != ingest.Usable {
+			continue
+		}
+		usable++
+		if c.checksLanguage && language.Guess(row.Source) != lang {
+			foreign++
+		}
+		if c.bothDirections && in.split == shard.Train {
+			if err := c.addRow(number, reversed(row)); err != nil {
+				return err
 			}
 		}
-		c.progress.Add(1)
 	}
 	return checkLanguage(in, lang, foreign, usable, c.warn)
 }
 
+// reversed exchanges the sides of a row. Its own exemplar shows the shape of the old target, so that is left out.
+func reversed(row ingest.Row) *ingest.Row {
+	row.Source, row.Target = row.Target, row.Source
+	row.SourceTree, row.TargetTree = row.TargetTree, row.SourceTree
+	row.Exemplar = ""
+	return &row
+}
+
 func (c *cutter) addRow(input int, row *ingest.Row) error {
+	c.progress.Add(1)
 	at := place{origin: origin{input, row.Line}}
 	boundary := false
 	switch row.Status {
@@ -155,6 +175,7 @@ func (c *cutter) addRow(input int, row *ingest.Row) error {
 			at.reason, at.cause = shard.ReasonRejected, problem
 		}
 	case ingest.Usable:
+		at.group, at.metadata = row.Group, row.Metadata
 		start := len(c.pairs)
 		c.pairs.pair(pair{row.Source, row.Target, row.Exemplar, row.SourceTree, row.TargetTree})
 		c.open.Rows++

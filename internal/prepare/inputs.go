@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -21,6 +22,8 @@ import (
 type input struct {
 	ingest.Input
 	split     string
+	part      int // of a training input: its place among Config.corpora
+	partName  string
 	hashed    []shard.File
 	options   ingest.Options
 	plainText bool           // it has sentences, and not pairs
@@ -30,27 +33,67 @@ type input struct {
 // findInputs expands the inputs and hashes their files. The held-out splits come first, since the training rows
 // are screened against them.
 func findInputs(ctx context.Context, expander *ingest.Expander, config *Config, plainText bool) ([]*input, error) {
-	names := map[string][]string{shard.Dev: config.Dev, shard.Test: config.Test, shard.Train: config.Train}
 	var inputs []*input
-	for _, split := range []string{shard.Dev, shard.Test, shard.Train} {
-		expanded, err := expander.Expand(ctx, names[split]...)
+	add := func(names []string, like input) error {
+		expanded, err := expander.Expand(ctx, names...)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, found := range expanded {
-			in := &input{Input: found, split: split, options: config.Reading, plainText: plainText}
-			in.options.HeldOut = split != shard.Train
+			in := like
+			in.Input, in.plainText = found, plainText
+			in.options.HeldOut = in.split != shard.Train
 			for _, file := range found.Files {
 				sum, err := hashInput(file)
 				if err != nil || ctx.Err() != nil {
-					return nil, Interrupted(ctx, err)
+					return Interrupted(ctx, err)
 				}
 				in.hashed = append(in.hashed, shard.File{Path: validName(file.Name), Size: file.Size, SHA256: sum})
 			}
-			inputs = append(inputs, in)
+			inputs = append(inputs, &in)
+		}
+		return nil
+	}
+	if err := add(config.Dev, input{split: shard.Dev, options: config.Reading}); err != nil {
+		return nil, err
+	}
+	if err := add(config.Test, input{split: shard.Test, options: config.Reading}); err != nil {
+		return nil, err
+	}
+	for i, corpus := range config.corpora() {
+		like := input{split: shard.Train, options: corpus.Reading, part: i, partName: corpus.Name}
+		if err := add(corpus.Inputs, like); err != nil {
+			return nil, err
 		}
 	}
 	return inputs, nil
+}
+
+// checkKeptColumns refuses a column to keep that no input has, since its name must be mistyped. The inputs are open.
+func checkKeptColumns(inputs []*input) error {
+	found := map[string]bool{"": true}
+	for _, in := range inputs {
+		for _, name := range in.corpus.Description().Kept {
+			found[name] = true
+		}
+	}
+	for _, in := range inputs {
+		about := in.corpus.Description()
+		if in.plainText || in.split != shard.Train || about.Format == "empty" {
+			continue
+		}
+		for name := range strings.SplitSeq(in.options.KeepColumns, ",") {
+			if name = strings.TrimSpace(name); found[name] {
+				continue
+			}
+			columns := "has no header, so give a column's number"
+			if about.Header != nil {
+				columns = fmt.Sprintf("has the columns %.50q", about.Header[:min(len(about.Header), 40)])
+			}
+			return fault.Inputf("%s names %q, which no input has; %s %s", settingKeepColumns, name, in.name(), columns)
+		}
+	}
+	return nil
 }
 
 // name is what rejected.jsonl and warnings call the input: its file or folder, or its first line-aligned file.
@@ -131,6 +174,17 @@ func describeInputs(inputs []*input) []shard.Input {
 		if in.corpus != nil {
 			described[i].Detected = detected(in.corpus.Description())
 		}
+	}
+	return described
+}
+
+// describeCorpora returns the manifest's entries for the parts of a mix, with no counts yet.
+func describeCorpora(config *Config) (described []shard.Corpus) {
+	if len(config.Corpora) == 0 {
+		return nil
+	}
+	for _, corpus := range config.corpora() {
+		described = append(described, shard.Corpus{Name: corpus.Name, Inputs: corpus.Inputs, Weight: corpus.Weight})
 	}
 	return described
 }

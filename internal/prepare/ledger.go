@@ -36,16 +36,34 @@ func openLedger(dir string, inputs []*input, manifest *shard.Manifest) (_ *ledge
 	return l, nil
 }
 
-func (l *ledger) enter(split string, at place) error {
-	reasons.Add(reasons.CountsOf(l.manifest, split), at.reason)
-	reasons.Add(&l.byInput[at.input], at.reason)
-	file := l.inputs[at.input].name()
-	if at.reason == "" {
-		return l.origins.Add(split, file, at.line)
+// keep enters a row that goes to a split, which need not be that of its input.
+func (l *ledger) keep(from origin, split string) error {
+	in := l.inputs[from.input]
+	if split == in.split {
+		l.count(from, reasons.Kept)
+	} else {
+		l.count(from, reasons.SplitOff)
+		reasons.Add(reasons.CountsOf(l.manifest, split), reasons.Kept)
 	}
-	return l.rejected.Encode(shard.Rejection{
-		File: file, Line: at.line, Split: split, Reason: at.reason, Detail: at.cause, Text: at.text,
-	})
+	return l.origins.Add(split, in.name(), from.line)
+}
+
+// leaveOut enters a row that is in no shard, and adds to the rejection where it is from.
+func (l *ledger) leaveOut(from origin, rejection shard.Rejection) error {
+	in := l.inputs[from.input]
+	l.count(from, rejection.Reason)
+	rejection.File, rejection.Line = in.name(), from.line
+	rejection.Split, rejection.Corpus = in.split, in.partName
+	return l.rejected.Encode(rejection)
+}
+
+func (l *ledger) count(from origin, fate string) {
+	in := l.inputs[from.input]
+	reasons.Add(reasons.CountsOf(l.manifest, in.split), fate)
+	reasons.Add(&l.byInput[from.input], fate)
+	if in.split == shard.Train && l.manifest.Corpora != nil {
+		reasons.Add(&l.manifest.Corpora[in.part].Counts, fate)
+	}
 }
 
 // close enters the ledger's files in the manifest. It warns of one day's bad file, which is too small a part of the
@@ -58,7 +76,7 @@ func (l *ledger) close(warn warner) error {
 			warn("%s has no rows", name)
 		case 2*c.Rejected > c.Read:
 			warn("%d of the %d rows of %s were rejected", c.Rejected, c.Read, name)
-		case c.Kept == 0:
+		case c.Kept+c.SplitOff == 0:
 			warn("none of the %d rows of %s was kept", c.Read, name)
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
-
-	"github.com/phrasemill/phrasemill/internal/builds/cache"
 )
 
 // memoBytes holds about 600,000 short sentences. The last run's may take two thirds of it.
@@ -24,16 +22,9 @@ type memo struct {
 func memoOfChangedChunks(job *Job, store Cache) *memo {
 	known := new(memo)
 	known.byText, _ = simplelru.NewLRU[string, string](math.MaxInt, nil) // It refuses only a size below 1.
-	if job.LastRun.Program != Program() || job.LastRun.Parser != job.Fingerprints.Parser {
-		return known
-	}
-	unchanged := map[cache.Key]bool{}
-	for _, c := range job.Chunks {
-		unchanged[c.ParseKey] = true
-	}
-	for _, key := range job.LastRun.Parses {
-		if unchanged[key] || known.bytes >= memoBytes*2/3 {
-			continue
+	for _, key := range job.goneChunks() {
+		if known.bytes >= memoBytes*2/3 {
+			break
 		}
 		artifact, _ := store.Get(key)
 		for d := decoderOf(artifact); d.more(); {

@@ -85,6 +85,7 @@ func (r *run) describeBuild(ctx context.Context) (err error) {
 	m.Version = release.Version()
 	m.Fingerprints = w.Tools.Fingerprints
 	m.Inputs = describeInputs(r.inputs)
+	m.Corpora = describeCorpora(&w.Config)
 	m.Settings, err = w.Config.settings(m.IndexOnly)
 	if err != nil || w.Config.Exemplars == "" {
 		return err

@@ -10,8 +10,8 @@ import (
 	"github.com/phrasemill/phrasemill/internal/lang/language"
 )
 
-// split returns each sentence after its line. A line with a tilde stands for one that ingest rejected.
-func split(t *testing.T, text string, blockBytes int) (sentences []string) {
+// sentencesIn returns each sentence after its line. A line with a tilde stands for one that ingest rejected.
+func sentencesIn(t *testing.T, text string, blockBytes int) (sentences []string) {
 	t.Helper()
 	lines := func(yield func(ingest.Row, error) bool) {
 		for i, line := range strings.Split(text, "\n") {
@@ -47,14 +47,14 @@ ends here. Café é`
 		"5 Then she left", "8 It is whole.", "9 garbledIt goes on in a ~ line and ends here.", "10 Café é",
 	}
 	for _, size := range []int{blockBytes, 100, 130} {
-		if got := split(t, text, size); !slices.Equal(got, want) {
+		if got := sentencesIn(t, text, size); !slices.Equal(got, want) {
 			t.Errorf("in blocks of %d: got %q", size, got)
 		}
 	}
 }
 
 func TestTextWithoutAnEndIsNeitherHeldNorLost(t *testing.T) {
-	got := split(t, strings.Repeat("on and on\n", 30), 100)
+	got := sentencesIn(t, strings.Repeat("on and on\n", 30), 100)
 	if len(got) != 3 || strings.Count(strings.Join(got, " "), "on and on") != 30 {
 		t.Errorf("got %q", got)
 	}
@@ -64,7 +64,7 @@ func TestChineseIsSplitAtItsOwnMarksAndJoinedAcrossLines(t *testing.T) {
 	const text = "他说：“今天下雨。”我们在\n家看书！价格是3.5元吗?是的\n\n我们 喜欢\n音乐 。 你 呢 ？"
 	want := []string{"1 他说：“今天下雨。”", "1 我们在家看书！", "2 价格是3.5元吗?", "2 是的", "4 我们 喜欢 音乐 。", "5 你 呢 ？"}
 	for _, size := range []int{blockBytes, 80} {
-		if got := split(t, text, size); !slices.Equal(got, want) {
+		if got := sentencesIn(t, text, size); !slices.Equal(got, want) {
 			t.Errorf("in blocks of %d: got %q", size, got)
 		}
 	}

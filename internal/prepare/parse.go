@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/phrasemill/phrasemill/internal/builds/cache"
 	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/syntax"
@@ -24,16 +25,21 @@ var parseStage = Stage{
 		return Output{Computed: 1}, err
 	},
 	forecast: func(w *Workspace) (bool, string) {
-		var chunks, rows int
-		for _, c := range w.Job.Chunks {
-			if !w.Cache.Has(c.ParseKey) {
-				chunks++
-				rows += c.Rows
-			}
-		}
-		return chunks > 0, fmt.Sprintf("%d of %d chunks, with %d of %d rows, are not in the cache",
-			chunks, len(w.Job.Chunks), rows, Sum(everyChunk(w)))
+		return forecastChunks(w, func(c *chunk) cache.Key { return c.ParseKey })
 	},
+}
+
+// forecastChunks is the forecast of a stage that has an artifact for every chunk.
+func forecastChunks(w *Workspace, keyOf func(*chunk) cache.Key) (runs bool, why string) {
+	var chunks, rows int
+	for _, c := range w.Job.Chunks {
+		if !w.Cache.Has(keyOf(c)) {
+			chunks++
+			rows += c.Rows
+		}
+	}
+	return chunks > 0, fmt.Sprintf("%d of %d chunks, with %d of %d rows, are not in the cache",
+		chunks, len(w.Job.Chunks), rows, Sum(everyChunk(w)))
 }
 
 // parsedPair is a pair with its trees, or with the reason why it can have none.
@@ -67,13 +73,7 @@ func (w *Workspace) parsed(ctx context.Context, c *chunk) ([]parsedPair, error) 
 // keptPairs is parsed for the rows that passed the screening.
 func (w *Workspace) keptPairs(ctx context.Context, c *chunk) ([]parsedPair, error) {
 	pairs, err := w.parsed(ctx, c)
-	kept := pairs[:0]
-	for i := range pairs {
-		if c.Kept[i] == 1 {
-			kept = append(kept, pairs[i])
-		}
-	}
-	return kept, err
+	return onlyKept(c, pairs), err
 }
 
 // parseChunk returns each pair's three encoded sentences and its problem. What known holds changes only its cost.

@@ -43,18 +43,24 @@ func (r record) save(store Cache, key cache.Key) error {
 	return store.Put(key, artifact.Bytes())
 }
 
-func saveAttempt(store Cache, chunks []*chunk) error {
-	var attempt record
-	for _, c := range chunks {
-		attempt.Parses = append(attempt.Parses, c.ParseKey)
+// recordOfChunks lists the artifacts that do not depend on the screening.
+func recordOfChunks(w *Workspace) (made record) {
+	for _, c := range w.Job.Chunks {
+		made.Parses = append(made.Parses, c.ParseKey)
+		if w.Tools.scorer != nil {
+			made.Others = append(made.Others, w.Job.meaningKey(c.ParseKey))
+		}
 	}
-	return attempt.save(store, attemptKey)
+	return made
 }
 
+func saveAttempt(w *Workspace) error { return recordOfChunks(w).save(w.Cache, attemptKey) }
+
 func saveLastRun(w *Workspace, dictionary cache.Key) error {
-	last := record{Program: Program(), Parser: w.Job.Fingerprints.Parser, Rule: w.Config.Rule, Dictionary: dictionary}
+	last := recordOfChunks(w)
+	last.Program, last.Parser = Program(), w.Job.Fingerprints.Parser
+	last.Rule, last.Dictionary = w.Config.Rule, dictionary
 	for _, c := range w.Job.Chunks {
-		last.Parses = append(last.Parses, c.ParseKey)
 		last.Others = append(last.Others, exemplarsKey(c, dictionary, w.Config.Rule))
 		if w.Tools.keyBERT != nil {
 			last.Others = append(last.Others, w.Job.keyBERTKey(c))
@@ -63,13 +69,31 @@ func saveLastRun(w *Workspace, dictionary cache.Key) error {
 	return last.save(w.Cache, lastRunKey)
 }
 
+// goneChunks returns the parse keys of the last run's chunks that this run lacks, if their work is still of use.
+func (j *Job) goneChunks() (gone []cache.Key) {
+	if j.LastRun.Program != Program() || j.LastRun.Parser != j.Fingerprints.Parser {
+		return nil
+	}
+	seen := map[cache.Key]bool{}
+	for _, c := range j.Chunks {
+		seen[c.ParseKey] = true
+	}
+	for _, key := range j.LastRun.Parses {
+		if !seen[key] {
+			gone = append(gone, key)
+		}
+		seen[key] = true
+	}
+	return gone
+}
+
 // UnusedCacheFiles returns the files that the next run has no use for. It can use the artifacts of the last run, and
 // those of the latest attempt since.
 func UnusedCacheFiles(store cache.Store) ([]cache.File, error) {
 	last := loadRecord(store, lastRunKey)
 	attempt := loadRecord(store, attemptKey)
 	used := map[cache.Key]bool{lastRunKey: true, attemptKey: true, last.Dictionary: true}
-	for _, key := range slices.Concat(last.Parses, last.Others, attempt.Parses) {
+	for _, key := range slices.Concat(last.Parses, last.Others, attempt.Parses, attempt.Others) {
 		used[key] = true
 	}
 	recorded, _ := store.Written(lastRunKey)

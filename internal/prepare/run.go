@@ -60,6 +60,10 @@ func BuildIndex(ctx context.Context, config Config) (*Result, error) {
 		return nil, fault.Inputf("an index of plain sentences takes no %s, %s or %s",
 			settingDev, settingTest, settingExemplars)
 	}
+	if len(config.Corpora)+len(config.Filters)+config.MaxClusterPairs > 0 || config.splitsOff() {
+		return nil, fault.Inputf("an index of plain sentences is not mixed, filtered or split")
+	}
+	config.BothDirections = false
 	return newRun(config, Local(config.Output), true).build(ctx)
 }
 
@@ -124,7 +128,8 @@ func (r *run) build(ctx context.Context) (*Result, error) {
 // keepCurrent ends a run that has nothing to do. The gates may have been tightened since the build was made.
 func (r *run) keepCurrent(ctx context.Context) (*Result, error) {
 	build := &shard.Build{Dir: r.env.Storage.BuildPath(r.current.ID), Manifest: r.current}
-	if err := checkRejected(&r.workspace.Config, build); err != nil {
+	config := &r.workspace.Config
+	if err := cmp.Or(checkRejected(config, build), checkFiltered(config, build)); err != nil {
 		return nil, pointTo(err, build.Dir+"/"+shard.RejectedName)
 	}
 	r.workspace.Log.Printf("build %s is whole and up to date", r.current.ID)

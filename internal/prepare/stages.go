@@ -27,6 +27,7 @@ func allStages() []Phase {
 	return []Phase{
 		{ingestStage},
 		{parseStage},
+		{meaningStage},
 		{screenStage},
 		{mergeStage},
 		{keyBERTStage},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/phrasemill/phrasemill/internal/curate/meaning"
 	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/shard"
@@ -18,6 +19,7 @@ type Tools struct {
 	analyser  *language.Analyser
 	thesaurus synonyms.Thesaurus // nil where there are no synonyms
 	keyBERT   *keywords.KeyBERT  // nil unless it is among the keyword methods
+	scorer    *meaning.Scorer    // nil unless it is among the filters
 }
 
 // OpenTools opens what a config asks for. Its language must be set.
@@ -39,21 +41,44 @@ func OpenTools(ctx context.Context, config Config, indexOnly bool) (*Tools, erro
 	if t.thesaurus != nil {
 		t.Fingerprints.Thesaurus = t.thesaurus.Fingerprint()
 	}
+	if err := t.openModels(ctx, config); err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Tools) openModels(ctx context.Context, config Config) (err error) {
+	t.Fingerprints.Models = map[string]string{}
 	if config.uses(methodKeyBERT) {
 		config.KeyBERT.Log = cmp.Or(config.KeyBERT.Log, config.Log)
 		t.keyBERT, err = keywords.OpenKeyBERT(ctx, config.KeyBERT)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		t.Fingerprints.Models = map[string]string{methodKeyBERT: t.keyBERT.Fingerprint()}
+		t.Fingerprints.Models[methodKeyBERT] = t.keyBERT.Fingerprint()
 	}
-	return t, nil
+	if config.drops(shard.ReasonUnfaithful) {
+		t.scorer, err = meaning.Open(ctx, meaning.Config{
+			Language:       t.analyser.Language,
+			EmbeddingModel: config.EmbeddingModel, EntailmentModel: config.EntailmentModel,
+			Device: config.KeyBERT.Device, Library: config.KeyBERT.Library, Log: config.Log,
+		})
+		if err != nil {
+			return err
+		}
+		t.Fingerprints.Models[meaningName] = t.scorer.Fingerprint()
+	}
+	return nil
 }
 
 // Close frees the neural models.
 func (t *Tools) Close() {
 	if t.keyBERT != nil {
 		_ = t.keyBERT.Close()
+	}
+	if t.scorer != nil {
+		_ = t.scorer.Close()
 	}
 }
 

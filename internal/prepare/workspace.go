@@ -34,6 +34,7 @@ type Job struct {
 	LastRun      record
 	SpoolSize    int64
 	Chunks       []*chunk
+	CorpusNames  []string // of each input
 	Pool         []extent // the entries of Config.Exemplars
 }
 
@@ -47,6 +48,7 @@ type Cache interface {
 // Loaded is what the pieces on one machine share in memory. Each part is made by the first piece that needs it.
 type Loaded struct {
 	memo   Lazy[*memo]
+	scores Lazy[*sync.Map] // from pairHash to judgement
 	merged Lazy[*merged]
 	shards Lazy[[]plannedShard]
 }

@@ -51,6 +51,9 @@ func TestEachSettingHasAFlag(t *testing.T) {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
+		if filepath.Base(path) == "reasons.go" {
+			return nil // The settings of its gates and their flags are made from one list.
+		}
 		file, err := parser.ParseFile(files, path, nil, parser.SkipObjectResolution)
 		settings = append(settings, settingsIn(file, prefixes)...)
 		return err

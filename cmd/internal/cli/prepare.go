@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os/signal"
 	"runtime"
@@ -34,10 +35,10 @@ type prepareFlags struct {
 	config     prepare.Config
 	parser     *ParserFlags
 	runtime    *ort.Options
+	reading    *readingFlags
 	configFile string
 	sse        string
 	thesaurus  string
-	minScore   float64
 	dryRun     bool
 }
 
@@ -58,6 +59,7 @@ nothing is published.`,
 		Example: `  phrasemill prepare pairs.tsv -o out
   phrasemill prepare 'daily/*.jsonl.gz' --dev dev.tsv --test test.tsv -o out
   phrasemill prepare para-nmt-50m.txt --columns source,target,score --min-score 0.6 -o out
+  phrasemill prepare quora.tsv --filters all --dev-share 0.02 --test-share 0.02 -o out
   phrasemill prepare lcqmc.tsv --lang zh --thesaurus cilin.txt -o out
   phrasemill prepare --config nightly.toml --dry-run`,
 		RunE: f.run,
@@ -67,6 +69,7 @@ nothing is published.`,
 	f.addContentFlags(cmd.Flags())
 	cmd.Flags().StringVar(&f.config.Leaks, "leaks", f.config.Leaks,
 		"`action` on training pairs that share a sentence with dev or test: drop, keep or fail")
+	addCurationFlags(cmd.Flags(), &f.config)
 	AddGateFlags(cmd.Flags(), &f.config)
 	f.parser = AddParserFlags(cmd)
 	f.runtime = RuntimeFlags(cmd)
@@ -77,9 +80,9 @@ nothing is published.`,
 func AddRunFlags(flags *pflag.FlagSet, c *prepare.Config) {
 	flags.StringVarP(&c.Output, "output", "o", "", "the output folder `DIR`")
 	flags.IntVar(&c.Workers, "workers", 0, "cores to use (default: all)")
-	flags.StringVar(&c.Reading.Encoding, "encoding", "", "`name` of the text's encoding (default: detected)")
+	addEncodingFlag(flags, &c.Reading)
 	flags.StringVar(&c.Lang, "lang", "", "`language` of the corpus: en or zh (default: by its letters)")
-	flags.Uint64Var(&c.Rule.Seed, "seed", c.Rule.Seed, "picks among exemplars at the same distance")
+	flags.Uint64Var(&c.Rule.Seed, "seed", c.Rule.Seed, "picks among exemplars at the same distance, and the rows to hold out")
 }
 
 // addInputFlags adds the flags that say what to read and how.
@@ -90,14 +93,7 @@ func (f *prepareFlags) addInputFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&c.Test, "test", nil, "an `INPUT` of the test split; may be repeated")
 	flags.StringVar(&f.configFile, "config", "", "read settings from this TOML `FILE`; flags overrule it")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show how the inputs are read and which stages would run")
-	flags.StringVar(&c.Reading.Columns, "columns", "",
-		"roles of the columns, as a `SPEC` like source,-,target or source=q1,target=q2")
-	flags.Float64Var(&f.minScore, "min-score", 0, "leave out pairs whose score column is below this")
-	flags.StringVar(&c.Reading.Delimiter, "delimiter", "", "`character` between fields, or tab (default: detected)")
-	flags.StringVar(&c.Reading.Quoting, "quoting", "",
-		"`csv` if quotes enclose fields, none if they are text (default: detected)")
-	flags.StringVar(&c.Reading.Sheet, "sheet", "", "`name` of the sheet to read in a workbook")
-	addLayoutFlags(flags, &c.Reading)
+	f.reading = addReadingFlags(flags, &c.Reading)
 }
 
 // addContentFlags adds the flags that say what goes into the shards.
@@ -167,22 +163,28 @@ func Publish(cmd *cobra.Command, config prepare.Config, build BuildFunc) error {
 
 // resolve returns the settings that the flags and the config file give together.
 func (f *prepareFlags) resolve(cmd *cobra.Command, inputs []string) (config prepare.Config, err error) {
+	file := new(configFile)
 	if f.configFile != "" {
-		inputs, err = applyConfigFile(cmd.Flags(), f.configFile, inputs)
+		file, err = applyConfigFile(cmd.Flags(), f.configFile)
 		if err != nil {
 			return config, err
 		}
 	}
 	config = f.config
-	config.Train = inputs
+	config.Reading = f.reading.resolve()
+	config.Train = file.inputs
+	config.Corpora, err = file.corpora(config.Reading)
+	if err := cmp.Or(err, resolveCuration(cmd.Flags(), &config)); err != nil {
+		return config, err
+	}
+	if len(inputs) > 0 {
+		config.Train, config.Corpora = inputs, nil
+	}
 	config.Stdin = cmd.InOrStdin()
 	config.Log = cmd.ErrOrStderr()
 	config.KeyBERT.Device = f.runtime.Device
 	config.KeyBERT.Library = f.runtime.Library
 	config.Keywords = listOrNone(config.Keywords)
-	if cmd.Flags().Changed("min-score") {
-		config.Reading.MinScore = &f.minScore
-	}
 	for _, name := range []string{"keybert-model", "keybert-mmr"} {
 		if cmd.Flags().Changed(name) && !slices.Contains(config.Keywords, "keybert") {
 			return config, fault.Inputf("--%s needs keybert among --keywords", name)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/builds/reasons"
 	"github.com/phrasemill/phrasemill/internal/lang/language"
+	"github.com/phrasemill/phrasemill/internal/model/feed"
 	"github.com/phrasemill/phrasemill/internal/prepare"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -19,6 +20,7 @@ type resultJSON struct {
 	Counts     shard.Counts          `json:"counts"`
 	DevCounts  shard.Counts          `json:"dev_counts,omitzero"`
 	TestCounts shard.Counts          `json:"test_counts,omitzero"`
+	Corpora    []shard.Corpus        `json:"corpora,omitempty"`
 	Shards     int                   `json:"shards"`
 	Index      shard.IndexSize       `json:"index"`
 	Lang       language.Language     `json:"lang"`
@@ -33,7 +35,7 @@ func printResult(cmd *cobra.Command, r *prepare.Result) error {
 	if WantsJSON(cmd) {
 		return PrintJSON(cmd.OutOrStdout(), resultJSON{
 			Build: m.ID, Dir: r.Dir, Unchanged: r.Unchanged,
-			Counts: m.Counts, DevCounts: m.DevCounts, TestCounts: m.TestCounts,
+			Counts: m.Counts, DevCounts: m.DevCounts, TestCounts: m.TestCounts, Corpora: m.Corpora,
 			Shards: len(m.Shards), Index: m.Index, Lang: lang, Stages: r.Stages, Warnings: m.Warnings,
 		})
 	}
@@ -55,6 +57,7 @@ func printResult(cmd *cobra.Command, r *prepare.Result) error {
 		p.counts(shard.Train, m.Counts)
 		p.counts(shard.Dev, m.DevCounts)
 		p.counts(shard.Test, m.TestCounts)
+		p.corpora(m.Corpora)
 	}
 	p.Linef("")
 	keys := Plural(m.Index.POSKeys, "POS sequence")
@@ -65,7 +68,7 @@ func printResult(cmd *cobra.Command, r *prepare.Result) error {
 	if lang == language.Chinese && m.Index.TruncatedKeys == 0 {
 		p.Linef("The text is Chinese and has no trees, so exemplars go by POS. Trees can come from --parser corenlp.")
 	}
-	if m.Counts.Read+m.DevCounts.Read+m.TestCounts.Read > m.Counts.Kept+m.DevCounts.Kept+m.TestCounts.Kept {
+	if reasons.LeftOut(m.Counts)+reasons.LeftOut(m.DevCounts)+reasons.LeftOut(m.TestCounts) > 0 {
 		p.Linef("Each %s that was left out is in %s/%s.", unit, r.Dir, shard.RejectedName)
 	}
 	for _, warning := range m.Warnings {
@@ -83,11 +86,23 @@ func (p *Page) counts(split string, c shard.Counts) {
 	p.leftOut(c, "pair")
 }
 
-// leftOut adds a line for each reason that rows were left out for.
+// corpora adds a line for each part of a mix.
+func (p *Page) corpora(corpora []shard.Corpus) {
+	shares := feed.Shares(corpora)
+	for i, c := range corpora {
+		if i == 0 {
+			p.Linef("")
+		}
+		p.Linef("%s: kept %d of %s, which are %.1f%% of what training draws",
+			c.Label(), c.Counts.Kept, Plural(c.Counts.Read, "row"), 100*shares[i])
+	}
+}
+
+// leftOut adds a line for each reason that rows were not kept for.
 func (p *Page) leftOut(c shard.Counts, noun string) {
-	for _, reason := range reasons.All {
-		if rows := *reason.Count(&c); rows > 0 {
-			p.Linef("  %9d %-15s %s", rows, reason.Name, strings.Replace(reason.Meaning, "pair", noun, 1))
+	for _, fate := range reasons.Fates() {
+		if rows := *fate.Count(&c); rows > 0 && fate.Name != reasons.Kept {
+			p.Linef("  %9d %-15s %s", rows, fate.Name, strings.Replace(fate.Meaning, "pair", noun, 1))
 		}
 	}
 }

@@ -177,28 +177,44 @@ func newEncoder[R any](out *bufio.Writer, columns *table.Table[R], format string
 		add := func(row *R) error { return w.Write(columns.AppendCells(cells[:0], row)) }
 		return encoder[R]{add, out.Flush}, w.Write(cells)
 	case Parquet:
-		return newParquetEncoder(out, columns)
+		return newParquetEncoder(out, columns), nil
 	}
 	return encoder[R]{}, fault.Inputf("unknown format %q: choose %s, %s or %s", format, JSONL, TSV, Parquet)
 }
 
-func newParquetEncoder[R any](out io.Writer, columns *table.Table[R]) (encoder[R], error) {
-	// Snappy is the one codec that every reader has.
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy))
-	arrowProperties := pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema())
-	w, err := pqarrow.NewFileWriter(columns.Schema(), out, properties, arrowProperties)
-	batch := columns.NewBatch()
+func newParquetEncoder[R any](out io.Writer, columns *table.Table[R]) encoder[R] {
+	var w *pqarrow.FileWriter
+	var batch *table.Batch[R]
+	// The first row decides the schema.
+	start := func(first *R) (err error) {
+		if w != nil {
+			return nil
+		}
+		own := columns.For(first)
+		batch = own.NewBatch()
+		// Snappy is the one codec that every reader has.
+		properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy))
+		arrowProperties := pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema())
+		w, err = pqarrow.NewFileWriter(own.Schema(), out, properties, arrowProperties)
+		return err
+	}
 	add := func(row *R) error {
+		if err := start(row); err != nil {
+			return err
+		}
 		if err := batch.Append(row); err != nil || batch.Bytes() < groupBytes {
 			return err
 		}
 		return batch.Flush(w.Write)
 	}
 	finish := func() error {
+		if err := start(new(R)); err != nil {
+			return err
+		}
 		if err := batch.Flush(w.Write); err != nil {
 			return err
 		}
 		return w.Close()
 	}
-	return encoder[R]{add, finish}, err
+	return encoder[R]{add, finish}
 }

@@ -52,7 +52,7 @@ func Example() {
 	}
 	_, added, _ := strings.Cut(out.String(), `"synonym_labels":[],`)
 	fmt.Print(added)
-	// Output: "input":"Hi. [SEP] <pos:UH> <pos:.>","output":"Hello."}
+	// Output: "input":"Hi. [SEP] <pos:UH> <pos:.>","output":"Hello.","meaning":null,"corpus":null,"metadata":null}
 }
 
 func must(t *testing.T, err error) {

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -20,10 +21,18 @@ const maxSamples = 3
 
 // Difference is how one build differs from an earlier one.
 type Difference struct {
-	Old     string      `json:"old"`
-	New     string      `json:"new"`
-	Changes []string    `json:"changes"` // in how they were made
-	Splits  []SplitDiff `json:"splits"`
+	Old     string       `json:"old"`
+	New     string       `json:"new"`
+	Changes []string     `json:"changes"` // in how they were made
+	Splits  []SplitDiff  `json:"splits"`
+	Corpora []CorpusDiff `json:"corpora,omitempty"` // if either build is a mix
+}
+
+// CorpusDiff has the counts of a corpus in both builds. They are zero in a build that lacks it.
+type CorpusDiff struct {
+	Corpus    string       `json:"corpus"`
+	OldCounts shard.Counts `json:"old_counts"`
+	NewCounts shard.Counts `json:"new_counts"`
 }
 
 // SplitDiff compares the rows of a split, matched by their IDs.
@@ -66,7 +75,24 @@ func Diff(ctx context.Context, before, after *shard.Build) (*Difference, error) 
 		}
 		d.Splits = append(d.Splits, s)
 	}
+	d.Corpora = compareCorpora(before.Manifest.Corpora, after.Manifest.Corpora)
 	return d, nil
+}
+
+func compareCorpora(before, after []shard.Corpus) (diffs []CorpusDiff) {
+	before = slices.Clone(before)
+	for _, corpus := range after {
+		d := CorpusDiff{Corpus: corpus.Label(), NewCounts: corpus.Counts}
+		if i := slices.IndexFunc(before, func(old shard.Corpus) bool { return old.Label() == d.Corpus }); i >= 0 {
+			d.OldCounts = before[i].Counts
+			before = slices.Delete(before, i, i+1)
+		}
+		diffs = append(diffs, d)
+	}
+	for _, gone := range before {
+		diffs = append(diffs, CorpusDiff{Corpus: gone.Label(), OldCounts: gone.Counts})
+	}
+	return diffs
 }
 
 func eachRow(ctx context.Context, build *shard.Build, split string, use func(*shard.Row)) error {
@@ -184,6 +210,13 @@ func hashValue(v reflect.Value, seed uint64) uint64 {
 		seed++
 		for i := range v.Len() {
 			seed = hashValue(v.Index(i), seed)
+		}
+	case v.Kind() == reflect.Pointer && !v.IsNil():
+		seed = hashValue(v.Elem(), seed+1)
+	case v.Kind() == reflect.Map:
+		// A sum does not depend on the order of the entries.
+		for key, value := range v.Seq2() {
+			seed += hashValue(value, hashValue(key, 0))
 		}
 	case !v.IsZero():
 		seed++

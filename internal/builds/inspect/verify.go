@@ -57,9 +57,9 @@ func CheckCounts(m *shard.Manifest) (problems []error) {
 	}
 	for _, split := range splits {
 		c := reasons.CountsOf(m, split)
-		sum := c.Kept
-		for _, reason := range reasons.All {
-			sum += *reason.Count(c)
+		var sum int64
+		for _, fate := range reasons.Fates() {
+			sum += *fate.Count(c)
 		}
 		if sum != c.Read {
 			report("the %s counts add up to %d, and %d rows were read", split, sum, c.Read)
@@ -71,6 +71,13 @@ func CheckCounts(m *shard.Manifest) (problems []error) {
 		if !inIndex && rows[split] != c.Kept {
 			report("the %s shards have %d rows, and %d were kept", split, rows[split], c.Kept)
 		}
+	}
+	var inCorpora int64
+	for _, corpus := range m.Corpora {
+		inCorpora += corpus.Counts.Kept
+	}
+	if m.Corpora != nil && inCorpora != m.Counts.Kept {
+		report("the corpora have %d rows, and %d were kept", inCorpora, m.Counts.Kept)
 	}
 	return problems
 }
@@ -142,9 +149,9 @@ func checkRejections(build *shard.Build) (problems []error) {
 		listed[row.Split]++
 	}
 	for _, split := range splits {
-		if c := reasons.CountsOf(build.Manifest, split); listed[split] != c.Read-c.Kept {
+		if leftOut := reasons.LeftOut(*reasons.CountsOf(build.Manifest, split)); listed[split] != leftOut {
 			problems = append(problems, fmt.Errorf("%s lists %d %s rows, and %d were left out",
-				shard.RejectedName, listed[split], split, c.Read-c.Kept))
+				shard.RejectedName, listed[split], split, leftOut))
 		}
 	}
 	return problems

@@ -68,3 +68,19 @@ func Find(r io.Reader, split string, row int) (file string, line int, err error)
 	}
 	return "", 0, fmt.Errorf("%s lacks row %d of the %s split", Name, row+1, split)
 }
+
+// Locate returns the split of the first kept row from a line, and its number there. The split is "" if there is none.
+func Locate(r io.Reader, file string, line int) (split string, row int, err error) {
+	earlier := map[string]int{}
+	for decoder := json.NewDecoder(r); decoder.More(); {
+		var next run
+		if err := decoder.Decode(&next); err != nil {
+			return "", 0, fmt.Errorf("%s: %w", Name, err)
+		}
+		if next.File == file && next.Line <= line && line < next.Line+next.Rows {
+			return next.Split, earlier[next.Split] + line - next.Line, nil
+		}
+		earlier[next.Split] += next.Rows
+	}
+	return "", 0, nil
+}

@@ -30,6 +30,7 @@ type Figures struct {
 	Rows          int64     `json:"rows"`
 	SourceLength  Histogram `json:"source_length"`
 	TargetLength  Histogram `json:"target_length"`
+	Meaning       *Meaning  `json:"meaning,omitempty"` // nil if that filter was not run
 	OwnExemplars  int64     `json:"rows_with_own_exemplar"`
 	Exemplar      Exemplars `json:"exemplar"`
 	ExemplarByPOS Exemplars `json:"exemplar_by_pos"`
@@ -81,7 +82,7 @@ type Config struct {
 func Measure(ctx context.Context, build *shard.Build, config Config) (*Figures, error) {
 	config.MaxDistinct = cmp.Or(config.MaxDistinct, 100_000)
 	f := &Figures{
-		Manifest: build.Manifest, Split: config.Split,
+		Manifest: build.Manifest, Split: config.Split, Meaning: newMeaning(build.Manifest),
 		SourceLength: wholeNumbers(), TargetLength: wholeNumbers(),
 		Exemplar:      Exemplars{Distance: fractions(), Overlap: fractions()},
 		ExemplarByPOS: Exemplars{Distance: fractions(), Overlap: fractions()},
@@ -104,6 +105,10 @@ func (f *Figures) measureRejections(ctx context.Context, build *shard.Build, con
 		for r, err := range build.Rejections() {
 			if err := errors.Join(err, ctx.Err()); err != nil {
 				return err
+			}
+			if first && r.Reason == shard.ReasonUnfaithful && r.Split == config.Split {
+				source, target, _ := strings.Cut(r.Text, "\t")
+				f.Meaning.add(r.Meaning, source, target)
 			}
 			r.Text = shorten(r.Text)
 			r.Detail = shorten(r.Detail)
@@ -195,6 +200,7 @@ func (f *Figures) add(row *shard.Row, total int64, tokenize func(string) []strin
 		f.Samples = append(f.Samples, *row)
 	}
 	f.Rows++
+	f.Meaning.add(row.Meaning, row.Source, row.Target)
 	f.SourceLength.add(float64(len(row.SourceTokens)))
 	f.TargetLength.add(float64(len(row.TargetTokens)))
 

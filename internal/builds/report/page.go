@@ -67,23 +67,27 @@ func percent(part, whole int64) string {
 type fate struct {
 	Name, Meaning    string
 	Train, Dev, Test int64
+	Corpora          []int64
 	Width            float64 // of its bar, out of 100
 }
 
-func fates(m *shard.Manifest) []fate {
-	of := func(name, meaning string, train, dev, test int64) fate {
-		f := fate{Name: name, Meaning: meaning, Train: train, Dev: dev, Test: test}
-		if train > 0 {
-			f.Width = tenths(max(0.5, 100*float64(train)/float64(max(1, m.Counts.Read))))
+func fates(m *shard.Manifest) (all []fate) {
+	read := reasons.Reason{Name: "read", Count: func(c *shard.Counts) *int64 { return &c.Read }}
+	for _, r := range append([]reasons.Reason{read}, reasons.Fates()...) {
+		f := fate{Name: r.Name, Meaning: r.Meaning}
+		f.Train, f.Dev, f.Test = *r.Count(&m.Counts), *r.Count(&m.DevCounts), *r.Count(&m.TestCounts)
+		if f.Train+f.Dev+f.Test == 0 {
+			continue
 		}
-		return f
+		for _, corpus := range m.Corpora {
+			f.Corpora = append(f.Corpora, *r.Count(&corpus.Counts))
+		}
+		if f.Train > 0 {
+			f.Width = tenths(max(0.5, 100*float64(f.Train)/float64(max(1, m.Counts.Read))))
+		}
+		all = append(all, f)
 	}
-	train, dev, test := m.Counts, m.DevCounts, m.TestCounts
-	all := []fate{of("read", "", train.Read, dev.Read, test.Read)}
-	for _, r := range reasons.All {
-		all = append(all, of(r.Name, r.Meaning, *r.Count(&train), *r.Count(&dev), *r.Count(&test)))
-	}
-	return append(all, of("kept", "in the shards", train.Kept, dev.Kept, test.Kept))
+	return all
 }
 
 func byReason(rejections []shard.Rejection) map[string][]shard.Rejection {

@@ -21,6 +21,7 @@ type plot struct {
 	Histogram   Histogram
 	Bars        []bar
 	X, Y        []tick
+	Mark        float64 // where a vertical line stands, unless it is 0
 }
 
 type bar struct {

@@ -3,8 +3,10 @@ package table
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -53,6 +55,10 @@ func (b *Batch[R]) add(builder array.Builder, field any) error {
 		builder = list.ValueBuilder()
 	}
 	switch v := field.(type) {
+	case **float32:
+		return b.add(builder, *v)
+	case *map[string]string:
+		return b.addMap(builder, *v)
 	case *string:
 		return b.addStrings(builder.(*array.StringBuilder), *v)
 	case *[]string:
@@ -69,6 +75,23 @@ func (b *Batch[R]) add(builder array.Builder, field any) error {
 	case *[]bool:
 		b.bytes += (builder.Len()+len(*v)+7)/8 - (builder.Len()+7)/8
 		builder.(*array.BooleanBuilder).AppendValues(*v, nil)
+	}
+	return nil
+}
+
+func (b *Batch[R]) addMap(builder array.Builder, entries map[string]string) error {
+	mapBuilder, ok := builder.(*array.MapBuilder)
+	if !ok {
+		return errors.New("is null in the first row, and so must be in all: where it has nothing, give an empty map")
+	}
+	mapBuilder.Append(true)
+	b.bytes += 8 * len(entries)
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		keyErr := b.addStrings(mapBuilder.KeyBuilder().(*array.StringBuilder), key)
+		valueErr := b.addStrings(mapBuilder.ItemBuilder().(*array.StringBuilder), entries[key])
+		if err := errors.Join(keyErr, valueErr); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -96,7 +119,9 @@ func (b *Batch[R]) Flush(write func(arrow.RecordBatch) error) error {
 	defer record.Release()
 	for _, column := range record.Columns() {
 		// A builder leaves spare room in its bitmap of nulls, which would be written too.
-		column.Data().Buffers()[0].ResizeNoShrink((b.rows + 7) / 8)
+		if column.DataType().ID() != arrow.NULL {
+			column.Data().Buffers()[0].ResizeNoShrink((b.rows + 7) / 8)
+		}
 	}
 	b.rows, b.bytes = 0, 0
 	return write(record)

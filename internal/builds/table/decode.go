@@ -24,6 +24,9 @@ func (t *Table[R]) Decode(record arrow.RecordBatch) (rows []R, err error) {
 		c := &t.columns[i]
 		want := t.schema.Field(i)
 		at := record.Schema().FieldIndices(c.name)
+		if c.added && (len(at) == 0 || record.Column(at[0]).DataType().ID() == arrow.NULL) {
+			continue
+		}
 		if len(at) != 1 || !arrow.TypeEqual(record.Column(at[0]).DataType(), want.Type) {
 			return nil, fmt.Errorf("it has no column %s of type %s", c.name, want.Type)
 		}
@@ -54,9 +57,12 @@ func mustHold(values arrow.Array) {
 func setter(values arrow.Array) func(field any, row int) {
 	switch values := values.(type) {
 	case *array.String:
-		return scalars(copyStrings(values))
+		texts := copyStrings(values)
+		return func(field any, row int) { *field.(*string) = texts[row] }
 	case *array.Float32:
-		return scalars(values.Float32Values())
+		return floats(values.Float32Values())
+	case *array.Map:
+		return stringMaps(values)
 	}
 	list := values.(*array.List)
 	mustHold(list.ListValues())
@@ -74,8 +80,28 @@ func setter(values arrow.Array) func(field any, row int) {
 	return lists(list, flags)
 }
 
-func scalars[T any](values []T) func(any, int) {
-	return func(field any, row int) { *field.(*T) = values[row] }
+func floats(values []float32) func(any, int) {
+	return func(field any, row int) {
+		if optional, ok := field.(**float32); ok {
+			*optional = new(values[row])
+		} else {
+			*field.(*float32) = values[row]
+		}
+	}
+}
+
+func stringMaps(column *array.Map) func(any, int) {
+	mustHold(column.Keys())
+	mustHold(column.Items())
+	keys := copyStrings(column.Keys().(*array.String))
+	values := copyStrings(column.Items().(*array.String))
+	return func(field any, row int) {
+		entries := map[string]string{}
+		for start, end := column.ValueOffsets(row); start < end; start++ {
+			entries[keys[start]] = values[start]
+		}
+		*field.(*map[string]string) = entries
+	}
 }
 
 func lists[T any](list *array.List, items []T) func(any, int) {

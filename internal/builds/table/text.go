@@ -2,7 +2,9 @@ package table
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -40,6 +42,10 @@ func appendValue(b []byte, field any) []byte {
 			b = append(b, ".0"...)
 		}
 		return b
+	case **float32:
+		return appendValue(b, *v)
+	case *map[string]string:
+		return appendObject(b, *v)
 	case *[]string:
 		return appendList(b, *v, appendString)
 	case *[]int32:
@@ -47,6 +53,18 @@ func appendValue(b []byte, field any) []byte {
 	default:
 		return appendList(b, *field.(*[]bool), strconv.AppendBool)
 	}
+}
+
+func appendObject(b []byte, entries map[string]string) []byte {
+	b = append(b, '{')
+	for i, key := range slices.Sorted(maps.Keys(entries)) {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = append(appendString(b, key), ':')
+		b = appendString(b, entries[key])
+	}
+	return append(b, '}')
 }
 
 func appendList[T any](b []byte, items []T, appendItem func([]byte, T) []byte) []byte {
@@ -84,8 +102,8 @@ func (t *Table[R]) Names() (names []string) {
 	return names
 }
 
-// AppendCells appends the row's cells as a spreadsheet should get them: a null is empty, a list is
-// JSON, and text is guarded against being taken for a formula.
+// AppendCells appends the row's cells as a spreadsheet should get them: a null is empty, a list or a
+// map is JSON, and text is guarded against being taken for a formula.
 func (t *Table[R]) AppendCells(cells []string, row *R) []string {
 	value := reflect.ValueOf(row).Elem()
 	var scratch [512]byte

@@ -33,7 +33,7 @@ const (
 )
 
 // SettingEntailmentModel is the setting that an error of Open may name.
-const SettingEntailmentModel fault.Setting = "meaning.Config.EntailmentModel"
+const SettingEntailmentModel fault.Setting = "pipeline.Config.EntailmentModel"
 
 // version changes whenever the same models would give other scores.
 const version = 1

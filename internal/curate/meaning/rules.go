@@ -9,15 +9,30 @@ import (
 // rules find the changes of meaning that leave the wording alike, and that the models therefore miss.
 // Each gives the same answer for either order of the sides. A pair that breaks one has the score 0.
 var rules = []struct {
-	name   string
-	broken func(a, b side) bool
+	name, flaw string
+	broken     func(a, b side) bool
 }{
-	{"number", func(a, b side) bool { return otherNumber(a.reading, b.reading) }},
-	{"name", func(a, b side) bool { return otherName(a.tokens, b.tokens) }},
-	{"negation", otherPolarity},
-	{"roles", func(a, b side) bool { return swappedRoles(a.roles, b.roles) }},
-	{"direction", func(a, b side) bool { return reversedDirection(a.roles, b.roles) }},
-	{"order", otherOrder},
+	{"number", "the sides have different numbers, times or units",
+		func(a, b side) bool { return otherNumber(a.reading, b.reading) }},
+	{"name", "the sides have different names",
+		func(a, b side) bool { return otherName(a.tokens, b.tokens) }},
+	{"negation", "one side negates the other", otherPolarity},
+	{"roles", "the sides swap who does what to whom",
+		func(a, b side) bool { return swappedRoles(a.roles, b.roles) }},
+	{"direction", "the sides go in opposite directions",
+		func(a, b side) bool { return reversedDirection(a.roles, b.roles) }},
+	{"order", "phrases have changed places between the sides", otherOrder},
+}
+
+// Flaw says in plain words which rule a pair with the score 0 breaks. It returns "" if it breaks none.
+func Flaw(pair Pair) string {
+	name := brokenRule(sideOf(pair.Source), sideOf(pair.Target))
+	for _, rule := range rules {
+		if rule.name == name {
+			return rule.flaw
+		}
+	}
+	return ""
 }
 
 // brokenRule returns the name of the first rule that a pair breaks, or "".

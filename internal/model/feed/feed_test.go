@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -98,5 +99,44 @@ func TestAPredictorSeesTheSourceAlone(t *testing.T) {
 	e := must(task.Example(&shard.Row{Source: "a b", Target: "c d e", KeywordsTFIDF: []string{"e", "c"}}, nil))
 	if in, out := task.Vocabulary.Decode(e.Source), task.Vocabulary.Decode(e.Labels); in != "a b" || out != "e c" {
 		t.Errorf("got %q to %q", in, out)
+	}
+}
+
+func TestAMixDrawsEachCorpusByItsWeightInEveryWindow(t *testing.T) {
+	const count = 2 * windowRows
+	s := numbered(t, count, Task{})
+	// Each row of the small corpus is drawn 3 times an epoch, and each of the large one once in 3 epochs.
+	s.Build.Manifest.Corpora = []shard.Corpus{
+		{Weight: 9, Counts: shard.Counts{Kept: count / 4}},
+		{Weight: 1},
+		{Weight: 1, Counts: shard.Counts{Kept: count / 4 * 3}},
+	}
+	drawn := make([]int, count)
+	var at Cursor
+	early := 0
+	var wanted []Example
+	for batch := must(s.Next(&at)); at.Epoch < 3; batch = must(s.Next(&at)) {
+		if at == (Cursor{Epoch: 2, Window: 1, Batch: 6}) {
+			wanted = batch
+		}
+		for _, e := range batch {
+			row := must(strconv.Atoi(strings.TrimSpace(s.Task.Vocabulary.Decode(e.Labels))))
+			drawn[row]++
+			if at.Epoch == 0 && at.Window == 0 && at.Batch <= 64 && row < count/4 {
+				early++
+			}
+		}
+	}
+	for row, times := range drawn {
+		if want := map[bool]int{true: 9, false: 1}[row < count/4]; times != want {
+			t.Fatalf("row %d was drawn %d times, want %d", row, times, want)
+		}
+	}
+	if share := float64(early) / float64(64*s.Size); math.Abs(share-0.75) > 0.03 {
+		t.Errorf("the small corpus has %.2f of the first batches, want 0.75", share)
+	}
+	resumed := &Stream{Build: s.Build, Task: s.Task, Size: s.Size, Seed: s.Seed}
+	if got := must(resumed.Next(&Cursor{Epoch: 2, Window: 1, Batch: 5})); !reflect.DeepEqual(got, wanted) {
+		t.Error("a resumed stream has another batch")
 	}
 }

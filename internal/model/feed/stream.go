@@ -25,7 +25,7 @@ type Cursor struct {
 	Batch  int `json:"batch"`
 }
 
-// Stream gives batches in an order that depends only on the shards, the batch size and the seed.
+// Stream gives batches in an order that depends only on the shards, their weights, the batch size and the seed.
 type Stream struct {
 	Build *shard.Build
 	Task  Task
@@ -43,12 +43,12 @@ func (s *Stream) Next(c *Cursor) ([]Example, error) {
 	for {
 		window := Cursor{Epoch: c.Epoch, Window: c.Window}
 		if s.batches == nil || s.loaded != window {
-			windows := s.windows(c.Epoch)
-			if c.Window >= len(windows) {
+			portions, ok := s.portions(window)
+			if !ok {
 				*c = Cursor{Epoch: c.Epoch + 1}
 				continue
 			}
-			if err := s.load(window, windows[c.Window]); err != nil {
+			if err := s.load(window, portions); err != nil {
 				return nil, err
 			}
 		}
@@ -66,6 +66,7 @@ const (
 	forRows
 	forConditions
 	forDropout
+	forMix
 )
 
 // random returns the generator for a use at a place in the run.
@@ -83,34 +84,56 @@ func shuffle[T any](r *rand.Rand, items []T) {
 	r.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 }
 
-func (s *Stream) windows(epoch int) (windows [][]shard.Shard) {
+// portion is what a window takes of a shard.
+type portion struct {
+	shard shard.Shard
+	times []int // how often it takes each row; nil for each once
+}
+
+// portions returns the rows of a window, or false if the epoch has no such window.
+func (s *Stream) portions(window Cursor) ([]portion, bool) {
+	if IsMix(s.Build.Manifest) {
+		return mixedPortions(s.Build, s.Seed, window)
+	}
 	shards := slices.Clone(s.Build.Shards(shard.Train))
-	shuffle(random(s.Seed, forShards, Cursor{Epoch: epoch}), shards)
+	shuffle(random(s.Seed, forShards, Cursor{Epoch: window.Epoch}), shards)
+	var windows [][]portion
 	rows := int64(windowRows)
 	for _, next := range shards {
 		if rows >= windowRows {
 			windows, rows = append(windows, nil), 0
 		}
-		windows[len(windows)-1] = append(windows[len(windows)-1], next)
+		windows[len(windows)-1] = append(windows[len(windows)-1], portion{shard: next})
 		rows += next.Rows
 	}
-	return windows
+	if window.Window >= len(windows) {
+		return nil, false
+	}
+	return windows[window.Window], true
 }
 
-func (s *Stream) load(window Cursor, shards []shard.Shard) error {
+func (s *Stream) load(window Cursor, portions []portion) error {
 	s.batches = nil
 	var examples []Example
 	chance := random(s.Seed, forConditions, window)
-	for _, file := range shards {
-		for row, err := range shard.Read(s.Build.Dir, file) {
+	for _, p := range portions {
+		number := 0
+		for row, err := range shard.Read(s.Build.Dir, p.shard) {
 			if err != nil {
 				return err
 			}
-			e, err := s.Task.Example(&row, chance)
-			if err != nil {
-				return err
+			times := 1
+			if number < len(p.times) {
+				times = p.times[number]
 			}
-			examples = append(examples, e)
+			number++
+			for range times {
+				e, err := s.Task.Example(&row, chance)
+				if err != nil {
+					return err
+				}
+				examples = append(examples, e)
+			}
 		}
 	}
 	order := random(s.Seed, forRows, window)
