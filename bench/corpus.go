@@ -17,10 +17,17 @@ import (
 
 func (b *bench) qqp(name string) string { return filepath.Join(b.data, "qqp-pos", name) }
 
-// qqpLines returns the lines of QQP-Pos's training pairs, each with its line end.
-func (b *bench) qqpLines() []string {
-	packed := must(os.ReadFile(b.qqp("train.tsv.gz")))
-	text := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(packed)))))
+func (b *bench) quora() string { return filepath.Join(b.data, "quora", "train.tsv.gz") }
+
+// qqpLines returns the lines of QQP-Pos's training pairs.
+func (b *bench) qqpLines() []string { return linesOf(b.qqp("train.tsv.gz")) }
+
+// linesOf returns the lines of a file, which may be compressed, each with its line end.
+func linesOf(path string) []string {
+	text := must(os.ReadFile(path))
+	if strings.HasSuffix(path, ".gz") {
+		text = must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(text)))))
+	}
 	return slices.Collect(strings.Lines(strings.TrimSuffix(string(text), "\n") + "\n"))
 }
 

@@ -3,8 +3,6 @@ package main
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -79,6 +77,16 @@ type prepared struct {
 	Stages []pipeline.Stage
 }
 
+// secondsIn returns the time that the named stages took.
+func (p prepared) secondsIn(stages ...string) (seconds float64) {
+	for _, stage := range p.Stages {
+		if slices.Contains(stages, stage.Name) {
+			seconds += stage.Seconds
+		}
+	}
+	return seconds
+}
+
 func preparedBy(run outcome) prepared {
 	p := fromJSON[prepared](run.stdout)
 	p.outcome = run
@@ -96,13 +104,8 @@ func (b *bench) pythonWith(ctx context.Context, requirements string) string {
 	if b.python != "" {
 		return b.python
 	}
-	requirements = filepath.Join("bench", "peers", requirements)
-	digest := sha256.Sum256(must(os.ReadFile(requirements)))
-	venv := filepath.Join(must(os.UserCacheDir()), "phrasemill", "bench", fmt.Sprintf("python-%.8x", digest))
-	python := filepath.Join(venv, "bin", "python")
-	execute(ctx, nil, "python3", "-m", "venv", venv)
-	execute(ctx, nil, python, "-m", "pip", "install", "--quiet", "--requirement", requirements)
-	return python
+	made := execute(ctx, nil, "bash", "scripts/venv.sh", filepath.Join("bench", "peers", requirements))
+	return strings.TrimSpace(string(made.stdout))
 }
 
 // coreNLPClasspath returns where CoreNLP and its models are, and downloads them if need be.

@@ -1,4 +1,4 @@
-"""Runs the two models of the meaning score in sentence-transformers, and prints their answers and the time as JSON.
+"""Runs the two models of the meaning score in sentence-transformers, and prints the time as JSON.
 
 Each pair gets a cosine, and entailment both ways. All pairs go into one call of each model, in the order of their
 lengths, so that batches hold little padding.
@@ -28,14 +28,11 @@ def main() -> None:
     lengths = [len(entailer.tokenizer.encode(a, b)) for a, b in both_ways]
     order = sorted(range(len(both_ways)), key=lengths.__getitem__)
 
-    wall, cpu = time.perf_counter(), time.process_time()
+    start = time.perf_counter()
     vectors = embedder.encode([text for pair in pairs for text in pair], normalize_embeddings=True)
     cosines = (vectors[0::2] * vectors[1::2]).sum(axis=1)
     logits = entailer.predict([both_ways[i] for i in order])
-    times = {"wall": time.perf_counter() - wall, "cpu": time.process_time() - cpu}
-
-    by_pair = dict(zip(order, logits.tolist(), strict=True))
-    print(json.dumps(times | {"cosines": cosines.tolist(), "logits": [by_pair[i] for i in range(len(pairs))]}))
+    print(json.dumps({"wall": time.perf_counter() - start, "cosines": len(cosines), "inferences": len(logits)}))
 
 
 if __name__ == "__main__":
