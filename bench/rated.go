@@ -21,11 +21,10 @@ type ratedPair struct {
 	class string
 }
 
-// These are the classes of rated pairs. The last is from the half that thresholds are chosen on.
+// These are the classes of rated pairs.
 const (
 	stsHigh, stsLow     = "STS 4 or more", "STS 3 or less"
 	pawsSame, pawsOther = "PAWS paraphrases", "PAWS others"
-	tuningHigh          = "STS 4 or more, for tuning"
 )
 
 // rated prints the share of each class of rated pairs that our filters, a cosine threshold and OpusFilter keep. The
@@ -59,21 +58,16 @@ func (b *bench) rated(ctx context.Context) {
 		must(fmt.Fprintln(out, name))
 	}
 
-	ours := b.keptByFilters(ctx, pairs, "meaning")
-	report("meaning", ours)
-	report("junk,meaning", b.keptByFilters(ctx, pairs, "junk,meaning"))
-
-	// The threshold is the highest that keeps as many of the tuning half's good pairs as meaning does.
+	for _, filters := range []string{"meaning", "junk,meaning"} {
+		report(filters, b.keptByFilters(ctx, pairs, filters))
+	}
 	cosines := cosinesOf(ctx, sides)
-	for threshold := 0.99; threshold > 0; threshold -= 0.01 {
+	for _, threshold := range []float64{0.7, 0.75, 0.8} {
 		kept := make([]bool, len(pairs))
 		for i, cosine := range cosines {
 			kept[i] = cosine >= threshold
 		}
-		if share(kept, tuningHigh) >= share(ours, tuningHigh) {
-			report(fmt.Sprintf("cosine of %.2f or more", threshold), kept)
-			break
-		}
+		report(fmt.Sprintf("cosine of %g or more", threshold), kept)
 	}
 	peer := execute(ctx, nil, python, "bench/peers/opusfilter_keep.py", b.writeJSON("rated.json", sides))
 	report("OpusFilter", fromJSON[[]bool](peer.stdout))
@@ -81,34 +75,20 @@ func (b *bench) rated(ctx context.Context) {
 }
 
 func (b *bench) ratedPairs() (pairs []ratedPair) {
-	add := func(file string, classOf func(rating float64, tuning bool) string) {
-		for i, line := range linesOf(filepath.Join(b.data, "rated", file))[1:] {
-			cells := strings.Split(strings.TrimSpace(line), "\t")
-			if class := classOf(must(strconv.ParseFloat(cells[2], 64)), i%2 == 0); class != "" {
-				pairs = append(pairs, ratedPair{[2]string(cells), class})
+	add := func(file, highClass string, high float64, lowClass string, low float64) {
+		rows := linesOf(filepath.Join(b.data, "rated", file))[1:]
+		for i := 1; i < len(rows); i += 2 {
+			cells := strings.Split(strings.TrimSpace(rows[i]), "\t")
+			switch rating := must(strconv.ParseFloat(cells[2], 64)); {
+			case rating >= high:
+				pairs = append(pairs, ratedPair{[2]string(cells), highClass})
+			case rating <= low:
+				pairs = append(pairs, ratedPair{[2]string(cells), lowClass})
 			}
 		}
 	}
-	add("stsb-dev.tsv", func(score float64, tuning bool) string {
-		switch {
-		case score >= 4 && tuning:
-			return tuningHigh
-		case score >= 4:
-			return stsHigh
-		case score <= 3 && !tuning:
-			return stsLow
-		}
-		return ""
-	})
-	add("paws-dev.tsv.gz", func(label float64, tuning bool) string {
-		switch {
-		case tuning:
-			return ""
-		case label == 1:
-			return pawsSame
-		}
-		return pawsOther
-	})
+	add("stsb-dev.tsv", stsHigh, 4, stsLow, 3)
+	add("paws-dev.tsv.gz", pawsSame, 1, pawsOther, 0)
 	return pairs
 }
 
