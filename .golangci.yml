@@ -18,10 +18,10 @@ linters:
     #   index     index
     #   scores    keywords, internal/metrics
     #   model     internal/model
-    #   text      ingest, parse, synonyms, shard, internal/lang
+    #   text      ingest, parse, synonyms, shard, internal/lang, internal/disk
     #   basics    syntax, sse
     #   kernels   internal/exemplar, internal/nn, internal/builds/table, internal/lang/tagset
-    #   leaves    internal/disk, internal/fault, internal/progress, internal/release
+    #   leaves    internal/fault, internal/progress, internal/release
     #
     # A rule applies to the files that its patterns match, and "!" exempts some. "&name" labels a pattern, and "*name"
     # repeats it.
@@ -137,7 +137,7 @@ linters:
             - github.com/phrasemill/phrasemill/internal/fault
             - github.com/phrasemill/phrasemill/internal/progress
         leaves:
-          files: ["${base-path}/internal/{builds/table,lang/tagset,disk,fault,progress,release}/**", "!$test"]
+          files: ["${base-path}/internal/{builds/table,lang/tagset,fault,progress,release}/**", "!$test"]
           deny: *ours
 
 issues:
