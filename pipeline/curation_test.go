@@ -215,3 +215,30 @@ func TestMeaningIsTheSameOnAClusterAndInARerun(t *testing.T) {
 		t.Errorf("the test row has the score %v, want 0", score)
 	}
 }
+
+func TestNeitherReversesNorCopiesInAnEarlierFileChangeTheTestSplit(t *testing.T) {
+	t.Parallel()
+	first, second := randomRows(6, 200), randomRows(7, 300)
+	j := newJob(t, first)
+	j.TestShare = 0.2
+	j.Train = append(j.Train, writeFile(t, "second.tsv", append([]string{"source\ttarget"}, second...)...))
+	j.prepare()
+	before := j.splitsByID()
+	heldOut := func(splits map[string]string) map[string]string {
+		maps.DeleteFunc(splits, func(_, split string) bool { return split == shard.Train })
+		return splits
+	}
+	j.BothDirections = true
+	j.prepare()
+	if got := heldOut(j.splitsByID()); len(got) < 60 || !maps.Equal(got, heldOut(before)) {
+		t.Errorf("the test split has %d rows, and had %d without the reverses", len(got), len(before))
+	}
+	slices.Reverse(second)
+	j.setRows(slices.Concat(first, second))
+	j.prepare()
+	for id, split := range j.splitsByID() {
+		if split == shard.Train && before[id] == shard.Test {
+			t.Errorf("row %s moved to training", id)
+		}
+	}
+}

@@ -75,6 +75,7 @@ type origin struct {
 type place struct {
 	origin
 	group, metadata string // as in ingest.Row
+	reversed        bool   // Config.BothDirections made its pair
 	// These are set if ingest left the row out, which then has no pair.
 	reason, cause, text string
 }
@@ -82,6 +83,7 @@ type place struct {
 func (e *encoder) place(p place) {
 	e.number(p.input)
 	e.number(p.line)
+	e.flag(p.reversed)
 	for _, field := range [...]string{p.group, p.metadata, p.reason, p.cause, p.text} {
 		e.text(field)
 	}
@@ -91,7 +93,10 @@ func (c *chunk) readPlaces(spool io.ReaderAt) ([]place, error) {
 	d, err := c.Places.read(spool)
 	places := make([]place, 0, c.Rows)
 	for d.more() {
-		places = append(places, place{origin{d.number(), d.number()}, d.text(), d.text(), d.text(), d.text(), d.text()})
+		places = append(places, place{
+			origin: origin{d.number(), d.number()}, reversed: d.flag(),
+			group: d.text(), metadata: d.text(), reason: d.text(), cause: d.text(), text: d.text(),
+		})
 	}
 	return places, err
 }

@@ -12,6 +12,14 @@ type encoder []byte
 
 func (e *encoder) number(n int) { *e = binary.AppendUvarint(*e, uint64(n)) }
 
+func (e *encoder) flag(set bool) {
+	if set {
+		e.number(1)
+	} else {
+		e.number(0)
+	}
+}
+
 func (e *encoder) text(s string) {
 	e.number(len(s))
 	*e = append(*e, s...)
@@ -45,6 +53,8 @@ func (d *decoder) number() int {
 		}
 	}
 }
+
+func (d *decoder) flag() bool { return d.number() == 1 }
 
 func (d *decoder) text() string {
 	n := d.number()

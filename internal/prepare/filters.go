@@ -53,7 +53,7 @@ func (s *screening) leaked() filter {
 	refuse := func(row *candidate) string {
 		for i, side := range row.sides() {
 			other, ok := s.heldOut[side.identity]
-			// Sentences that were split off are kept apart by their clusters, which the row's conflict tells of.
+			// The splitter answers for the sentences that were split off.
 			if !ok || s.inputs[other.input].split == shard.Train {
 				continue
 			}
@@ -65,7 +65,7 @@ func (s *screening) leaked() filter {
 			}
 			return cause
 		}
-		return row.conflict
+		return cmp.Or(row.conflict, s.reservedSide(row))
 	}
 	remember := func(row *candidate) {
 		if row.split == shard.Train {

@@ -134,7 +134,7 @@ func (c *cutter) addInput(ctx context.Context, number int, in *input) error {
 			// A plain sentence is a pair without a target.
 			row.Target = ""
 		}
-		if err := c.addRow(number, &row); err != nil {
+		if err := c.addRow(&row, place{origin: origin{number, row.Line}}); err != nil {
 			return err
 		}
 		if row.Status != ingest.Usable {
@@ -145,7 +145,7 @@ func (c *cutter) addInput(ctx context.Context, number int, in *input) error {
 			foreign++
 		}
 		if c.bothDirections && in.split == shard.Train {
-			if err := c.addRow(number, reversed(row)); err != nil {
+			if err := c.addRow(reversed(row), place{origin: origin{number, row.Line}, reversed: true}); err != nil {
 				return err
 			}
 		}
@@ -161,9 +161,8 @@ func reversed(row ingest.Row) *ingest.Row {
 	return &row
 }
 
-func (c *cutter) addRow(input int, row *ingest.Row) error {
+func (c *cutter) addRow(row *ingest.Row, at place) error {
 	c.progress.Add(1)
-	at := place{origin: origin{input, row.Line}}
 	boundary := false
 	switch row.Status {
 	case ingest.Rejected:

@@ -34,7 +34,11 @@ var screenStage = Stage{Name: "screen", coordinate: func(ctx context.Context, r 
 	if err := books.close(r.warn); err != nil {
 		return err
 	}
-	s.warn(r.manifest, r.warn)
+	if s.leaks.count > 0 && w.Config.Leaks == leaksKeep {
+		r.warn("--leaks keep left in training pairs that share a sentence with the dev or test split: %d",
+			s.leaks.count)
+	}
+	s.warnOfShortSplits(r.manifest.Counts, r.warn)
 	if err := r.checkGates(ctx, s.leaks); err != nil || r.pool == nil {
 		return err
 	}
@@ -51,8 +55,9 @@ type screening struct {
 	leaks   leaks
 
 	// splitOff sets these.
-	splitter *split.Splitter
-	settled  map[rowNumber]verdict
+	splitter     *split.Splitter
+	settled      map[rowNumber]verdict
+	splitOffRows map[string]int // by split
 }
 
 // rowNumber names a pair by its chunk and its place in that.
@@ -185,22 +190,12 @@ func enterChunk(w *Workspace, books *ledger, c *chunk, rows []candidate, verdict
 func rejectionOf(row *candidate, written pair, v verdict) shard.Rejection {
 	text := strings.TrimSuffix(written.source+"\t"+written.target, "\t")
 	rejection := shard.Rejection{Reason: v.reason, Detail: v.cause, Text: text}
+	if row.reversed {
+		rejection.Detail = "in the row's reverse, " + v.cause
+	}
 	// Neither a plain sentence nor a pair that could not be parsed has a target here.
 	if row.target.text != "" {
 		rejection.ID, rejection.Meaning = rowID(row.parsedPair), row.meaning.score
 	}
 	return rejection
-}
-
-// warn tells of what the user may not expect from the settings.
-func (s *screening) warn(m *shard.Manifest, warn warner) {
-	if s.leaks.count > 0 && s.config.Leaks == leaksKeep {
-		warn("--leaks keep left in training pairs that share a sentence with the dev or test split: %d", s.leaks.count)
-	}
-	if s.config.DevShare > 0 && m.DevCounts.Kept == 0 {
-		warn("--dev-share %g gave no rows: the corpus is too small for it", s.config.DevShare)
-	}
-	if s.config.TestShare > 0 && m.TestCounts.Kept == 0 {
-		warn("--test-share %g gave no rows: the corpus is too small for it", s.config.TestShare)
-	}
 }

@@ -38,11 +38,7 @@ func encodeSentence(s syntax.Sentence, imported bool) string {
 	}
 	e.number(int(identity.Hi))
 	e.number(int(identity.Lo))
-	if imported {
-		e.number(1)
-	} else {
-		e.number(0)
-	}
+	e.flag(imported)
 	e.number(len(s.Tokens))
 	for _, token := range s.Tokens {
 		e.number(token.Start)
@@ -83,7 +79,7 @@ func decodeSentence(encoded string) sentence {
 	}
 	s := sentence{text: d.text(), tree: d.text(), lct: d.text(), truncated: d.text(), pos: d.text()}
 	s.identity = xxh3.Uint128{Hi: uint64(d.number()), Lo: uint64(d.number())}
-	s.imported = d.number() == 1
+	s.imported = d.flag()
 	s.packed = d
 	return s
 }

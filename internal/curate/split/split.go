@@ -3,8 +3,10 @@
 //
 // A cluster is a set of sentences that pairs have joined. Within one input, a pair of two new sentences starts a
 // cluster, in a split that a seeded hash picks. A pair that touches one split joins it, and a pair that touches two
-// is dropped. So a pair's split depends only on the earlier pairs of its own input. Another input can have the pair
-// dropped, but never moved, and this is why rows may be appended to any input.
+// is dropped. So a pair's split depends only on the earlier pairs of its own input.
+//
+// Where inputs or groups disagree on a sentence, the held-out pair wins, whichever came first. This is why rows may
+// be appended to any input, and no sentence that was held out ever goes to training.
 package split
 
 import (
@@ -45,12 +47,18 @@ type Splitter struct {
 	config Config
 	inputs uint64  // the number of the current input
 	own    *forest // of the current input
-	all    *forest
+
+	// These span all inputs.
+	training, heldOut *forest
+	reserved          map[xxh3.Uint128]bool // the sentences that some input has held out
 }
 
 // New returns a Splitter that has seen no pair.
 func New(config Config) *Splitter {
-	return &Splitter{config: config, own: newForest(), all: newForest()}
+	return &Splitter{
+		config: config, own: newForest(), training: newForest(), heldOut: newForest(),
+		reserved: map[xxh3.Uint128]bool{},
+	}
 }
 
 // StartInput says that the next pairs come from another input.
@@ -59,30 +67,46 @@ func (s *Splitter) StartInput() {
 	s.own = newForest()
 }
 
-// Place returns the split of the next pair, and the cause if the pair must be dropped.
+// Place returns the split of the next pair, and the cause if the pair must be dropped. A training pair must also be
+// dropped if, after the last pair, one of its sentences is Reserved.
 func (s *Splitter) Place(p Pair) (Split, Cause) {
+	members := []xxh3.Uint128{p.Source, p.Target}
+	var split Split
 	if p.Group != "" {
-		split := pick(xxh3.HashStringSeed(p.Group, s.config.Seed), s.config.DevShare, s.config.TestShare)
+		split = pick(xxh3.HashStringSeed(p.Group, s.config.Seed), s.config.DevShare, s.config.TestShare)
 		// The group is a member of its cluster, so that even the pairs which share no sentence count together.
-		group := xxh3.HashString128Seed("group\t"+p.Group, s.inputs)
-		return split, s.all.add(split, p.Source, p.Target, group)
+		members = append(members, xxh3.HashString128Seed("group\t"+p.Group, s.inputs))
+	} else {
+		split = s.choose(p)
+		if cause := s.own.add(split, members...); cause != "" {
+			return split, cause
+		}
 	}
-	split, touches := s.own.splitOf(p.Source, p.Target)
-	if !touches {
-		source := p.Source.Bytes()
-		target := p.Target.Bytes()
-		hash := xxh3.HashSeed(slices.Concat(source[:], target[:]), s.config.Seed)
-		split = pick(hash, s.chance(Dev, s.config.DevShare), s.chance(Test, s.config.TestShare))
+	if split == Train {
+		return split, s.training.add(split, members...)
 	}
-	if cause := s.own.add(split, p.Source, p.Target); cause != "" {
-		return split, cause
-	}
-	return split, s.all.add(split, p.Source, p.Target)
+	s.reserved[p.Source] = true
+	s.reserved[p.Target] = true
+	return split, s.heldOut.add(split, members...)
 }
 
-// Cluster numbers the cluster of a sentence of a kept pair. Later pairs may join clusters, so ask after the last.
+// choose returns the split that a pair touches in its own input, or else draws one.
+func (s *Splitter) choose(p Pair) Split {
+	if split, touches := s.own.splitOf(p.Source, p.Target); touches {
+		return split
+	}
+	source := p.Source.Bytes()
+	target := p.Target.Bytes()
+	hash := xxh3.HashSeed(slices.Concat(source[:], target[:]), s.config.Seed)
+	return pick(hash, s.chance(Dev, s.config.DevShare), s.chance(Test, s.config.TestShare))
+}
+
+// Reserved reports whether a sentence must stay out of training.
+func (s *Splitter) Reserved(sentence xxh3.Uint128) bool { return s.reserved[sentence] }
+
+// Cluster numbers the cluster of a sentence of a training pair. Later pairs may join clusters, so ask after the last.
 func (s *Splitter) Cluster(sentence xxh3.Uint128) uint32 {
-	root, _ := s.all.rootOf(sentence)
+	root, _ := s.training.rootOf(sentence)
 	return root
 }
 

@@ -104,6 +104,9 @@ func TestPlacesAgreeWithNaiveClusters(t *testing.T) {
 		}
 		for _, a := range naive.kept {
 			for _, b := range naive.kept {
+				if naive.split[a[0]] != Train || naive.split[b[1]] != Train {
+					continue
+				}
 				if got := s.Cluster(identity(a[0])) == s.Cluster(identity(b[1])); got != (naive.cluster[a[0]] == naive.cluster[b[1]]) {
 					t.Fatalf("seed %d: for %v and %v, being in one cluster is %v", seed, a, b, got)
 				}
@@ -128,36 +131,42 @@ func TestTheSeedAndTheEarlierPairsAloneDecide(t *testing.T) {
 	}
 }
 
-func TestAppendingToOneInputMovesNoPairOfAnother(t *testing.T) {
+func TestAppendingToOneInputTakesNoSentenceOfAnotherIntoTraining(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 3))
 	first, second := randomPairs(rng, 2000), randomPairs(rng, 2000)
-	placeSecond := func(first []pair) []answer {
+	splitsOfSentences := func(first []pair) map[int]Split {
 		s := New(Config{DevShare: 0.05, TestShare: 0.1})
 		answers := placeAll(s, first)
 		s.StartInput()
 		answers = append(answers, placeAll(s, second)...)
 		splitOf := map[int]Split{}
 		for i, p := range slices.Concat(first, second) {
+			reserved := s.Reserved(identity(p[0])) || s.Reserved(identity(p[1]))
+			if answers[i].cause != "" || (answers[i].split == Train && reserved) {
+				continue
+			}
 			for _, sentence := range p {
-				if answers[i].cause != "" {
-					continue
-				}
 				if earlier, ok := splitOf[sentence]; ok && earlier != answers[i].split {
 					t.Fatalf("sentence %d is in two splits", sentence)
 				}
 				splitOf[sentence] = answers[i].split
 			}
 		}
-		return answers[len(first):]
+		return splitOf
 	}
-	before, after := placeSecond(first[:500]), placeSecond(first)
-	if slices.Equal(before, after) {
-		t.Error("the inputs do not touch, so this shows nothing")
-	}
-	for i := range before {
-		if before[i].split != after[i].split {
-			t.Errorf("pair %d moved from %v to %v", i, before[i], after[i])
+	// The first input gains new pairs, and copies of the second's.
+	before, after := splitsOfSentences(first[:500]), splitsOfSentences(slices.Concat(first, second[:1000]))
+	heldOut := 0
+	for sentence, split := range before {
+		if now, kept := after[sentence]; split != Train && kept {
+			heldOut++
+			if now == Train {
+				t.Errorf("sentence %d moved to training", sentence)
+			}
 		}
+	}
+	if heldOut < 100 {
+		t.Errorf("only %d sentences were held out", heldOut)
 	}
 }
 
