@@ -23,8 +23,15 @@ func TestEachRuleFindsItsChange(t *testing.T) {
 		{"", "Is it open or not?", "Is it open?"},
 	} {
 		pair := analyse(t, language.English, c.source, c.target)
-		if got := brokenRule(sideOf(pair.Source), sideOf(pair.Target)); got != c.rule {
-			t.Errorf("%q and %q break the rule %q, want %q", c.source, c.target, got, c.rule)
+		// A change may break several rules.
+		var broken []string
+		for _, rule := range rules {
+			if rule.broken(sideOf(pair.Source), sideOf(pair.Target)) {
+				broken = append(broken, rule.name)
+			}
+		}
+		if slices.Contains(broken, c.rule) != (c.rule != "") || (Flaw(pair) == "") != (c.rule == "") {
+			t.Errorf("%q and %q break the rules %q, want %q", c.source, c.target, broken, c.rule)
 		}
 	}
 }
