@@ -24,3 +24,9 @@ func addProductsAVX2(dst, a, b []float32)
 
 //go:noescape
 func halfPlusHalfAVX2(values []float32, half float32)
+
+//go:noescape
+func quantiseAVX2(dst []byte, values []float32, scale, offset float32)
+
+//go:noescape
+func dotAVX2(sums *[4]float32, a, b []float32)

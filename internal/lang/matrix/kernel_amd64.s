@@ -153,3 +153,48 @@ TEXT ·halfPlusHalfAVX2(SB), NOSPLIT, $0-28
 	VADDPS       Y0, Y1, Y0
 	STORED
 	RET
+
+// func quantiseAVX2(dst []byte, values []float32, scale, offset float32)
+TEXT ·quantiseAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         values_base+24(FP), SI
+	MOVQ         values_len+32(FP), CX
+	VBROADCASTSS scale+48(FP), Y2
+	VBROADCASTSS offset+52(FP), Y3
+	EACH
+	VMULPS       (SI)(AX*4), Y2, Y0
+	VADDPS       Y3, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VEXTRACTI128 $1, Y0, X1
+	VPACKSSDW    X1, X0, X0
+	VPACKUSWB    X0, X0, X0
+	VMOVQ        X0, (DI)(AX*1)
+	ADDQ         $8, AX
+	CMPQ         AX, CX
+	JLT          next
+
+done:
+	VZEROUPPER
+	RET
+
+// func dotAVX2(sums *[4]float32, a, b []float32)
+TEXT ·dotAVX2(SB), NOSPLIT, $0-56
+	MOVQ         sums+0(FP), DX
+	MOVQ         a_base+8(FP), DI
+	MOVQ         a_len+16(FP), CX
+	MOVQ         b_base+32(FP), SI
+	VXORPS       X2, X2, X2
+	EACH
+	VMOVUPS      (DI)(AX*4), Y0
+	VMULPS       (SI)(AX*4), Y0, Y0
+	VEXTRACTF128 $1, Y0, X1
+	VADDPS       X0, X2, X2
+	VADDPS       X1, X2, X2
+	ADDQ         $8, AX
+	CMPQ         AX, CX
+	JLT          next
+
+done:
+	VMOVUPS X2, (DX)
+	VZEROUPPER
+	RET

@@ -10,6 +10,7 @@ func TestPortableProducts(t *testing.T) {
 	defer func(was bool) { vector = was }(vector)
 	vector = false
 	checkProducts(t)
+	checkQuantisedProducts(t)
 }
 
 func TestPortableVectorsAgreeExactly(t *testing.T) {
@@ -19,7 +20,7 @@ func TestPortableVectorsAgreeExactly(t *testing.T) {
 		AddScaled(m.Row(5), m.Row(0), -0.7)
 		AddBytes(m.Row(6)[:8], []byte{0, 1, 127, 128, 129, 255, 17, 200}, 0.013)
 		Rectify(m.Row(5))
-		return m.Data
+		return append(m.Data, Dot(m.Row(0), m.Row(6)))
 	}
 	fast := run()
 	defer func(was bool) { vector = was }(vector)

@@ -13,4 +13,6 @@ var (
 	rectifyAVX2      func(values []float32)
 	addProductsAVX2  func(dst, a, b []float32)
 	halfPlusHalfAVX2 func(values []float32, half float32)
+	dotAVX2          func(sums *[4]float32, a, b []float32)
+	quantiseAVX2     func(dst []byte, values []float32, scale, offset float32)
 )

@@ -1,8 +1,9 @@
-// Package matrix is the float32 arithmetic of the embedded parser's network.
+// Package matrix is the arithmetic of the embedded parser's network: float32 for training, and
+// quantised products for parsing.
 //
-// Each element of a product is one chain of fused multiply-adds in a fixed order. So a row's
+// Each element of a float32 product is one chain of fused multiply-adds in a fixed order. So a row's
 // result does not depend on the rows beside it, and the vector and portable code agree wherever
-// the processor has a fused multiply-add.
+// the processor has a fused multiply-add. All else gives the same bits on every processor.
 package matrix
 
 import "slices"
@@ -29,11 +30,14 @@ func New(rows, cols int) Matrix {
 func (m *Matrix) Resize(rows, cols int) {
 	// The gap keeps the rows of a power-of-two width out of each other's cache sets.
 	m.Rows, m.Cols, m.Stride = rows, cols, cols+Lanes
-	size := rows * m.Stride
-	if size > cap(m.Data) {
-		m.Data = make([]float32, size, size+cap(m.Data)/2)
+	m.Data = resize(m.Data, rows*m.Stride)
+}
+
+func resize[T any](data []T, size int) []T {
+	if size > cap(data) {
+		return make([]T, size, size+cap(data)/2)
 	}
-	m.Data = m.Data[:size]
+	return data[:size]
 }
 
 // Zero gives m a new shape, filled with zeros.

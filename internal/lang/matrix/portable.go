@@ -37,3 +37,26 @@ func tanhPortable(values []float32) {
 		values[i] = float32(x*above) / below
 	}
 }
+
+// multiplyBytesPortable adds to the rows t.c the product of the rows t.a and the panels.
+func multiplyBytesPortable(t *byteTile) {
+	for r, c := range t.c {
+		if r > 0 && &c[0] == &t.c[r-1][0] {
+			return
+		}
+		weights := t.weights
+		for col := 0; col < len(c); col += Lanes {
+			sums := [Lanes]int32(t.starts[col:])
+			for a := t.a[r]; len(a) > 0; a, weights = a[4:], weights[4*Lanes:] {
+				x0, x1, x2, x3 := int32(a[0]), int32(a[1]), int32(a[2]), int32(a[3])
+				w := (*[4 * Lanes]int8)(weights)
+				for j := range sums {
+					sums[j] += x0*int32(w[4*j]) + x1*int32(w[4*j+1]) + x2*int32(w[4*j+2]) + x3*int32(w[4*j+3])
+				}
+			}
+			for j, sum := range sums {
+				c[col+j] += float32(float32(sum) * t.scales[col+j])
+			}
+		}
+	}
+}

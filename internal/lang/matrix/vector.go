@@ -23,6 +23,11 @@ func Cell(gates, before, cell, squashed, output []float32) {
 
 // Dot returns the sum of the products of a and b.
 func Dot(a, b []float32) float32 {
+	if vector {
+		var sums [4]float32
+		dotAVX2(&sums, a, b[:len(a)])
+		return sums[0] + sums[1] + sums[2] + sums[3]
+	}
 	var s0, s1, s2, s3 float32
 	for i := 0; i < len(a); i += 4 {
 		x, y := (*[4]float32)(a[i:]), (*[4]float32)(b[i:])
