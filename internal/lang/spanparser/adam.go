@@ -18,6 +18,7 @@ const (
 // a row, and only when they were used.
 type adam struct {
 	steps          int
+	rate           float64
 	means, squares [][]float32
 
 	dVectors      matrix.Matrix
@@ -49,31 +50,32 @@ func (a *adam) addVectorGradient(vector int32, gradient []float32) {
 	matrix.AddScaled(a.dVectors.Row(int(vector)), gradient, 1)
 }
 
-// update takes one step and clears the gradients.
-func (a *adam) update(n *network, gradients []matrix.Matrix, vectors matrix.Matrix, rate float64) {
-	a.steps++
+func (a *adam) startStep(rate float64) { a.steps, a.rate = a.steps+1, rate }
+
+// updateWeights may be called for several matrices at once.
+func (a *adam) updateWeights(l *linear, gradient []float32) {
 	steps := float64(a.steps)
-	size := float32(rate * math.Sqrt(1-math.Pow(squareDecay, steps)) / (1 - math.Pow(meanDecay, steps)))
-	shrink := float32(1 - rate*weightDecay)
-	for k, l := range n.all {
-		weights := l.weights.Data
-		gradient := gradients[k].Data[:len(weights)]
-		means, squares := a.means[k][:len(weights)], a.squares[k][:len(weights)]
-		for i, g := range gradient {
-			// The small terms keep the moments of an idle weight from becoming subnormal.
-			mean := meanDecay*means[i] + (1-meanDecay)*g + 1e-20
-			square := squareDecay*squares[i] + (1-squareDecay)*g*g + 1e-10
-			means[i], squares[i] = mean, square
-			weights[i] = shrink*weights[i] - size*mean/float32(math.Sqrt(float64(square)))
-		}
-		clear(gradient)
+	size := float32(a.rate * math.Sqrt(1-math.Pow(squareDecay, steps)) / (1 - math.Pow(meanDecay, steps)))
+	shrink := float32(1 - a.rate*weightDecay)
+	n := len(gradient)
+	weights, means, squares := l.weights.Data[:n], a.means[l.id][:n], a.squares[l.id][:n]
+	for i, g := range gradient {
+		// The small terms keep the moments of an idle weight from becoming subnormal.
+		mean := meanDecay*means[i] + (1-meanDecay)*g + 1e-20
+		square := squareDecay*squares[i] + (1-squareDecay)*g*g + 1e-10
+		means[i], squares[i] = mean, square
+		weights[i] = shrink*weights[i] - size*mean/float32(math.Sqrt(float64(square)))
 	}
+}
+
+// updateVectors moves the vectors that have a gradient, and clears it.
+func (a *adam) updateVectors(vectors matrix.Matrix) {
 	for _, v := range a.touched {
 		g := a.dVectors.Row(int(v))
 		a.vectorSteps[v]++
 		a.vectorSquares[v] = squareDecay*a.vectorSquares[v] + (1-squareDecay)*matrix.Dot(g, g)/float32(len(g))
 		square := float64(a.vectorSquares[v]) / (1 - math.Pow(squareDecay, float64(a.vectorSteps[v])))
-		matrix.AddScaled(vectors.Row(int(v)), g, float32(-vectorRateFactor*rate/(math.Sqrt(square)+1e-3)))
+		matrix.AddScaled(vectors.Row(int(v)), g, float32(-vectorRateFactor*a.rate/(math.Sqrt(square)+1e-3)))
 		clear(g)
 		a.isTouched[v] = false
 	}

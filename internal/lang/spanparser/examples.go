@@ -52,15 +52,12 @@ func (b *Treebank) Len() int { return len(b.examples) }
 // Add takes a tree with words and one node under its root. It reports whether the tree is of use:
 // one with a phrase that has no words is not.
 func (b *Treebank) Add(root *syntax.Tree) bool {
-	// The empty chain must be the first, and X stands for a sentence that has no phrase.
-	b.chains.id("")
-	unlabelled := b.chains.id("X")
 	var e example
 	if !b.addNode(&e, root.Children[0]) {
 		return false
 	}
 	if len(e.brackets) == 0 {
-		e.brackets = []bracket{{0, 1, unlabelled}}
+		e.brackets = []bracket{{0, 1, b.chains.id("X")}} // A sentence must be a phrase.
 	}
 	b.examples = append(b.examples, e)
 	return true
@@ -163,26 +160,4 @@ func (b *Treebank) commonFeatures() ([]feature, map[feature]int) {
 		}
 	}
 	return slices.Sorted(maps.Keys(kept)), counts
-}
-
-// shouldCombine is the dynamic oracle. From any stack it aims at the smallest gold bracket that
-// is still within reach and strictly holds the top span.
-func (e *example) shouldCombine(stack []int) bool {
-	start, end := int32(stack[len(stack)-2]), int32(stack[len(stack)-1])
-	for _, br := range e.brackets {
-		if br.start <= start && br.end >= end && br.end-br.start > end-start && slices.Contains(stack, int(br.start)) {
-			return br.start < start
-		}
-	}
-	return true
-}
-
-// chain returns the gold chain of a span, which is 0 for one that is no phrase.
-func (e *example) chain(s span) int32 {
-	for _, br := range e.brackets {
-		if int(br.start) == s.start && int(br.end) == s.end {
-			return br.chain
-		}
-	}
-	return 0
 }

@@ -12,7 +12,6 @@ type learner struct {
 	*pass
 	rng     *rand.Rand
 	dropout float32
-	explore bool    // follow the model's own moves, as it will have to after training
 	places  []int32 // from a treebank's chains to the model's
 
 	gradients []matrix.Matrix // one for each of network.all
@@ -23,10 +22,12 @@ type learner struct {
 	dOutput, dProjected, dFences, dSpanHidden matrix.Matrix
 	dCells, previous                          matrix.Matrix
 	packed                                    matrix.Packed
+	chart                                     chart
+	forest                                    forest
 }
 
 func newLearner(n *network, places []int32, rng *rand.Rand) *learner {
-	l := &learner{pass: newPass(n), rng: rng, places: places}
+	l := &learner{pass: newPass(n, &batch{}), rng: rng, places: places}
 	l.masks = make([]matrix.Matrix, n.Layers)
 	l.dropped = make([]matrix.Matrix, n.Layers)
 	for _, w := range n.all {
@@ -37,7 +38,8 @@ func newLearner(n *network, places []int32, rng *rand.Rand) *learner {
 
 // learn adds to l.loss and l.gradients, and sets l.dInput, for a batch that is laid out and has
 // its input.
-func (l *learner) learn(batch []example) {
+func (l *learner) learn(examples []example) {
+	matrix.Tanh(l.input.Data)
 	x := l.input
 	for layer := range l.layers {
 		x = l.runLayer(layer, l.drop(layer, x))
@@ -45,11 +47,11 @@ func (l *learner) learn(batch []example) {
 	l.scoreTagsAndFences(x)
 
 	l.dProjected.Zero(l.projected.Rows, l.projected.Cols)
-	for s := range batch {
-		l.walk(s, func(score float32) bool { return l.learnMove(s, score, batch[s].shouldCombine(l.stack)) })
+	for s, e := range examples {
+		l.learnPhrases(s, e)
 	}
-	l.learnLabels(batch)
-	l.learnWords(batch, x)
+	l.learnLabels(examples)
+	l.learnWords(examples, x)
 	for layer := l.Layers - 1; layer >= 0; layer-- {
 		l.dOutput, l.dInput = l.dInput, l.dOutput
 		l.learnLayer(layer)
@@ -57,6 +59,7 @@ func (l *learner) learn(batch []example) {
 			l.dInput.Data[i] *= keep
 		}
 	}
+	throughTanh(l.dInput.Data, l.input.Data)
 }
 
 func (l *learner) drop(layer int, x matrix.Matrix) matrix.Matrix {
@@ -76,35 +79,33 @@ func (l *learner) drop(layer int, x matrix.Matrix) matrix.Matrix {
 	return *dropped
 }
 
-// learnMove takes the logistic loss of one move, and returns the move to make.
-func (l *learner) learnMove(sentence int, score float32, right bool) bool {
-	chance := 1 / (1 + math.Exp(-float64(score)))
-	dScore := chance
-	if right {
-		dScore--
+// learnPhrases takes the loss of a sentence's phrases, which is minus the log of the gold tree's chance among all trees.
+func (l *learner) learnPhrases(sentence int, e example) {
+	fences, dFences := l.fenceVectors(l.batch, l.projected, sentence), l.fenceVectors(l.batch, l.dProjected, sentence)
+	l.chart.score(len(e.words), fences)
+	l.loss += l.forest.sum(&l.chart)
+	dScores := &l.forest.phrase
+	for _, br := range e.brackets {
+		l.loss -= float64(l.chart.scores.row(int(br.start))[br.end])
+		dScores.row(int(br.start))[br.end]--
 	}
-	l.loss -= math.Log(max(1-math.Abs(dScore), 1e-30))
-	if math.Abs(dScore) > negligible {
-		matrix.AddScaled(l.gradients[l.move.id].Row(0), l.moveHidden, float32(dScore))
-		maskByPositive(l.moveHidden, l.move.bias())
-		for role, fence := range l.stack[len(l.stack)-3:] {
-			matrix.AddScaled(l.part(l.dProjected, sentence, fence, role), l.moveHidden, float32(dScore))
+	for start := range e.words {
+		for end, d := range dScores.row(start) {
+			if math.Abs(d) > negligible {
+				matrix.AddScaled(dFences.at(start, phraseStart), fences.at(end, phraseEnd), float32(d))
+				matrix.AddScaled(dFences.at(end, phraseEnd), fences.at(start, phraseStart), float32(d))
+			}
 		}
 	}
-	if l.explore {
-		return l.rng.Float64() < chance
-	}
-	return right
 }
 
 // negligible gradients are taken as zero, which also keeps slow subnormal numbers out of products.
 const negligible = 1e-6
 
-// maskByPositive sets each rectified value to its gradient, or to zero where it was zero.
-func maskByPositive(values, gradient []float32) {
+// throughTanh turns the gradient of values that came from a tanh into that of its arguments.
+func throughTanh(gradient, values []float32) {
 	for i, x := range values {
-		positive := -math.Float32bits(x) >> 31
-		values[i] = math.Float32frombits(math.Float32bits(gradient[i]) & -positive)
+		gradient[i] *= 1 - x*x
 	}
 }
 
@@ -144,25 +145,37 @@ func (l *learner) learnHead(w *linear, x, dy matrix.Matrix, dx *matrix.Matrix) {
 	dx.AddProduct(dy, &w.transposed)
 }
 
-func (l *learner) learnLabels(batch []example) {
-	l.scoreLabels()
+// learnLabels takes the loss of the gold phrases' labels.
+func (l *learner) learnLabels(examples []example) {
+	var chains []int32
+	for s, e := range examples {
+		for _, br := range e.brackets {
+			l.spans = append(l.spans, span{s, int(br.start), int(br.end)})
+			chains = append(chains, l.places[br.chain])
+		}
+	}
+	l.spanHidden.Resize(len(l.spans), l.Hidden)
 	for i, s := range l.spans {
-		l.softmaxLoss(l.labelScores.Row(i), l.places[batch[s.sentence].chain(s)])
+		l.fenceVectors(l.batch, l.projected, s.sentence).describe(l.spanHidden.Row(i), s)
+	}
+	l.label.apply(&l.labelScores, l.spanHidden)
+	for i, chain := range chains {
+		l.softmaxLoss(l.labelScores.Row(i), chain)
 	}
 	l.learnHead(l.label, l.spanHidden, l.labelScores, &l.dSpanHidden)
 	for i, s := range l.spans {
-		d := l.spanHidden.Row(i)
-		maskByPositive(d, l.dSpanHidden.Row(i))
-		matrix.AddScaled(l.part(l.dProjected, s.sentence, s.start, labelStart), d, 1)
-		matrix.AddScaled(l.part(l.dProjected, s.sentence, s.end, labelEnd), d, 1)
+		d, dFences := l.dSpanHidden.Row(i), l.fenceVectors(l.batch, l.dProjected, s.sentence)
+		throughTanh(d, l.spanHidden.Row(i))
+		matrix.AddScaled(dFences.at(s.start, labelStart), d, 1)
+		matrix.AddScaled(dFences.at(s.end, labelEnd), d, 1)
 	}
 }
 
 // learnWords takes the tags' loss, and sets l.dInput to the gradient of the top layer's output.
-func (l *learner) learnWords(batch []example, top matrix.Matrix) {
-	for s, e := range batch {
+func (l *learner) learnWords(examples []example, top matrix.Matrix) {
+	for s, e := range examples {
 		for at, tag := range e.tags {
-			l.softmaxLoss(l.tagScores.Row(l.firstRow[at]+s), tag)
+			l.softmaxLoss(l.tagScores.Row(l.wordRow(s, at)), tag)
 		}
 	}
 	l.learnHead(l.tag, top, l.tagScores, &l.dInput)
@@ -170,9 +183,9 @@ func (l *learner) learnWords(batch []example, top matrix.Matrix) {
 	n := l.State
 	for s, length := range l.lengths {
 		for at := range length {
-			d := l.dInput.Row(l.firstRow[at] + s)
-			matrix.AddScaled(d[:n], l.dFences.Row(l.firstFence[s] + at + 1)[:n], 1)
-			matrix.AddScaled(d[n:], l.dFences.Row(l.firstFence[s] + at)[n:], 1)
+			d := l.dInput.Row(l.wordRow(s, at))
+			matrix.AddScaled(d[:n], l.dFences.Row(l.fenceRow(s, at+1))[:n], 1)
+			matrix.AddScaled(d[n:], l.dFences.Row(l.fenceRow(s, at))[n:], 1)
 		}
 	}
 }

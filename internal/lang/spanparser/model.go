@@ -2,6 +2,7 @@ package spanparser
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -25,34 +26,56 @@ import (
 //	network   the quantised rows of each matrix, in the order of newNetwork
 //	checksum  uint32 CRC-32 of all before it
 //
-// A quantised row is a float32 scale, then an int8 for each column.
+// A quantised row is a float32 scale, then an int8 for each column. Version 1 has the same layout, and
+// the network of a greedyPass.
 const (
 	magic         = "phrasemill parser\n"
-	formatVersion = 1
+	formatVersion = 2
 )
 
 type header struct {
+	Version  int        `json:"-"`
 	Shape    shape      `json:"shape"`
 	Tags     []string   `json:"tags"`
-	Chains   [][]string `json:"chains"` // the labels of one span, innermost first; the first is empty
+	Chains   [][]string `json:"chains"` // the labels of one span, innermost first
 	Features int        `json:"features"`
 }
+
+// isGreedy reports whether the model has format 1, whose products are in floating point.
+func (h *header) isGreedy() bool { return h.Version == 1 }
 
 // Model is a trained parser.
 type Model struct {
 	header
-	rows       map[feature]int32
-	vectors    quantised // stays in the file's bytes: a word's vector is two cache lines
-	network    *network
-	workspaces sync.Pool
+	rows        map[feature]int32
+	vectors     storedRows // stays in the file's bytes: a word's vector is two cache lines
+	network     *network
+	workspaces  sync.Pool
+	fingerprint func() string
 }
 
-type quantised struct {
+// Unfused ends the fingerprint of a model of format 1 on a processor that rounds its products in another way.
+const Unfused = "-unfused"
+
+// Fingerprint names the model. Whatever makes the same file give other trees must change it too.
+func (m *Model) Fingerprint() string { return m.fingerprint() }
+
+func (h *header) fingerprintOf(file []byte) string {
+	sum := sha256.Sum256(file)
+	name := fmt.Sprintf("native-%d-%x", h.Version, sum[:8])
+	if h.isGreedy() && !matrix.Fused() {
+		name += Unfused
+	}
+	return name
+}
+
+// storedRows is quantised rows as a file holds them.
+type storedRows struct {
 	data []byte
 	cols int
 }
 
-func (q quantised) row(i int) (scale float32, values []byte) {
+func (q storedRows) row(i int) (scale float32, values []byte) {
 	row := q.data[i*(4+q.cols):][:4+q.cols]
 	return math.Float32frombits(binary.LittleEndian.Uint32(row)), row[4:]
 }
@@ -95,14 +118,15 @@ func Load(file []byte) (*Model, error) {
 	if !ok || len(rest) < 12 {
 		return nil, errors.New("not a model from 'phrasemill parser train'")
 	}
-	if version := binary.LittleEndian.Uint32(rest); version != formatVersion {
+	version := binary.LittleEndian.Uint32(rest)
+	if version < 1 || version > formatVersion {
 		return nil, fmt.Errorf("the parser model has format version %d, "+
-			"and this phrasemill reads version %d: upgrade it", version, formatVersion)
+			"and this phrasemill reads versions 1 to %d: upgrade it", version, formatVersion)
 	}
 	checked, sum := file[:len(file)-4], file[len(file)-4:]
 	size := int(binary.LittleEndian.Uint32(rest[4:]))
 	rest = rest[8 : len(rest)-4]
-	m := &Model{}
+	m := &Model{header: header{Version: int(version)}}
 	if crc32.ChecksumIEEE(checked) != binary.LittleEndian.Uint32(sum) || size < 0 || size > len(rest) ||
 		json.Unmarshal(rest[:size], &m.header) != nil || !m.valid(len(rest)-size) {
 		return nil, errDamaged
@@ -112,21 +136,26 @@ func Load(file []byte) (*Model, error) {
 	for i := range m.Features {
 		m.rows[feature(binary.LittleEndian.Uint64(rest[8*i:]))] = int32(i)
 	}
-	m.vectors = quantised{rest[8*m.Features:], m.Shape.Input}
+	m.vectors = storedRows{rest[8*m.Features:], m.Shape.Input}
 	rest = rest[m.Features*(12+m.Shape.Input):]
-	m.network = newNetwork(m.Shape, len(m.Tags), len(m.Chains))
+	m.network = newNetwork(m.header)
 	for _, l := range m.network.all {
 		size := l.weights.Rows * (4 + l.weights.Cols)
 		if size > len(rest) {
 			return nil, errDamaged
 		}
 		for i := range l.weights.Rows {
-			scale, values := quantised{rest, l.weights.Cols}.row(i)
+			scale, values := storedRows{rest, l.weights.Cols}.row(i)
 			matrix.AddBytes(l.weights.Row(i), values, scale)
 		}
-		l.packed.Pack(l.matrix())
+		if m.isGreedy() {
+			l.packed.Pack(l.matrix())
+		} else {
+			l.quantised = matrix.NewQuantised(l.matrix())
+		}
 		rest = rest[size:]
 	}
+	m.fingerprint = sync.OnceValue(func() string { return m.fingerprintOf(file) })
 	return m, nil
 }
 
@@ -140,7 +169,14 @@ func (h *header) valid(size int) bool {
 		}
 	}
 	if s.Layers < 1 || s.Layers > 8 || h.Features < 0 || h.Features > size/(12+s.Input) ||
-		len(h.Tags) == 0 || len(h.Chains) < 2 || len(h.Tags)+len(h.Chains) > size/min(s.State, s.Hidden) {
+		len(h.Tags) == 0 || len(h.Chains) == 0 || len(h.Tags)+len(h.Chains) > size/min(s.State, s.Hidden) {
+		return false
+	}
+	labelled := h.Chains
+	if h.isGreedy() {
+		labelled = labelled[1:]
+	}
+	if len(labelled) == 0 || slices.ContainsFunc(labelled, func(chain []string) bool { return len(chain) == 0 }) {
 		return false
 	}
 	unprintable := func(label string) bool { return label == "" || strings.ContainsAny(label, "() \t\r\n") }

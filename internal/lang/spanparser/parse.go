@@ -4,12 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/lang/matrix"
+	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/syntax"
 )
-
-// Revision goes up whenever the same model would give other trees, so that caches are not reused.
-const Revision = 1
 
 // A batch is large enough to use each weight for many words, and small enough for the cache.
 const (
@@ -19,18 +18,62 @@ const (
 
 // workspace is the memory of one call to Parse.
 type workspace struct {
-	*pass
+	batch
+	parse    func() // goes from the batch's input to its spans and scores
 	features []features
 	open     []*syntax.Tree // the nodes that have no parent yet
 	starts   []int          // the first word of each
 }
 
-// Parse returns a tree for each sentence, none of which may be empty or hold an empty word. A
-// sentence's tree does not depend on the others. It is safe for concurrent use.
-func (m *Model) Parse(ctx context.Context, sentences [][]string) ([]*syntax.Tree, error) {
+func (m *Model) newWorkspace() *workspace {
+	w := &workspace{}
+	if m.isGreedy() {
+		w.parse = newGreedyPass(m.network, &w.batch).parse
+	} else {
+		w.parse = newQuantisedPass(m.network, &w.batch).parse
+	}
+	return w
+}
+
+// Parse returns a tree for each text. A text of several sentences gets one root, with a child for each. A tree does not
+// depend on the other texts. Parse is safe for concurrent use.
+func (m *Model) Parse(ctx context.Context, texts [][]string) ([]*syntax.Tree, error) {
+	var sentences [][]string
+	var textOf []int // for each sentence
+	for i, words := range texts {
+		if err := parse.CheckLength(len(words)); err != nil {
+			return nil, fault.Inputf("sentence %d: %w", i+1, err)
+		}
+		if slices.Contains(words, "") {
+			return nil, fault.Inputf("sentence %d has an empty token", i+1)
+		}
+		for len(words) > 0 {
+			length := len(words)
+			if !m.isGreedy() {
+				length = sentenceLength(words)
+			}
+			sentences, textOf, words = append(sentences, words[:length]), append(textOf, i), words[length:]
+		}
+	}
+	parts, err := m.parseSentences(ctx, sentences)
+	if err != nil {
+		return nil, err
+	}
+	trees := make([]*syntax.Tree, len(texts))
+	for k, i := range textOf {
+		if trees[i] == nil {
+			trees[i] = parts[k]
+		} else {
+			trees[i].Children = append(trees[i].Children, parts[k].Children...)
+		}
+	}
+	return trees, nil
+}
+
+func (m *Model) parseSentences(ctx context.Context, sentences [][]string) ([]*syntax.Tree, error) {
 	w, ok := m.workspaces.Get().(*workspace)
 	if !ok {
-		w = &workspace{pass: newPass(m.network)}
+		w = m.newWorkspace()
 	}
 	defer m.workspaces.Put(w)
 
@@ -51,35 +94,22 @@ func (m *Model) Parse(ctx context.Context, sentences [][]string) ([]*syntax.Tree
 	return trees, nil
 }
 
-// sentencesIn returns how many sentences of a length make a batch of about so many words. It is a multiple of six,
-// which is the number of rows that a product computes at once.
-func sentencesIn(words, length int) int { return 6 * (1 + words/6/length) }
-
 func (m *Model) parseBatch(w *workspace, sentences [][]string, batch []int, trees []*syntax.Tree) {
 	w.lengths = w.lengths[:0]
 	for _, i := range batch {
 		w.lengths = append(w.lengths, len(sentences[i]))
 	}
-	w.layOut()
+	w.layOut(m.Shape.Input)
 	for s, i := range batch {
 		w.features = appendFeatures(w.features[:0], sentences[i], false)
 		for at := range w.features {
-			m.embed(w.input.Row(w.firstRow[at]+s), &w.features[at])
+			m.embed(w.input.Row(w.wordRow(s, at)), &w.features[at])
 		}
 	}
-	x := w.input
-	for layer := range w.layers {
-		x = w.runLayer(layer, x)
-	}
-	w.scoreTagsAndFences(x)
-	for s := range batch {
-		w.walk(s, func(score float32) bool { return score > 0 })
-	}
-	w.scoreLabels()
-	first := 0
-	for _, i := range batch {
-		trees[i] = m.buildTree(w, first, sentences[i])
-		first += 2*len(sentences[i]) - 1
+	w.parse()
+	next := 0
+	for s, i := range batch {
+		trees[i], next = m.buildTree(w, s, next, sentences[i])
 	}
 }
 
@@ -92,8 +122,8 @@ func (m *Model) embed(sum []float32, f *features) {
 	}
 }
 
-// buildTree makes the tree of the sentence whose spans start at w.spans[first].
-func (m *Model) buildTree(w *workspace, first int, words []string) *syntax.Tree {
+// buildTree makes the tree of a sentence whose spans start at w.spans[first]. It also returns where they end.
+func (m *Model) buildTree(w *workspace, sentence, first int, words []string) (*syntax.Tree, int) {
 	// A tree has about two nodes a word. If it outgrows these, it goes on in new memory.
 	nodes := make([]syntax.Tree, 0, 2*len(words)+4)
 	links := make([]*syntax.Tree, 0, cap(nodes))
@@ -113,23 +143,29 @@ func (m *Model) buildTree(w *workspace, first int, words []string) *syntax.Tree 
 		w.starts = append(w.starts[:from], start)
 	}
 	w.open, w.starts = w.open[:0], w.starts[:0]
-	for i := first; i < first+2*len(words)-1; i++ {
-		s := w.spans[i]
-		if s.end-s.start == 1 {
-			tag := certainTag(words[s.start])
-			if tag == "" {
-				tag = m.Tags[argmax(w.tagScores.Row(w.firstRow[s.start] + s.sentence)[:len(m.Tags)])]
+	next := first
+	for at, word := range words {
+		tag := certainTag(word)
+		if tag == "" {
+			tag = m.Tags[argmax(w.tagScores.Row(w.wordRow(sentence, at))[:len(m.Tags)])]
+		}
+		push(tag, syntax.Escape(word), at)
+		for ; next < len(w.spans) && w.spans[next].sentence == sentence && w.spans[next].end == at+1; next++ {
+			for _, label := range m.Chains[argmax(w.labelScores.Row(next)[:len(m.Chains)])] {
+				push(label, "", w.spans[next].start)
 			}
-			push(tag, syntax.Escape(words[s.start]), s.start)
-		}
-		least := 0
-		if s.end-s.start == len(words) {
-			least = 1 // The whole sentence must have a label.
-		}
-		for _, label := range m.Chains[least+argmax(w.labelScores.Row(i)[least:len(m.Chains)])] {
-			push(label, "", s.start)
 		}
 	}
 	push(syntax.Root, "", 0)
-	return w.open[0]
+	return w.open[0], next
+}
+
+func argmax(scores []float32) int {
+	best, at := scores[0], 0
+	for i, x := range scores {
+		if x > best {
+			best, at = x, i
+		}
+	}
+	return at
 }

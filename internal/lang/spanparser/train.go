@@ -17,8 +17,8 @@ import (
 const VectorSize = 96
 
 const (
-	lanes         = 2   // batches whose gradients are computed at once; fixed, so that cores do not change the model
-	laneWords     = 360 // in a batch
+	lanes         = 2   // shares of a batch that are computed at once; fixed, so that cores do not change the model
+	laneWords     = 500 // in a share
 	peakRate      = 3e-3
 	warmUpSteps   = 100
 	dropout       = 1.0 / 8
@@ -50,7 +50,8 @@ type trainer struct {
 	keys     []feature
 	rows     map[feature]int32
 	counts   map[feature]int
-	learnt   int // the vectors after these are pretrained
+	learnt   int       // the vectors after these are pretrained
+	owners   []feature // the word of each pretrained vector
 	vectors  matrix.Matrix
 	learners [lanes]*learner
 	used     [lanes][]use
@@ -65,28 +66,27 @@ type use struct {
 // Train trains a model on a treebank. The same trees and settings give the same model on one kind
 // of processor.
 func Train(ctx context.Context, bank *Treebank, config Training) error {
-	t := newTrainer(bank, shape{Input: VectorSize, State: 128, Hidden: 128, Layers: 2}, config)
+	t := newTrainer(bank, shape{Input: VectorSize, State: 128, Hidden: 128, Layers: 3}, config)
 	for epoch := range config.Epochs {
 		batches := t.batches()
 		var words, loss float64
-		for i := 0; i < len(batches); i += lanes {
+		for i, examples := range batches {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			group := batches[i:min(i+lanes, len(batches))]
 			done := (float64(epoch) + float64(i)/float64(len(batches))) / float64(config.Epochs)
-			loss += t.step(group, done)
-			for lane, batch := range group {
-				words += float64(t.learners[lane].input.Rows)
-				if config.Progress != nil {
-					config.Progress(len(batch))
-				}
+			loss += t.step(examples, done)
+			for _, e := range examples {
+				words += float64(len(e.words))
+			}
+			if config.Progress != nil {
+				config.Progress(len(examples))
 			}
 		}
 		if math.IsNaN(loss) || math.IsInf(loss, 0) {
 			return errors.New("the loss is not finite")
 		}
-		file, err := encode(t.header, t.keys, t.vectors, t.network)
+		file, err := t.modelFile()
 		if err != nil {
 			return err
 		}
@@ -107,19 +107,19 @@ func newTrainer(bank *Treebank, s shape, config Training) *trainer {
 		form, _ := appendForm(nil, word)
 		matrix.AddScaled(t.vectors.Row(len(t.keys)), config.Vectors[word], vectorScale)
 		t.keys = append(t.keys, hash(vectorFeature, form))
+		t.owners = append(t.owners, hash(wordFeature, form))
 	}
 	for row, key := range t.keys {
 		t.rows[key] = int32(row)
 	}
 
 	chains, places := bank.commonChains()
-	t.header = header{Shape: s, Tags: bank.tags.list, Chains: chains, Features: len(t.keys)}
-	t.network = newNetwork(s, len(t.Tags), len(chains))
+	t.header = header{Version: formatVersion, Shape: s, Tags: bank.tags.list, Chains: chains}
+	t.network = newNetwork(t.header)
 	for _, l := range t.network.all {
-		t.randomize(l.matrix(), 0.7/math.Sqrt(float64(max(l.inputs(), 1))))
+		t.randomize(l.matrix(), 0.7/math.Sqrt(float64(l.inputs())))
+		l.pack()
 	}
-	t.randomize(t.network.move.weights, 1/math.Sqrt(float64(s.Hidden)))
-	t.network.pack()
 	for lane := range t.learners {
 		t.learners[lane] = newLearner(t.network, places, rand.New(rand.NewPCG(config.Seed, uint64(lane+1))))
 		t.learners[lane].dropout = dropout
@@ -136,11 +136,25 @@ func (t *trainer) randomize(m matrix.Matrix, deviation float64) {
 	}
 }
 
-func (n *network) pack() {
-	for _, l := range n.all {
-		l.packed.Pack(l.matrix())
-		l.transposed.PackTransposed(l.matrix())
+func (l *linear) pack() {
+	l.packed.Pack(l.matrix())
+	l.transposed.PackTransposed(l.matrix())
+}
+
+// modelFile encodes the model. A word's pretrained vector goes into its learnt one, since parsing only needs their sum.
+func (t *trainer) modelFile() ([]byte, error) {
+	keys := slices.Clone(t.keys[:t.learnt])
+	vectors := matrix.New(t.vectors.Rows, t.vectors.Cols)
+	copy(vectors.Data, t.vectors.Data[:t.learnt*t.vectors.Stride])
+	for i, word := range t.owners {
+		row, ok := t.rows[word]
+		if !ok {
+			row, keys = int32(len(keys)), append(keys, word)
+		}
+		matrix.AddScaled(vectors.Row(int(row)), t.vectors.Row(t.learnt+i), 1)
 	}
+	t.Features, vectors.Rows = len(keys), len(keys)
+	return encode(t.header, keys, vectors, t.network)
 }
 
 // batches deals an epoch's examples into shuffled batches of sentences of about one length.
@@ -153,10 +167,10 @@ func (t *trainer) batches() [][]example {
 		}
 	}
 	var batches [][]example
-	for pool := range slices.Chunk(examples, 1000) {
+	for pool := range slices.Chunk(examples, 2000) {
 		slices.SortStableFunc(pool, func(a, b example) int { return cmp.Compare(len(b.words), len(a.words)) })
 		for len(pool) > 0 {
-			size := min(len(pool), sentencesIn(laneWords, len(pool[0].words)))
+			size := min(len(pool), lanes*sentencesIn(laneWords, len(pool[0].words)))
 			batches = append(batches, pool[:size])
 			pool = pool[size:]
 		}
@@ -165,49 +179,69 @@ func (t *trainer) batches() [][]example {
 	return batches
 }
 
-// step learns from a batch in each lane, when the share done of the training is behind, and
-// returns their loss.
-func (t *trainer) step(batches [][]example, done float64) (loss float64) {
-	var group sync.WaitGroup
-	for lane, batch := range batches {
-		group.Go(func() {
-			l := t.learners[lane]
-			l.explore, l.loss = done > 0.05, 0
-			t.embed(lane, batch)
-			l.learn(batch)
-		})
+// step learns from a batch, when the share done of the training is behind, and returns its loss.
+func (t *trainer) step(examples []example, done float64) (loss float64) {
+	var shares [lanes][]example
+	for i, e := range examples {
+		shares[i%lanes] = append(shares[i%lanes], e)
 	}
-	group.Wait()
-
-	sum := t.learners[0].gradients
-	for lane, l := range t.learners[:len(batches)] {
+	inLanes(func(lane int) {
+		t.learners[lane].loss, t.used[lane] = 0, t.used[lane][:0]
+		if len(shares[lane]) > 0 {
+			t.embed(lane, shares[lane])
+			t.learners[lane].learn(shares[lane])
+		}
+	})
+	for lane, l := range t.learners {
 		loss += l.loss
 		for _, u := range t.used[lane] {
 			t.adam.addVectorGradient(u.vector, l.dInput.Row(int(u.row)))
 		}
-		if lane == 0 {
-			continue
-		}
-		for i, g := range l.gradients {
-			matrix.AddScaled(sum[i].Data, g.Data, 1)
-			clear(g.Data)
-		}
 	}
-	t.adam.update(t.network, sum, t.vectors, peakRate*min(float64(t.adam.steps+1)/warmUpSteps, 1, 1.5*(1-done)))
-	t.network.pack()
+
+	t.adam.startStep(peakRate * min(float64(t.adam.steps+1)/warmUpSteps, 1, 1.5*(1-done)))
+	t.adam.updateVectors(t.vectors)
+	inLanes(func(lane int) {
+		for _, w := range t.network.all {
+			// Each direction of a layer has two matrices, so this gives the lanes equal work.
+			if w.id/2%lanes == lane {
+				t.update(w)
+			}
+		}
+	})
 	return loss
 }
 
+func inLanes(work func(lane int)) {
+	var group sync.WaitGroup
+	for lane := range lanes {
+		group.Go(func() { work(lane) })
+	}
+	group.Wait()
+}
+
+// update moves w against the sum of its gradients, and clears them.
+func (t *trainer) update(w *linear) {
+	sum := t.learners[0].gradients[w.id].Data
+	for _, l := range t.learners[1:] {
+		matrix.AddScaled(sum, l.gradients[w.id].Data, 1)
+		clear(l.gradients[w.id].Data)
+	}
+	t.adam.updateWeights(w, sum)
+	clear(sum)
+	w.pack()
+}
+
 // embed lays a batch out in a lane, with case and words hidden at random.
-func (t *trainer) embed(lane int, batch []example) {
+func (t *trainer) embed(lane int, examples []example) {
 	l := t.learners[lane]
-	l.lengths, t.used[lane] = l.lengths[:0], t.used[lane][:0]
-	for _, e := range batch {
+	l.lengths = l.lengths[:0]
+	for _, e := range examples {
 		l.lengths = append(l.lengths, len(e.words))
 	}
-	l.layOut()
+	l.layOut(l.Input)
 	var all []features
-	for s, e := range batch {
+	for s, e := range examples {
 		all = appendFeatures(all[:0], e.words, l.rng.Float64() < lowerCaseRate)
 		for at, f := range all {
 			if l.rng.Float64()*(rareWord+float64(t.counts[f[wordFeature]])) < rareWord {
@@ -216,7 +250,7 @@ func (t *trainer) embed(lane int, batch []example) {
 			if l.rng.Float64() < noVectorRate {
 				f[vectorFeature] = 0
 			}
-			row := l.firstRow[at] + s
+			row := l.wordRow(s, at)
 			for _, key := range f {
 				vector, ok := t.rows[key]
 				if !ok {

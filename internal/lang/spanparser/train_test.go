@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/phrasemill/phrasemill/internal/lang/matrix"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
@@ -41,9 +43,9 @@ func tinyModel(t testing.TB) []byte {
 	trainer := newTrainer(bank, tinyShape, Training{Seed: 1})
 	const steps = 400
 	for step := range steps {
-		trainer.step([][]example{{bank.examples[1], bank.examples[0]}, {bank.examples[2], bank.examples[3]}}, float64(step)/steps/4)
+		trainer.step([]example{bank.examples[1], bank.examples[0], bank.examples[2], bank.examples[3]}, float64(step)/steps/4)
 	}
-	file, err := encode(trainer.header, trainer.keys, trainer.vectors, trainer.network)
+	file, err := trainer.modelFile()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,8 +75,10 @@ func TestGradientsMatchDifferences(t *testing.T) {
 	trainer.randomize(trainer.vectors, 0.5)
 	l, batch := trainer.learners[0], []example{bank.examples[1], bank.examples[0], bank.examples[3]}
 	loss := func() float64 {
-		l.rng, l.loss = rand.New(rand.NewPCG(3, 4)), 0
-		trainer.network.pack()
+		l.rng, l.loss, trainer.used[0] = rand.New(rand.NewPCG(3, 4)), 0, nil
+		for _, w := range trainer.network.all {
+			w.pack()
+		}
 		trainer.embed(0, batch)
 		l.learn(batch)
 		return l.loss
@@ -117,21 +121,47 @@ func TestGradientsMatchDifferences(t *testing.T) {
 	check(-1, trainer.vectors.Data, dVectors)
 }
 
-func TestOracleReachesEveryGoldBracket(t *testing.T) {
-	bank, _ := lessonBank(t, 1)
-	trainer := newTrainer(bank, tinyShape, Training{})
-	l := trainer.learners[0]
-	for i, e := range bank.examples {
-		trainer.embed(0, []example{e})
-		l.learn([]example{e})
-		found := 0
-		for _, s := range l.spans {
-			if e.chain(s) != 0 {
-				found++
+// A word that training never saw keeps its pretrained vector, and one that it saw gets the sum of both.
+func TestAModelFileHasOneVectorAWord(t *testing.T) {
+	bank, _ := lessonBank(t, minChainCount)
+	ones := slices.Repeat([]float32{1}, tinyShape.Input)
+	trainer := newTrainer(bank, tinyShape, Training{Vectors: map[string][]float32{"book": ones, "zebra": ones}})
+	file, err := trainer.modelFile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	model, err := Load(file)
+	if err != nil || model.Features != trainer.learnt+1 {
+		t.Fatalf("%v, or not one more vector than the %d learnt ones", err, trainer.learnt)
+	}
+	for _, f := range appendFeatures(nil, []string{"book", "zebra"}, false) {
+		got, want := make([]float32, tinyShape.Input), make([]float32, tinyShape.Input)
+		model.embed(got, &f)
+		for _, key := range f {
+			if row, ok := trainer.rows[key]; ok {
+				matrix.AddScaled(want, trainer.vectors.Row(int(row)), 1)
 			}
 		}
-		if found != len(e.brackets) {
-			t.Errorf("%s: the oracle made %d of %d brackets", lessons[i], found, len(e.brackets))
+		if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) < 0.01 }) {
+			t.Errorf("got  %v\nwant %v", got, want)
+		}
+	}
+}
+
+func TestSentencesAreParsedApart(t *testing.T) {
+	model, err := Load(tinyModel(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, sentences := lessonBank(t, 1)
+	trees, err := model.Parse(t.Context(), [][]string{sentences[3], slices.Concat(sentences[:3]...), sentences[0]})
+	if err != nil {
+		t.Fatal(err)
+	}
+	joined := strings.ReplaceAll(strings.Join(lessons[:3], ""), ")(ROOT", "")
+	for i, want := range []string{lessons[3], joined, lessons[0]} {
+		if trees[i].String() != want {
+			t.Errorf("got  %s\nwant %s", trees[i], want)
 		}
 	}
 }
