@@ -2,7 +2,7 @@
 # Rebuilds the embedded parser's model: parse/english/recipe/build.sh DATA WORK
 #
 # DATA holds treebanks/train and open-text. WORK keeps each step's result, so a second run resumes.
-# The model is left in WORK/english.parser. It takes about two hours of one core, and needs a JDK,
+# The model is left in WORK/english.parser. It takes about two hours of two cores, and needs a JDK,
 # Maven, Python 3.11 and GNU coreutils. docs/parser.md explains the steps.
 set -euo pipefail
 
@@ -26,6 +26,8 @@ step() {
 
 normalized() { cat "$@" | filter normalize; }
 
+mended() { cat "$@" | filter mend; }
+
 teacher() { venv/bin/python "$recipe/teacher.py" "$@"; }
 
 # The gold treebanks hold few questions, so CoreNLP parses some short, cased ones from each source.
@@ -37,7 +39,26 @@ questions() {
   done | java -Xmx6g -XX:+UseParallelGC -cp "$jars" "$recipe/Questions.java" | filter normalize
 }
 
-open_text() { cat "$data"/open-text/*.txt | filter tokenize; }
+# sample COUNT FILE... prints the tokens of at most so many of the files' sentences.
+sample() {
+  zcat --force "${@:2}" | filter tokenize >pool.txt
+  shuf -n "$1" --random-source=pool.txt pool.txt
+}
+
+# The teacher's time goes first to long sentences, from which there is the most to learn.
+open_text() {
+  sample 70000 "$data"/open-text/*-questions.txt
+  sample 30000 "$data"/open-text/*-statements.txt
+  sample 200000 "$data"/open-text/long-*.txt.gz
+}
+
+# label PART... has the teacher parse parts of the open text, on one core.
+label() {
+  local part
+  for part; do
+    OMP_NUM_THREADS=1 step "$part.trees" teacher label teacher.pt <"$part"
+  done
+}
 
 go -C "$recipe" build -o "$PWD/bin" ./filter ../../../cmd/phrasemill
 python3 -m venv venv
@@ -54,10 +75,12 @@ done
 
 step teacher.done teacher train teacher.pt gold.fit questions.fit --early gum.trees --epochs 4
 step open.txt open_text
-step open.trees teacher label teacher.pt <open.txt
-step open.sifted filter sift open.trees gold.fit questions.fit
-step questions.sifted filter sift questions.fit gold.fit questions.fit
+split -n r/8 -d open.txt part.
+label part.0{0,2,4,6} &
+label part.0{1,3,5,7}
+wait $!
+step automatic.trees mended questions.fit part.0?.trees
 step vectors.txt teacher vectors
 
-phrasemill parser train gold.fit gold.fit gold.fit gum.trees questions.sifted open.sifted \
+phrasemill parser train gold.fit gold.fit gold.fit gum.trees automatic.trees \
   --vectors vectors.txt --dev gold.held --epochs 8 -o english.parser

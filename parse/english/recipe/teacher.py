@@ -1,7 +1,7 @@
-"""The teacher of the embedded parser: a chart parser on a small pretrained encoder.
+"""The teacher of the embedded parser: a chart parser on RoBERTa.
 
-Every span gets a label or none, and CKY picks the spans that fit together. It is far too slow to
-ship, and good enough to label the open text that the embedded parser learns from.
+Every span gets a score for each label, and a tree's chance grows with the sum of its spans' scores.
+It is far too slow to ship, and good enough to label the open text that the embedded parser learns from.
 """
 
 from __future__ import annotations
@@ -10,7 +10,8 @@ import argparse
 import random
 import re
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -18,11 +19,15 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
+ENCODER = "FacebookAI/roberta-base"
 LAYERS = 8  # The layers above these cost time and hold meaning more than syntax.
-HIDDEN = 192
+FROZEN = 2  # Training leaves the lowest layers alone, which saves a sixth of its time.
+VECTORS = "sentence-transformers/all-MiniLM-L12-v2"  # It has more whole words in lower case.
+HIDDEN = 256
 MAX_WORDS = 80
+BATCH_PIECES = 400
 PLAIN = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "``": '"', "''": '"', "`": "'"}
+ATTACHED = re.compile(r"[,.;:?!%)\]]+|n't|'(s|m|d|re|ve|ll)", re.IGNORECASE)  # written with no space before
 STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -54,7 +59,7 @@ def read_tree(line: str) -> Sentence:
 
 def roughen(sentence: Sentence, rng: random.Random) -> Sentence:
     """Drops case and final punctuation at random, since part of the open text has neither."""
-    if rng.random() < 0.3:
+    if rng.random() < 0.15:
         sentence = replace(sentence, words=[w if w in PLAIN else w.lower() for w in sentence.words])
     n = len(sentence.words) - 1
     if n > 0 and sentence.tags[n] == "." and rng.random() < 0.2:
@@ -67,6 +72,29 @@ def roughen(sentence: Sentence, rng: random.Random) -> Sentence:
     return sentence
 
 
+def as_chart(values: Tensor, n: int) -> Tensor:
+    """Turns the values of spans in triu_indices order into a table by start and end."""
+    i, j = torch.triu_indices(n + 1, n + 1, 1)
+    chart = values.new_zeros(len(values), n + 1, n + 1)
+    chart[:, i, j] = values
+    return chart
+
+
+def inside(scores: Tensor) -> Tensor:
+    """Returns for each span the log of the summed weights of all trees in which it is one node."""
+    n = scores.shape[1] - 1
+    node = nn.functional.softplus(scores).clone()  # A word is a node with a phrase around it or without.
+    row = node.clone()  # one or more nodes side by side
+    for length in range(2, n + 1):
+        starts = torch.arange(n + 1 - length)
+        middles, ends = starts[:, None] + torch.arange(1, length), starts + length
+        children = (node[:, starts[:, None], middles] + row[:, middles, ends[:, None]]).logsumexp(-1)
+        phrase = children + scores[:, starts, ends]
+        node[:, starts, ends] = phrase
+        row[:, starts, ends] = torch.logaddexp(phrase, children)
+    return node
+
+
 class Teacher(nn.Module):
     def __init__(self, tags: list[str], labels: list[str]) -> None:
         super().__init__()
@@ -76,10 +104,8 @@ class Teacher(nn.Module):
             ENCODER, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0, add_pooling_layer=False
         )
         self.encoder.encoder.layer = self.encoder.encoder.layer[:LAYERS]
-        self.encoder.embeddings.word_embeddings.requires_grad_(False)
-        # The encoder is uncased, so its segment embedding is put to marking capitals.
-        segments = self.encoder.embeddings.token_type_embeddings.weight.data
-        segments[1] = segments[0]
+        self.encoder.embeddings.requires_grad_(False)
+        self.encoder.encoder.layer[:FROZEN].requires_grad_(False)
         width = self.encoder.config.hidden_size
         self.tag = nn.Linear(width, len(tags))
         self.fence = nn.Linear(2 * width, 4 * HIDDEN)
@@ -87,34 +113,34 @@ class Teacher(nn.Module):
         nn.init.zeros_(self.length.weight)
         self.norm = nn.LayerNorm(HIDDEN)
         self.label = nn.Linear(HIDDEN, len(labels))
-        self.label.bias.data[0] = 6.0  # Most spans have no label.
+        nn.init.constant_(self.label.bias, -6.0)  # Most spans are no phrase.
         self.pieces: dict[str, list[int]] = {}
 
     def split(self, word: str) -> list[int]:
         if word not in self.pieces:
-            ids = self.tokenizer.encode(PLAIN.get(word, word).translate(STRAIGHT), add_special_tokens=False)
-            self.pieces[word] = (ids if len(ids) < 6 else ids[:3] + ids[-2:]) or [self.tokenizer.unk_token_id]
+            text = PLAIN.get(word, word).translate(STRAIGHT)
+            ids = self.tokenizer.encode(text if ATTACHED.fullmatch(text) else " " + text, add_special_tokens=False)
+            self.pieces[word] = ids if len(ids) < 6 else ids[:3] + ids[-2:]
         return self.pieces[word]
+
+    def size(self, sentence: Sentence) -> int:
+        """Returns the number of pieces that the encoder reads."""
+        return 2 + sum(len(self.split(word)) for word in sentence.words)
 
     def forward(self, batch: list[Sentence]) -> tuple[Tensor, Tensor]:
         """Returns the scores of each word's tags, and of each span's labels in triu_indices order."""
         n = max(len(s.words) for s in batch)
-        ids, capitals, lasts = [], [], []
+        ids, lasts = [], []
         for s in batch:
-            row, capital, last = [self.tokenizer.cls_token_id], [0], [0]
+            row, last = [self.tokenizer.cls_token_id], [0]
             for word in s.words:
                 row += self.split(word)
-                capital += [int(word[0].isupper())] * (len(row) - len(capital))
                 last.append(len(row) - 1)
             ids.append(torch.tensor([*row, self.tokenizer.sep_token_id]))
-            capitals.append(torch.tensor([*capital, 0]))
             lasts.append(last + [len(row)] * (n + 2 - len(last)))
-        padded = nn.utils.rnn.pad_sequence(ids, batch_first=True)
-        states = self.encoder(
-            input_ids=padded,
-            attention_mask=padded != 0,
-            token_type_ids=nn.utils.rnn.pad_sequence(capitals, batch_first=True),
-        ).last_hidden_state
+        pad = self.tokenizer.pad_token_id
+        padded = nn.utils.rnn.pad_sequence(ids, batch_first=True, padding_value=pad)
+        states = self.encoder(input_ids=padded, attention_mask=padded != pad).last_hidden_state
         words = states[torch.arange(len(batch))[:, None], torch.tensor(lasts)]
         left, right = self.fence(torch.cat([words[:, :-1], words[:, 1:]], -1)).chunk(2, -1)
         i, j = torch.triu_indices(n + 1, n + 1, 1)
@@ -126,30 +152,24 @@ class Teacher(nn.Module):
         tag_scores, label_scores = self(batch)
         n = tag_scores.shape[1]
         tags = torch.full((len(batch), n), -100)
-        chart = torch.full((len(batch), n + 1, n + 1), -100)
+        gold = torch.zeros(len(batch), n + 1, n + 1, len(self.labels), dtype=torch.bool)
         for k, s in enumerate(batch):
             tags[k, : len(s.tags)] = torch.tensor([self.tags.index(t) for t in s.tags])
-            chart[k, :, : len(s.words) + 1] = 0
             for (start, end), label in s.spans.items():
-                chart[k, start, end] = self.labels.index(label) if label in self.labels else -100
+                gold[k, start, end, self.labels.index(label if label in self.labels else label.split()[0])] = True
         i, j = torch.triu_indices(n + 1, n + 1, 1)
-        entropy = nn.CrossEntropyLoss(reduction="sum")
-        total: Tensor = entropy(tag_scores.flatten(0, 1), tags.flatten())
-        total = total + entropy(label_scores.flatten(0, 1), chart[:, i, j].flatten())
-        return total / sum(len(s.words) for s in batch)
+        lengths = torch.tensor([len(s.words) for s in batch])
+        all_trees = inside(as_chart(label_scores.logsumexp(-1), n))[torch.arange(len(batch)), 0, lengths]
+        tag_loss = nn.functional.cross_entropy(tag_scores.flatten(0, 1), tags.flatten(), reduction="sum")
+        return (tag_loss + all_trees.sum() - label_scores[gold[:, i, j]].sum()) / lengths.sum()
 
     def parse(self, batch: list[Sentence]) -> Iterator[str]:
         """Yields a tree for each sentence. All must have the same number of words."""
         tag_scores, label_scores = self(batch)
         n = tag_scores.shape[1]
-        i, j = torch.triu_indices(n + 1, n + 1, 1)
-        # A span is worth taking if it is more likely right than not, which is what F1 rewards.
-        gain = torch.zeros(len(batch), n + 1, n + 1)
-        gain[:, i, j] = (0.55 - label_scores.softmax(-1)[..., 0]).clamp(min=0)
-        gain[:, 0, n] = 1
-        label = torch.zeros(len(batch), n + 1, n + 1, dtype=torch.long)
-        label[:, i, j] = label_scores[..., 1:].argmax(-1) + 1
-        label[gain == 0] = 0
+        gain = as_chart(label_scores.logsumexp(-1), n).clamp(min=0)
+        gain[:, 0, n] = 1  # The whole sentence must have a label.
+        label = as_chart(label_scores.argmax(-1), n).masked_fill(gain == 0, -1)
         cut = torch.zeros_like(label)
         for length in range(2, n + 1):
             starts = torch.arange(n + 1 - length)[:, None]
@@ -167,15 +187,17 @@ class Teacher(nn.Module):
         text, k = leaves[i], cuts[i][j]
         if j - i > 1:
             text = f"{self.brackets(leaves, labels, cuts, i, k)} {self.brackets(leaves, labels, cuts, k, j)}"
-        for label in reversed(self.labels[labels[i][j]].split()):
-            text = f"({label} {text})"
+        if labels[i][j] >= 0:
+            for label in reversed(self.labels[labels[i][j]].split()):
+                text = f"({label} {text})"
         return text
 
 
-def batches(sentences: list[Sentence], rng: random.Random, words: int = 400) -> list[list[Sentence]]:
+def batches(sentences: list[Sentence], size: Callable[[Sentence], int], rng: random.Random) -> list[list[Sentence]]:
+    """Deals sentences into shuffled batches that need little padding."""
     groups: list[list[Sentence]] = [[]]
-    for s in sorted(sentences, key=lambda s: len(s.words) + 1.5 * rng.random()):
-        if len(groups[-1]) * len(s.words) >= words:
+    for s in sorted(sentences, key=lambda s: size(s) + 1.5 * rng.random()):
+        if len(groups[-1]) * size(s) >= BATCH_PIECES:
             groups.append([])
         groups[-1].append(s)
     rng.shuffle(groups)
@@ -191,17 +213,17 @@ def train(args: argparse.Namespace) -> None:
     rng = random.Random(1)
     torch.manual_seed(1)
     trees, early = read_trees(args.trees), read_trees(args.early)
-    seen = [label for s in trees + early for label in s.spans.values()]
-    labels = ["", *sorted(label for label in set(seen) if seen.count(label) >= 3)]
+    seen = Counter(label for s in trees + early for label in s.spans.values())
+    labels = sorted({label if count >= 3 else label.split()[0] for label, count in seen.items()})
     model = Teacher(sorted({t for s in trees + early for t in s.tags}), labels)
     steps = []
     for epoch in range(args.epochs):
         sentences = trees + early if 2 * epoch < args.epochs else trees
-        steps += batches([roughen(s, rng) for s in sentences], rng)
+        steps += batches([roughen(s, rng) for s in sentences], model.size, rng)
     head = [p for name, p in model.named_parameters() if not name.startswith("encoder.")]
     body = [p for p in model.encoder.parameters() if p.requires_grad]
     optimizer = torch.optim.AdamW(
-        [{"params": body, "lr": 3e-4}, {"params": head, "lr": 2e-3}], betas=(0.9, 0.98), fused=True
+        [{"params": body, "lr": 1.2e-4}, {"params": head, "lr": 1e-3}], betas=(0.9, 0.98), fused=True
     )
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda k: min((k + 1) / 100, 1 - k / len(steps)))
     total = 0.0
@@ -223,14 +245,14 @@ def label_text(args: argparse.Namespace) -> None:
     saved = torch.load(args.model)
     model = Teacher(saved["tags"], saved["labels"]).eval()
     model.load_state_dict(saved["weights"])
-    # On 8-bit integers the encoder takes about two thirds of the time, and loses 0.2 F1.
+    # On 8-bit integers the encoder takes little over half of the time.
     weights = {nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
     torch.ao.quantization.quantize_dynamic(model.encoder, weights, inplace=True)
     lines = [Sentence(line.split()) for line in sys.stdin]
     # Sentences with as many words and pieces as each other need no padding.
     shapes: dict[tuple[int, int], list[int]] = {}
     for k, s in enumerate(lines):
-        shapes.setdefault((len(s.words), sum(len(model.split(w)) for w in s.words)), []).append(k)
+        shapes.setdefault((len(s.words), model.size(s)), []).append(k)
     trees: dict[int, str] = {}
     with torch.inference_mode():
         for (n, _), group in shapes.items():
@@ -243,9 +265,9 @@ def label_text(args: argparse.Namespace) -> None:
 
 
 def print_vectors(args: argparse.Namespace) -> None:
-    """Prints the principal components of the encoder's whole-word embeddings, as GloVe text."""
-    table = AutoModel.from_pretrained(ENCODER).embeddings.word_embeddings.weight.detach()
-    vocabulary = AutoTokenizer.from_pretrained(ENCODER).get_vocab()
+    """Prints the principal components of a model's whole-word embeddings, as GloVe text."""
+    table = AutoModel.from_pretrained(VECTORS).embeddings.word_embeddings.weight.detach()
+    vocabulary = AutoTokenizer.from_pretrained(VECTORS).get_vocab()
     words = sorted(w for w in vocabulary if re.fullmatch("[a-z]{2,}", w))
     rows = nn.functional.normalize(table[[vocabulary[w] for w in words]])
     rows -= rows.mean(0)

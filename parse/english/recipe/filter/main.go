@@ -2,7 +2,7 @@
 //
 //	filter normalize < TREES
 //	filter tokenize < SENTENCES
-//	filter sift AUTOMATIC TRUSTED...
+//	filter mend < AUTOMATIC-TREES
 package main
 
 import (
@@ -18,10 +18,7 @@ import (
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
-const (
-	maxWords = 60 // The teacher cannot parse a longer sentence.
-	minCount = 3  // The trusted treebanks must have each edge of an automatic tree this often.
-)
+const maxWords = 60 // A longer sentence costs the teacher much, and is seldom one sentence.
 
 func main() {
 	switch args := os.Args[1:]; {
@@ -29,10 +26,10 @@ func main() {
 		eachLine(normalize)
 	case slices.Equal(args, []string{"tokenize"}):
 		eachLine(tokenize)
-	case len(args) >= 3 && args[0] == "sift":
-		sift(args[1], args[2:])
+	case slices.Equal(args, []string{"mend"}):
+		eachLine(mend)
 	default:
-		log.Fatal("usage: filter normalize | tokenize | sift AUTOMATIC TRUSTED...")
+		log.Fatal("usage: filter normalize | tokenize | mend")
 	}
 }
 
@@ -47,13 +44,17 @@ func eachLine(filter func(number int, line string)) {
 	}
 }
 
-// normalize brings a tree to the parser's scheme, so that the teacher learns from the same trees as the parser.
-func normalize(number int, line string) {
+func readTree(number int, line string) *syntax.Tree {
 	tree, err := syntax.ParseTree(line)
 	if err != nil {
 		log.Fatalf("line %d: %v", number, err)
 	}
-	if normal := tree.Normalize(); normal != nil && treebank.Tidy(normal) {
+	return tree
+}
+
+// normalize brings a tree to the parser's scheme, so that the teacher learns from the same trees as the parser.
+func normalize(number int, line string) {
+	if normal := readTree(number, line).Normalize(); normal != nil && treebank.Tidy(normal) {
 		fmt.Println(normal)
 	}
 }
@@ -65,13 +66,10 @@ func tokenize(_ int, line string) {
 	}
 }
 
-type edge struct{ parent, child string }
-
-func edges(t *syntax.Tree) (all []edge) {
-	for _, child := range t.Children {
-		all = append(append(all, edge{t.Label, child.Label}), edges(child)...)
-	}
-	return all
+func mend(number int, line string) {
+	tree := readTree(number, line)
+	mendVerbs(tree, false)
+	fmt.Println(tree)
 }
 
 // mendVerbs tags the verb after a modal or "do" as a base form. CoreNLP's tagger, whose trees of
@@ -86,29 +84,6 @@ func mendVerbs(t *syntax.Tree, governed bool) {
 		case strings.HasPrefix(child.Label, "VB") || child.Label == "MD":
 			isDo := slices.Contains([]string{"do", "does", "did"}, strings.ToLower(child.Word))
 			governed = child.Label == "MD" || (t.Label == "SQ" && isDo)
-		}
-	}
-}
-
-// sift prints the automatic trees that look like the trusted ones. Where the teacher is unsure it leaves a bracket
-// out, which puts a node under a parent that it hardly ever has. Such trees are dropped.
-func sift(automatic string, trusted []string) {
-	counts := map[edge]int{}
-	for entry, err := range treebank.Read(trusted...) {
-		if err != nil {
-			log.Fatal(err)
-		}
-		for _, e := range edges(entry.Tree) {
-			counts[e]++
-		}
-	}
-	for entry, err := range treebank.Read(automatic) {
-		if err != nil {
-			log.Fatal(err)
-		}
-		mendVerbs(entry.Tree, false)
-		if !slices.ContainsFunc(edges(entry.Tree), func(e edge) bool { return counts[e] < minCount }) {
-			fmt.Println(entry.Tree)
 		}
 	}
 }
