@@ -46,8 +46,8 @@ func Quantise(dst []byte, values []float32) {
 	}
 }
 
-// Quantised is the right-hand side of a quantised product.
-type Quantised struct {
+// Weights is the right-hand side of a quantised product.
+type Weights struct {
 	rows, cols int
 	// weights is panels of Lanes columns. A panel holds rows 0 to 3 of each of its columns, then rows 4 to 7, and so on.
 	weights []int8
@@ -55,12 +55,12 @@ type Quantised struct {
 	scales  []float32 // for each column, what 1 in its sum is worth
 }
 
-// NewQuantised rounds m, whose rows and columns are multiples of Lanes.
-func NewQuantised(m Matrix) *Quantised {
+// NewWeights rounds m, whose rows and columns are multiples of Lanes.
+func NewWeights(m Matrix) *Weights {
 	if m.Rows%Lanes != 0 || m.Cols%Lanes != 0 {
 		panic("matrix: the shape of a quantised matrix is not a multiple of Lanes")
 	}
-	q := &Quantised{
+	q := &Weights{
 		rows: m.Rows, cols: m.Cols,
 		weights: make([]int8, m.Rows*m.Cols), starts: make([]int32, m.Cols), scales: make([]float32, m.Cols),
 	}
@@ -98,7 +98,7 @@ type byteTile struct {
 }
 
 // AddQuantisedProduct adds a·b to m.
-func (m Matrix) AddQuantisedProduct(a Bytes, b *Quantised) {
+func (m Matrix) AddQuantisedProduct(a Bytes, b *Weights) {
 	if a.Rows != m.Rows || a.Cols != b.rows || b.cols != m.Cols {
 		panic("matrix: the shapes of a product do not fit")
 	}

@@ -30,7 +30,7 @@ func checkQuantisedProducts(t *testing.T) {
 		}
 		before, columns := sum, transpose(b)
 		before.Data = slices.Clone(sum.Data)
-		sum.AddQuantisedProduct(quantiseAll(a), NewQuantised(b))
+		sum.AddQuantisedProduct(quantiseAll(a), NewWeights(b))
 		for j := range cols {
 			largest := max(slices.Max(columns.Row(j)), -slices.Min(columns.Row(j)))
 			for i := range rows {
@@ -58,7 +58,7 @@ func BenchmarkQuantisedProduct(b *testing.B) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	x, sum := random(rng, 36, 256), New(36, 512)
 	Tanh(x.Data)
-	inputs, weights := quantiseAll(x), NewQuantised(random(rng, 256, 512))
+	inputs, weights := quantiseAll(x), NewWeights(random(rng, 256, 512))
 	for b.Loop() {
 		sum.AddQuantisedProduct(inputs, weights)
 	}

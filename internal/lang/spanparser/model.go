@@ -26,8 +26,8 @@ import (
 //	network   the quantised rows of each matrix, in the order of newNetwork
 //	checksum  uint32 CRC-32 of all before it
 //
-// A quantised row is a float32 scale, then an int8 for each column. Version 1 has the same layout, and
-// the network of a greedyPass.
+// A quantised row is a float32 scale, then an int8 for each column. Versions 1 and 2 differ only in
+// their networks: greedyPass runs the first, and quantisedPass the second.
 const (
 	magic         = "phrasemill parser\n"
 	formatVersion = 2
@@ -57,13 +57,20 @@ type Model struct {
 // Unfused ends the fingerprint of a model of format 1 on a processor that rounds its products in another way.
 const Unfused = "-unfused"
 
-// Fingerprint names the model. Whatever makes the same file give other trees must change it too.
+// revision goes up whenever the same file of today's format would give other trees, as after a change in where
+// sentences end. Format 1 has revision 1, and its trees never change.
+const revision = 2
+
+// Fingerprint names the model, and the revision of the code that runs it.
 func (m *Model) Fingerprint() string { return m.fingerprint() }
 
 func (h *header) fingerprintOf(file []byte) string {
 	sum := sha256.Sum256(file)
-	name := fmt.Sprintf("native-%d-%x", h.Version, sum[:8])
-	if h.isGreedy() && !matrix.Fused() {
+	if !h.isGreedy() {
+		return fmt.Sprintf("native-%d-%x", revision, sum[:8])
+	}
+	name := fmt.Sprintf("native-1-%x", sum[:8])
+	if !matrix.Fused() {
 		name += Unfused
 	}
 	return name
@@ -151,7 +158,7 @@ func Load(file []byte) (*Model, error) {
 		if m.isGreedy() {
 			l.packed.Pack(l.matrix())
 		} else {
-			l.quantised = matrix.NewQuantised(l.matrix())
+			l.quantised = matrix.NewWeights(l.matrix())
 		}
 		rest = rest[size:]
 	}
@@ -170,6 +177,9 @@ func (h *header) valid(size int) bool {
 	}
 	if s.Layers < 1 || s.Layers > 8 || h.Features < 0 || h.Features > size/(12+s.Input) ||
 		len(h.Tags) == 0 || len(h.Chains) == 0 || len(h.Tags)+len(h.Chains) > size/min(s.State, s.Hidden) {
+		return false
+	}
+	if 8*s.Layers*s.State*s.State > size { // The recurrent weights alone take this much.
 		return false
 	}
 	labelled := h.Chains

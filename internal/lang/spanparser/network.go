@@ -23,8 +23,8 @@ type linear struct {
 	id      int // its place in network.all
 	weights matrix.Matrix
 
-	quantised          *matrix.Quantised // for parsing
-	packed, transposed matrix.Packed     // for training, and the first for format 1
+	quantised          *matrix.Weights // for parsing
+	packed, transposed matrix.Packed   // for training, and the first for format 1
 }
 
 func (l *linear) inputs() int           { return l.weights.Rows - 1 }

@@ -35,8 +35,8 @@ func (m *Model) newWorkspace() *workspace {
 	return w
 }
 
-// Parse returns a tree for each text. A text of several sentences gets one root, with a child for each. A tree does not
-// depend on the other texts. Parse is safe for concurrent use.
+// Parse returns a tree for each text. A text of several sentences gets one root, with a child for each, unless the
+// model has format 1. A tree does not depend on the other texts. Parse is safe for concurrent use.
 func (m *Model) Parse(ctx context.Context, texts [][]string) ([]*syntax.Tree, error) {
 	var sentences [][]string
 	var textOf []int // for each sentence

@@ -13,16 +13,19 @@ func sentenceLength(words []string) int {
 	var nest nesting
 	for at := 0; at < len(words); at++ {
 		nest.read(words[at])
-		if !isFinalMark(words[at]) || !canEnd(words[:at], words[at]) {
+		if !isFinalMark(words[at]) {
 			continue
 		}
-		mark, enclosed := words[at], nest.isOpen()
+		if nest.isOpen() && !slices.ContainsFunc(words[at:], nest.closes) {
+			nest = nesting{} // That was an inch mark, or a bracket that is never closed.
+		}
+		mark, enclosed := at, nest.isOpen()
 		for at+1 < len(words) && (isFinalMark(words[at+1]) || nest.closes(words[at+1])) {
 			at++
 			nest.read(words[at])
 		}
 		// A quoted question or call is most often part of a sentence that goes on.
-		if !nest.isOpen() && (!enclosed || mark == ".") && canStart(words[at+1:]) {
+		if !nest.isOpen() && (!enclosed || words[mark] == ".") && divides(words[:mark], words[mark], words[at+1:]) {
 			return at + 1
 		}
 	}
@@ -31,31 +34,37 @@ func sentenceLength(words []string) int {
 
 func isFinalMark(word string) bool { return word == "." || strings.Trim(word, "?!") == "" }
 
-// notLast holds the words that text which came tokenised may have cut from their period, and names that end in "!".
-var notLast = map[string][]string{
-	".": {"mr", "mrs", "ms", "dr", "prof", "st", "vs", "e.g", "i.e"},
-	"!": {"yahoo", "jeopardy"},
-}
+var (
+	// abbreviations may have been cut from their period, in text that came tokenised.
+	abbreviations = strings.Fields("mr mrs ms dr prof st jr sr vs etc e.g i.e inc ltd co corp")
+	// openers start a sentence even after a period that might be an abbreviation's.
+	openers = strings.Fields(`i we you he she they it my the this there what which who why how when where
+		should would could can will do does did is are was if but so please`)
+	// notLast are followed by a mark that is spoken of, or is part of a name.
+	notLast = strings.Fields("the an yahoo jeopardy")
+)
 
-// canEnd reports whether a mark can end a sentence of these words. The number of a list item is no sentence.
-func canEnd(words []string, mark string) bool {
-	if !slices.ContainsFunc(words, hasLetter) {
+// divides reports whether a mark stands between two sentences. The number of a list item is no sentence.
+func divides(before []string, mark string, after []string) bool {
+	if !slices.ContainsFunc(before, hasLetter) || !slices.ContainsFunc(after, hasLetter) {
 		return false
 	}
-	last := strings.ToLower(words[len(words)-1])
-	isInitial := mark == "." && len(last) == 1 && hasLetter(last) && last != "i"
-	isFactorial := mark == "!" && (len(last) == 1 || strings.Trim(last, "0123456789") == "")
-	return !isInitial && !isFactorial && !slices.Contains(notLast[mark], last)
-}
-
-func canStart(words []string) bool {
-	if !slices.ContainsFunc(words, hasLetter) {
-		return false
-	}
-	first, _ := utf8.DecodeRuneInString(words[0])
+	last := strings.ToLower(before[len(before)-1])
+	next, _ := utf8.DecodeRuneInString(after[0])
 	var nest nesting
-	nest.read(words[0])
-	return unicode.IsLetter(first) || unicode.IsDigit(first) || nest.isOpen()
+	nest.read(after[0])
+	switch {
+	case !unicode.IsLetter(next) && !unicode.IsDigit(next) && !nest.isOpen():
+		return false
+	case mark == ".":
+		isInitial := len(last) == 1 && hasLetter(last)
+		goesOn := unicode.IsDigit(next) || (unicode.IsLower(next) && isCased(before))
+		doubtful := isInitial || goesOn || slices.Contains(abbreviations, last)
+		return !doubtful || slices.Contains(openers, strings.ToLower(after[0]))
+	case mark == "!" && (len(last) == 1 || !hasLetter(last)):
+		return false // a factorial
+	}
+	return !slices.Contains(notLast, last)
 }
 
 func hasLetter(word string) bool {

@@ -9,7 +9,7 @@ import (
 )
 
 // A fingerprint promises the same trees in every release and on every processor. Shuffled words leave the model unsure,
-// so a small change in its arithmetic shows. Never regenerate the folder.
+// so a small change in its arithmetic shows. The model is never made again, and its trees only with a new revision.
 func TestAStoredModelGivesItsStoredTrees(t *testing.T) {
 	file, err := os.ReadFile("testdata/format-2/tiny.parser")
 	if err != nil {
