@@ -16,6 +16,9 @@ import (
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
+// firstParser is the model of the first release, which still runs on that release's kernels.
+const firstParser = "internal/lang/language/first.parser"
+
 // coreNLP is one of CoreNLP's models: pcfg, caseless or sr.
 type coreNLP string
 
@@ -54,6 +57,7 @@ func (b *bench) parserAccuracy(ctx context.Context) {
 	}{
 		{"phrasemill, cased", ours, false},
 		{"phrasemill, lower case", ours, true},
+		{"the first release's model, lower case", must(english.LoadParser(firstParser)), true},
 		{"CoreNLP shift-reduce, lower case", coreNLP("sr"), true},
 		{"CoreNLP PCFG (its default), lower case", coreNLP("pcfg"), true},
 		{"CoreNLP caseless PCFG, lower case", coreNLP("caseless"), true},
@@ -65,11 +69,11 @@ func (b *bench) parserAccuracy(ctx context.Context) {
 
 // parserSpeed times tagging and parsing on one thread. Each parser warms up on as many other sentences.
 func (b *bench) parserSpeed(ctx context.Context) {
-	lines := b.qqpLines()
+	var texts []string
 	var sentences [][]string
-	for _, line := range lines[:10000] {
+	for _, line := range b.qqpLines()[:30000] {
 		source, _, _ := strings.Cut(line, "\t")
-		sentences = append(sentences, strings.Fields(source))
+		texts, sentences = append(texts, source), append(sentences, strings.Fields(source))
 	}
 	for _, peer := range []struct {
 		model     coreNLP
@@ -88,6 +92,11 @@ func (b *bench) parserSpeed(ctx context.Context) {
 		seconds := timeParser(ctx, slices.Collect(slices.Chunk(words, length)))
 		fmt.Printf("sentences of %3d tokens: %.1f µs a token\n", length, 1e6*seconds/float64(len(words)/2))
 	}
+	questions := []byte(strings.Join(texts, "\n") + "\n")
+	ours := execute(ctx, questions, b.binary, "parse").cpu
+	first := execute(ctx, questions, b.binary, "parse", "--parser-model", firstParser).cpu
+	fmt.Printf("'phrasemill parse' on %d questions: %.2f s of CPU, and %.2f s with the first release's model: %.2f\n",
+		len(texts), ours, first, ours/first)
 	one := execute(ctx, []byte("She reads a book.\n"), b.binary, "parse")
 	fmt.Printf("'phrasemill parse' on one sentence, with loading the model: %.0f ms\n", 1000*one.wall)
 }

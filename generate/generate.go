@@ -29,8 +29,8 @@ type Options struct {
 	Int8 bool
 	// Predictor is the folder of a keyword predictor, for requests that bring no keywords.
 	Predictor string
-	// Parser analyses sentences for a model that reads tags, trees or synonyms. If nil, it is the
-	// embedded one of the model's language.
+	// Parser analyses sentences for a model that reads tags, trees or synonyms. If it is nil or
+	// english.NewParser's, it is the embedded one of the model's language, in the release that made its build.
 	Parser parse.Parser
 	// Verbatim turns off the fitting of text to a model whose corpus was in lower case or tokenised:
 	// input is read as it is given, and output is returned as the model wrote it.
@@ -131,7 +131,7 @@ func (m *Model) openAnalyser(dir string) (err error) {
 	if !readsTags && !readsTrees && m.thesaurus == nil {
 		return nil
 	}
-	m.analyser, err = m.recipe.Language.Analyser(m.opts.Parser)
+	m.analyser, err = m.recipe.Language.AnalyserFor(m.recipe.Parser, m.opts.Parser)
 	if err != nil {
 		return err
 	}

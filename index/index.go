@@ -36,8 +36,9 @@ type Info struct {
 
 // Options are the settings of Open.
 type Options struct {
-	// Parser parses the sentences of queries. If nil, English has the embedded parser, which is loaded
-	// when first needed, and Chinese has tags alone. Keys are comparable only if it made the index.
+	// Parser parses the sentences of queries. Keys are comparable only if it made the index.
+	// If it is nil or english.NewParser's, English has the embedded parser of the release that made the
+	// index, which is loaded when first needed, and Chinese has tags alone.
 	Parser parse.Parser
 }
 
@@ -72,7 +73,9 @@ func Open(dir string, opts Options) (*Index, error) {
 	}
 	x.build = build
 	x.lang = language.SettingsOf(build.Manifest).Language
-	x.analyser = sync.OnceValues(func() (*language.Analyser, error) { return x.lang.Analyser(opts.Parser) })
+	x.analyser = sync.OnceValues(func() (*language.Analyser, error) {
+		return x.lang.AnalyserFor(x.info.Parser, opts.Parser)
+	})
 	return x, nil
 }
 

@@ -26,7 +26,8 @@ type Config struct {
 	KeyBERT   keywords.KeyBERTConfig // in Chinese, its default model is the multilingual one
 	Rule      sse.Rule
 	// Exemplars, if set, is an output folder or a build, made with the same parser. Its sentences take the
-	// place of the training rows' in the dictionary, but for those of the dev and test splits.
+	// place of the training rows' in the dictionary, but for those of the dev and test splits. If an earlier
+	// release's embedded parser made it, that one stands in for today's in the whole run.
 	Exemplars string
 
 	MaxSynonyms int    // pairs for one row

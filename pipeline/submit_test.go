@@ -127,6 +127,22 @@ func TestASubmissionEqualsALocalRunHoweverItIsCut(t *testing.T) {
 	}
 }
 
+// Neither the submitter nor the workers are told that the pool needs another parser than today's.
+func TestWorkersTakeTheParserOfAnOldPool(t *testing.T) {
+	t.Parallel()
+	const old = "../cmd/phrasemill/testdata/format-1/"
+	config := prepare.Config{Train: []string{old + "pairs.tsv"}, Exemplars: old + "build", Output: t.TempDir()}
+	store, err := blobstore.Open(t.Context(), config.Output)
+	must(t, err)
+	worker := cluster.NewWorker(prepare.Config{}, remote.WorkerOptions{Open: blobstore.Open})
+	target := remote.Target{Store: store, Cluster: &goroutines{workers: [2]remote.Worker{worker, worker}}}
+	result, err := resultOf(cluster.Submit(t.Context(), config, target))
+	must(t, err)
+	if parser := result.Manifest.Fingerprints.Parser; !strings.HasPrefix(parser, "native-1-bca1b40d307c6136") {
+		t.Errorf("the build's parser is %s", parser)
+	}
+}
+
 var smallSizes = remote.Sizes{ChunkRows: 20, TaskRows: 60}
 
 func TestTasksMakeAgainWhatIsLostOrDamaged(t *testing.T) {

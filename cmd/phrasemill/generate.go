@@ -152,7 +152,7 @@ func (f *generateFlags) run(cmd *cobra.Command, args []string) (err error) {
 	defer notes.warn()
 	switch {
 	case f.split.build != "":
-		return f.split.run(cmd, model, f.request, notes)
+		return f.split.run(cmd, args[0], model, f.request, notes)
 	case len(args) == 2:
 		return f.answerSentence(cmd, model, args[1], notes)
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/internal/metrics"
 	"github.com/phrasemill/phrasemill/internal/model/conditions"
+	"github.com/phrasemill/phrasemill/internal/model/modeldir"
 	"github.com/phrasemill/phrasemill/shard"
 )
 
@@ -89,7 +90,7 @@ type splitRun struct {
 }
 
 func (s *splitFlags) run(
-	cmd *cobra.Command, model *generate.Model, settings generate.Request, notes *generationNotes,
+	cmd *cobra.Command, dir string, model *generate.Model, settings generate.Request, notes *generationNotes,
 ) error {
 	build, err := openSplit(s.build, s.split)
 	if err != nil {
@@ -110,6 +111,9 @@ func (s *splitFlags) run(
 	if settings.Index == nil && settings.Exemplar == "" {
 		r.fromRows.Syntax = info.Syntax
 	}
+	if err := r.warnOfOtherParser(dir, build); err != nil {
+		return err
+	}
 	if s.evalFiles != "" {
 		if err := os.MkdirAll(s.evalFiles, 0o777); err != nil {
 			return fault.Inputf("--eval-files: %w", err)
@@ -120,6 +124,22 @@ func (s *splitFlags) run(
 			"so scores made with them use the reference", s.bestOf)
 	}
 	return untilPipeCloses(func() error { return r.all(cmd.Context(), build) })
+}
+
+// warnOfOtherParser warns if the rows bring tags or trees from another parser than the model in dir learnt from.
+func (r *splitRun) warnOfOtherParser(dir string, build *shard.Build) error {
+	if slices.Contains([]string{"", conditions.Exemplar, conditions.ExemplarPOS}, r.fromRows.Syntax) {
+		return nil
+	}
+	recipe, err := modeldir.ReadRecipe(dir)
+	if err != nil {
+		return err
+	}
+	if theirs := build.Manifest.Fingerprints.Parser; recipe.Parser != "" && recipe.Parser != theirs {
+		r.notes.log.Printf("warning: the model learnt from sentences that %s analysed, and the build has those of %s, "+
+			"so it may do less well", recipe.Parser, theirs)
+	}
+	return nil
 }
 
 // all paraphrases each row of the split, and then writes the files for eval.

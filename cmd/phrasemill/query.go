@@ -170,11 +170,12 @@ func (f *queryFlags) answerEachLine(cmd *cobra.Command, exemplars *index.Index, 
 
 // warnOfOtherParser warns if queries will be parsed by another parser than the index was made with.
 func warnOfOtherParser(cmd *cobra.Command, exemplars *index.Index, parser parse.Parser, advice string) error {
-	analyser, err := language.Language(exemplars.Language()).Analyser(parser)
+	builtWith := exemplars.Info().Parser
+	analyser, err := language.Language(exemplars.Language()).AnalyserFor(builtWith, parser)
 	if err != nil {
 		return err
 	}
-	if builtWith := exemplars.Info().Parser; analyser.Fingerprint() != builtWith {
+	if analyser.Fingerprint() != builtWith {
 		progress.New(cmd.ErrOrStderr()).Printf("warning: the index has trees from %s, "+
 			"and sentences are parsed by %s, so their keys may differ; %s, or prepare the corpus again",
 			builtWith, analyser.Fingerprint(), advice)

@@ -167,7 +167,7 @@ func (w *pieceWorker) load(ctx context.Context, job remote.Job, held *heldJob) (
 			return nil, err
 		}
 	}
-	tools, err := prepare.OpenTools(ctx, spec.Config, spec.Job.IndexOnly)
+	tools, err := prepare.OpenTools(ctx, spec.Config, spec.Job.IndexOnly, spec.Job.Fingerprints.Parser)
 	if err != nil {
 		return nil, err
 	}

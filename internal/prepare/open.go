@@ -41,6 +41,9 @@ func (r *run) open(ctx context.Context, dryRun bool) error {
 	if err != nil {
 		return err
 	}
+	if err := r.openPool(); err != nil {
+		return err
+	}
 	if err := r.openTools(ctx); err != nil {
 		return err
 	}
@@ -66,7 +69,11 @@ func (r *run) openTools(ctx context.Context) error {
 	if w.Config.Lang == string(language.Chinese) {
 		w.Config.KeyBERT.Model = cmp.Or(w.Config.KeyBERT.Model, keywords.MultilingualKeyBERTModel)
 	}
-	tools, err := OpenTools(ctx, w.Config, w.Job.IndexOnly)
+	var poolParser string
+	if r.pool != nil {
+		poolParser = r.pool.Info().Parser
+	}
+	tools, err := OpenTools(ctx, w.Config, w.Job.IndexOnly, poolParser)
 	if err != nil {
 		return err
 	}
@@ -87,14 +94,12 @@ func (r *run) describeBuild(ctx context.Context) (err error) {
 	m.Inputs = describeInputs(r.inputs)
 	m.Corpora = describeCorpora(&w.Config)
 	m.Settings, err = w.Config.settings(m.IndexOnly)
-	if err != nil || w.Config.Exemplars == "" {
+	if err != nil || r.pool == nil {
 		return err
 	}
-	r.pool, err = openPool(w.Config.Exemplars, m.Fingerprints.Parser)
-	if err != nil {
+	if err := r.checkPoolParser(); err != nil {
 		return err
 	}
-	r.atClose(func() { _ = r.pool.Close() })
 	m.Fingerprints.Exemplars, err = fingerprintPool(ctx, r.pool)
 	return err
 }

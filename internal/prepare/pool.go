@@ -9,6 +9,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/sse"
 )
 
@@ -17,19 +18,32 @@ import (
 // poolExtentBytes bounds the part of the pool that is in memory at once.
 const poolExtentBytes = 8 << 20
 
-// openPool opens the pool, which keeps the run on one build of it.
-func openPool(dir, parser string) (*index.Index, error) {
-	pool, err := index.Open(dir, index.Options{})
+// openPool opens the pool, if there is one, which keeps the run on one build of it.
+func (r *run) openPool() (err error) {
+	if r.workspace.Config.Exemplars == "" {
+		return nil
+	}
+	r.pool, err = index.Open(r.workspace.Config.Exemplars, index.Options{})
 	if err != nil {
-		return nil, fault.About(settingExemplars, err)
+		return fault.About(settingExemplars, err)
 	}
-	if theirs := pool.Info().Parser; theirs != parser {
-		_ = pool.Close()
-		return nil, fault.Inputf("%s: the index in %s has trees from the parser %s, and this run has %s, so their "+
+	r.atClose(func() { _ = r.pool.Close() })
+	return nil
+}
+
+// checkPoolParser refuses a pool whose keys cannot be compared with the run's.
+func (r *run) checkPoolParser() error {
+	dir, theirs, ours := r.workspace.Config.Exemplars, r.pool.Info().Parser, r.manifest.Fingerprints.Parser
+	if theirs != ours {
+		return fault.Inputf("%s: the index in %s has trees from the parser %s, and this run has %s, so their "+
 			"keys cannot be compared: build the index again with this run's parser",
-			settingExemplars, dir, theirs, parser)
+			settingExemplars, dir, theirs, ours)
 	}
-	return pool, nil
+	if language.IsFirstParser(ours) {
+		r.warn("the index in %s has trees from the first release's parser, so this run uses that parser too: "+
+			"build the index again to get the more accurate one", dir)
+	}
+	return nil
 }
 
 // fingerprintPool hashes the entries alone, so that to build the pool again from the same sentences changes nothing.

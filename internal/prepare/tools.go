@@ -22,10 +22,11 @@ type Tools struct {
 	scorer    *meaning.Scorer    // nil unless it is among the filters
 }
 
-// OpenTools opens what a config asks for. Its language must be set.
-func OpenTools(ctx context.Context, config Config, indexOnly bool) (*Tools, error) {
+// OpenTools opens what a config asks for. Its language must be set. If the run's keys must be comparable with stored
+// ones, storedParser is the fingerprint of the parser that made those.
+func OpenTools(ctx context.Context, config Config, indexOnly bool, storedParser string) (*Tools, error) {
 	lang := language.Language(config.Lang)
-	analyser, err := lang.Analyser(config.Parser)
+	analyser, err := lang.AnalyserFor(storedParser, config.Parser)
 	if err != nil {
 		return nil, err
 	}

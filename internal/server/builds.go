@@ -159,7 +159,7 @@ func (bs *builds) warmUp(ctx context.Context, x *index.Index) error {
 			return err
 		}
 	}
-	analyser, err := language.Language(x.Language()).Analyser(bs.parser)
+	analyser, err := language.Language(x.Language()).AnalyserFor(x.Info().Parser, bs.parser)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func (s *Server) parse(ctx context.Context, _ http.Header, requests []json.RawMe
 			return nil, badRequest("the sentence holds a NUL character")
 		}
 		text := syntax.Clean(r.Sentence)
-		analyser, err := s.languageOf(text).Analyser(s.config.Parser)
+		analyser, err := s.analyserOf(text)
 		if err != nil {
 			return nil, err
 		}
@@ -41,13 +41,13 @@ func (s *Server) parse(ctx context.Context, _ http.Header, requests []json.RawMe
 	})
 }
 
-// languageOf returns the index's language, so that a sentence's keys are those of its queries. Without an
-// index the text decides.
-func (s *Server) languageOf(text string) language.Language {
+// analyserOf returns the index's analyser, so that a sentence's keys are those of its queries. Without an
+// index the text decides the language.
+func (s *Server) analyserOf(text string) (*language.Analyser, error) {
 	b := s.builds.acquire()
 	if b == nil {
-		return language.Guess(text)
+		return language.Guess(text).Analyser(s.config.Parser)
 	}
 	defer b.users.Done()
-	return language.Language(b.index.Language())
+	return language.Language(b.index.Language()).AnalyserFor(b.index.Info().Parser, s.config.Parser)
 }

@@ -51,7 +51,7 @@ type Generator interface {
 type Config struct {
 	Dir    string       // an output folder, or the folder of one build
 	Model  Generator    // the caller closes it, after the server
-	Parser parse.Parser // the embedded one if nil
+	Parser parse.Parser // if nil, the embedded one of the release that made the index
 	Access Access
 
 	Poll          time.Duration // between looks for a new build

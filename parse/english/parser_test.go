@@ -50,7 +50,7 @@ func TestAccuracyOnTheDevelopmentTreebank(t *testing.T) {
 	if err := errors.Join(lowerErr, casedErr); err != nil {
 		t.Fatal(err)
 	}
-	if lower.Sentences != 2000 || lower.F1() < 77 || lower.TagAccuracy() < 93 || cased.F1()-lower.F1() > 1.5 {
+	if lower.Sentences != 2000 || lower.F1() < 82 || lower.TagAccuracy() < 93 || cased.F1()-lower.F1() > 1.5 {
 		t.Errorf("in lower case: %v\ncased: %v", lower, cased)
 	}
 }

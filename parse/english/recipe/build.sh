@@ -83,4 +83,4 @@ step automatic.trees mended questions.fit part.0?.trees
 step vectors.txt teacher vectors
 
 phrasemill parser train gold.fit gold.fit gold.fit gum.trees automatic.trees \
-  --vectors vectors.txt --dev gold.held --epochs 8 -o english.parser
+  --vectors vectors.txt --dev gold.held --epochs 10 -o english.parser
