@@ -55,6 +55,63 @@ term:
 	VZEROUPPER
 	RET
 
+#define LOAD512(row, lo, hi) MOVQ (144+24*row)(DI), AX; VMOVUPS (AX)(DX*4), lo; VMOVUPS 64(AX)(DX*4), hi
+#define STORE512(row, lo, hi) MOVQ (144+24*row)(DI), AX; VMOVUPS lo, (AX)(DX*4); VMOVUPS hi, 64(AX)(DX*4)
+#define ROW512(a, x, lo, hi) VBROADCASTSS (a)(AX*4), x; VFMADD231PS Z12, x, lo; VFMADD231PS Z13, x, hi
+
+// func multiplyTileAVX512(t *tile, b []float32, depth, step int)
+TEXT ·multiplyTileAVX512(SB), NOSPLIT, $0-48
+	MOVQ t+0(FP), DI
+	MOVQ b_base+8(FP), SI
+	MOVQ step+40(FP), BX
+	MOVQ depth+32(FP), R14
+	SHLQ $6, R14           // the bytes of a panel
+	MOVQ 0(DI), R8
+	MOVQ 24(DI), R9
+	MOVQ 48(DI), R10
+	MOVQ 72(DI), R11
+	MOVQ 96(DI), R12
+	MOVQ 120(DI), R13
+	XORQ DX, DX
+
+panels:
+	LOAD512(0, Z0, Z1)
+	LOAD512(1, Z2, Z3)
+	LOAD512(2, Z4, Z5)
+	LOAD512(3, Z6, Z7)
+	LOAD512(4, Z8, Z9)
+	LOAD512(5, Z10, Z11)
+	MOVQ depth+32(FP), CX
+	XORQ AX, AX
+	PCALIGN $32
+
+term:
+	VMOVUPS (SI), Z12
+	VMOVUPS (SI)(R14*1), Z13
+	ROW512(R8, Z14, Z0, Z1)
+	ROW512(R9, Z15, Z2, Z3)
+	ROW512(R10, Z14, Z4, Z5)
+	ROW512(R11, Z15, Z6, Z7)
+	ROW512(R12, Z14, Z8, Z9)
+	ROW512(R13, Z15, Z10, Z11)
+	ADDQ $64, SI
+	ADDQ BX, AX
+	DECQ CX
+	JNZ  term
+
+	STORE512(0, Z0, Z1)
+	STORE512(1, Z2, Z3)
+	STORE512(2, Z4, Z5)
+	STORE512(3, Z6, Z7)
+	STORE512(4, Z8, Z9)
+	STORE512(5, Z10, Z11)
+	ADDQ R14, SI
+	ADDQ $32, DX
+	CMPQ DX, 152(DI)
+	JLT  panels
+	VZEROUPPER
+	RET
+
 // EACH and STORED bracket the work on eight values at AX. They store Y0 in the slice that is the
 // first argument.
 #define EACH XORQ AX, AX; ANDQ $-8, CX; JZ done; next:

@@ -7,8 +7,15 @@ import (
 )
 
 func TestPortableProducts(t *testing.T) {
-	defer func(was bool) { vector = was }(vector)
-	vector = false
+	defer func(was, was512 bool) { vector, avx512 = was, was512 }(vector, avx512)
+	vector, avx512 = false, false
+	checkProducts(t)
+	checkQuantisedProducts(t)
+}
+
+func TestProductsWithoutAVX512(t *testing.T) {
+	defer func(was bool) { avx512 = was }(avx512)
+	avx512 = false
 	checkProducts(t)
 	checkQuantisedProducts(t)
 }

@@ -2,11 +2,12 @@
 
 package matrix
 
+func multiplyTile(t *tile, b []float32, depth, step int) { multiplyTilePortable(t, b, depth, step) }
+
 // With this false, the functions below are never called.
 const vector = false
 
 var (
-	multiplyTileAVX2 func(t *tile, b []float32, depth, step int)
 	tanhAVX2         func(values []float32, terms *[8]float32)
 	addScaledAVX2    func(dst, src []float32, scale float32)
 	addBytesAVX2     func(dst []float32, src []byte, scale float32)

@@ -127,11 +127,7 @@ func (m Matrix) addProduct(a []float32, rows, depth, rowStep, step int, b *Packe
 				t.a[r] = a[i*rowStep:][:(depth-1)*step+1]
 				t.c[r] = m.Data[i*m.Stride+col:][:cols]
 			}
-			if panels := b.data[col*depth:][:cols*depth]; vector {
-				multiplyTileAVX2(&t, panels, depth, step)
-			} else {
-				multiplyTilePortable(&t, panels, depth, step)
-			}
+			multiplyTile(&t, b.data[col*depth:][:cols*depth], depth, step)
 		}
 	}
 }

@@ -1,12 +1,20 @@
 package matrix
 
 func multiplyBytes(t *byteTile) {
-	if vector {
+	switch {
+	case avx512 && len(t.scales)%(4*Lanes) == 0:
+		multiplyBytesVNNI(t)
+	case vector:
 		multiplyBytesAVX2(t)
-		return
+	default:
+		multiplyBytesPortable(t)
 	}
-	multiplyBytesPortable(t)
 }
 
 //go:noescape
 func multiplyBytesAVX2(t *byteTile)
+
+// multiplyBytesVNNI takes four panels at a time.
+//
+//go:noescape
+func multiplyBytesVNNI(t *byteTile)

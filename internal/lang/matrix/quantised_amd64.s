@@ -88,3 +88,73 @@ sixteenTerms:
 	JLT     panel
 	VZEROUPPER
 	RET
+
+// Each of three rows has four registers of sums, one for each panel. The weights are in Z12 to Z15.
+#define START(k, a, b, c) VMOVDQU32 (64*k)(BX)(DX*4), a; VMOVDQA32 a, b; VMOVDQA32 a, c
+#define DOT(row, a, b, c, d) \
+	VPBROADCASTD (row)(AX*1), Z16; \
+	VPDPBUSD     Z12, Z16, a;      \
+	VPDPBUSD     Z13, Z16, b;      \
+	VPDPBUSD     Z14, Z16, c;      \
+	VPDPBUSD     Z15, Z16, d
+#define ADD(k, row, sums) VCVTDQ2PS sums, sums; VMULPS (64*k)(BX)(DX*4), sums, sums; VADDPS (64*k)(row)(DX*4), sums, sums
+
+// As above, all rows are read before any is written.
+#define FINISH(k, a, b, c) \
+	ADD(k, R11, a);               \
+	ADD(k, R12, b);               \
+	ADD(k, R13, c);               \
+	VMOVUPS a, (64*k)(R11)(DX*4); \
+	VMOVUPS b, (64*k)(R12)(DX*4); \
+	VMOVUPS c, (64*k)(R13)(DX*4)
+
+// func multiplyBytesVNNI(t *byteTile)
+TEXT ·multiplyBytesVNNI(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), DI
+	MOVQ byteTile_weights(DI), SI
+	MOVQ (byteTile_a+8)(DI), CX
+	MOVQ (byteTile_a+0)(DI), R8
+	MOVQ (byteTile_a+24)(DI), R9
+	MOVQ (byteTile_a+48)(DI), R10
+	MOVQ (byteTile_c+0)(DI), R11
+	MOVQ (byteTile_c+24)(DI), R12
+	MOVQ (byteTile_c+48)(DI), R13
+	MOVQ CX, R14
+	SHLQ $4, R14                   // the bytes of a panel
+	XORQ DX, DX
+
+panels:
+	MOVQ byteTile_starts(DI), BX
+	START(0, Z0, Z4, Z8)
+	START(1, Z1, Z5, Z9)
+	START(2, Z2, Z6, Z10)
+	START(3, Z3, Z7, Z11)
+	LEAQ (SI)(R14*2), BX         // the third panel
+	XORQ AX, AX
+	PCALIGN $32
+
+fourTerms:
+	VMOVDQU32 (SI), Z12
+	VMOVDQU32 (SI)(R14*1), Z13
+	VMOVDQU32 (BX), Z14
+	VMOVDQU32 (BX)(R14*1), Z15
+	DOT(R8, Z0, Z1, Z2, Z3)
+	DOT(R9, Z4, Z5, Z6, Z7)
+	DOT(R10, Z8, Z9, Z10, Z11)
+	ADDQ      $64, SI
+	ADDQ      $64, BX
+	ADDQ      $4, AX
+	CMPQ      AX, CX
+	JLT       fourTerms
+
+	LEAQ (BX)(R14*1), SI
+	MOVQ byteTile_scales(DI), BX
+	FINISH(0, Z0, Z4, Z8)
+	FINISH(1, Z1, Z5, Z9)
+	FINISH(2, Z2, Z6, Z10)
+	FINISH(3, Z3, Z7, Z11)
+	ADDQ $64, DX
+	CMPQ DX, (byteTile_c+8)(DI)
+	JLT  panels
+	VZEROUPPER
+	RET
