@@ -28,13 +28,13 @@ type Candidate struct {
 }
 
 // Candidates returns the distinct words of the target, in order, that are no stop words, hold a
-// letter or a digit, and are not tokens of the source. Letter case is ignored.
+// letter or a digit, and are not words of the source in any letter case or inflection.
 func Candidates(target, source []syntax.Token) []Candidate {
 	var candidates []Candidate
 	for i := range target {
 		word := target[i].Text
-		isWord := func(t syntax.Token) bool { return sameWord(t.Text, word) }
-		if !isContent(&target[i]) || slices.ContainsFunc(source, isWord) {
+		isForm := func(t syntax.Token) bool { return sameLemma(&t, &target[i]) }
+		if !isContent(&target[i]) || slices.ContainsFunc(source, isForm) {
 			continue
 		}
 		if at := slices.IndexFunc(candidates, func(c Candidate) bool { return sameWord(c.Word, word) }); at >= 0 {
@@ -51,9 +51,14 @@ func isContent(token *syntax.Token) bool {
 		strings.ContainsFunc(token.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
 }
 
-// sameWord compares two words, neither empty, without regard to case. Most differ in their first byte.
+// sameLemma compares the texts too, since a word's lemma depends on its tag, which may be wrong on one side.
+func sameLemma(a, b *syntax.Token) bool {
+	return sameWord(a.Text, b.Text) || sameWord(a.Lemma, b.Lemma) || sameWord(a.Text, b.Lemma) || sameWord(a.Lemma, b.Text)
+}
+
+// sameWord compares two words without regard to case. Most differ in their first byte.
 func sameWord(a, b string) bool {
-	if a == "" || (a[0]|b[0] < utf8.RuneSelf && a[0]|0x20 != b[0]|0x20) {
+	if a == "" || b == "" || (a[0]|b[0] < utf8.RuneSelf && a[0]|0x20 != b[0]|0x20) {
 		return false
 	}
 	return strings.EqualFold(a, b)

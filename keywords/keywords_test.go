@@ -61,6 +61,25 @@ func TestKeywordsOfAwkwardTargets(t *testing.T) {
 	}
 }
 
+func TestAnInflectionOfASourceWordIsNoCandidate(t *testing.T) {
+	parser, err := english.NewParser()
+	if err != nil {
+		t.Fatal(err)
+	}
+	analyse := func(text string) []syntax.Token {
+		tokens := english.Tokenize(text)
+		trees, err := parser.Parse(t.Context(), [][]string{syntax.Words(tokens)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return english.Analyse(text, tokens, trees[0]).Tokens
+	}
+	source, target := analyse("Which good book was written for a child?"), analyse("Who writes the best books for clever children?")
+	if got := keywords.Candidates(target, source); len(got) != 1 || got[0].Word != "clever" {
+		t.Errorf("got %v", got)
+	}
+}
+
 type referenceDocument struct {
 	Text            string
 	TFIDF, TextRank map[string]float64
