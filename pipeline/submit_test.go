@@ -131,7 +131,8 @@ func TestASubmissionEqualsALocalRunHoweverItIsCut(t *testing.T) {
 func TestWorkersTakeTheParserOfAnOldPool(t *testing.T) {
 	t.Parallel()
 	const old = "../cmd/phrasemill/testdata/format-1/"
-	config := prepare.Config{Train: []string{old + "pairs.tsv"}, Exemplars: old + "build", Output: t.TempDir()}
+	config := prepare.DefaultConfig()
+	config.Train, config.Exemplars, config.Output = []string{old + "pairs.tsv"}, old+"build", t.TempDir()
 	store, err := blobstore.Open(t.Context(), config.Output)
 	must(t, err)
 	worker := cluster.NewWorker(prepare.Config{}, remote.WorkerOptions{Open: blobstore.Open})
