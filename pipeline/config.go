@@ -65,6 +65,10 @@ type Config struct {
 	DevShare, TestShare float64
 	// MaxClusterPairs, unless it is 0, is the most pairs that one such cluster gives to training.
 	MaxClusterPairs int
+
+	// StrictExemplars adds three guards to those of Rule: an exemplar is not near the row's source by NearOverlap,
+	// is not from the row's cluster, and is from the row's own corpus.
+	StrictExemplars bool
 }
 
 // Corpus is a part of the training input that has settings of its own.

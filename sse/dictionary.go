@@ -72,7 +72,7 @@ func (d *Dictionary) Lookup(text string) (Entry, bool) {
 	if !ok {
 		return Entry{}, false
 	}
-	return d.entry(id, nil), true
+	return d.entry(d.sentence(id), nil), true
 }
 
 // Entries yields the sentences that have a key of the kind, with their tokens in lower case. Keys come in
@@ -82,7 +82,7 @@ func (d *Dictionary) Entries(by By) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		var e Entry
 		for _, m := range d.views[by].members {
-			e = d.entry(m.sentence, e.Tokens[:0])
+			e = d.entry(d.sentence(m.sentence), e.Tokens[:0])
 			if !yield(e) {
 				return
 			}
@@ -96,7 +96,7 @@ func (d *Dictionary) Added() iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		var e Entry
 		for id := range d.Len() {
-			e = d.entry(uint32(id), e.Tokens[:0])
+			e = d.entry(d.sentence(uint32(id)), e.Tokens[:0])
 			if !yield(e) {
 				return
 			}
@@ -104,8 +104,7 @@ func (d *Dictionary) Added() iter.Seq[Entry] {
 	}
 }
 
-func (d *Dictionary) entry(id uint32, tokens []string) Entry {
-	s := d.sentence(id)
+func (d *Dictionary) entry(s *sentence, tokens []string) Entry {
 	for _, word := range s.words {
 		tokens = append(tokens, d.words.names[word&^repeated])
 	}

@@ -75,7 +75,10 @@ func (g *guard) allows(s *sentence) bool {
 		return false
 	}
 	fold := syntax.Fold(s.text)
-	return fold != g.target && fold != g.source
+	if fold == g.target || fold == g.source {
+		return false
+	}
+	return g.row.Refuses == nil || !g.row.Refuses(g.d.entry(s, nil))
 }
 
 // first returns the first eligible sentence of a key around the ring, looking no farther than maxArc.

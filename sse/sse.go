@@ -64,6 +64,8 @@ type Row struct {
 	Source string   // may be empty
 	Target string   // may be empty
 	Tokens []string // the target's
+	// Refuses, unless it is nil, is a further guard of the guarded rule. It gets entries with tokens in lower case.
+	Refuses func(Entry) bool
 }
 
 // Match is an exemplar. The zero Match means that no sentence is eligible.

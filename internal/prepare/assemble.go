@@ -119,7 +119,7 @@ func writeRows(ctx context.Context, w *Workspace, parts []part, writer *shard.Wr
 			return err
 		}
 		for i := p.from; i < p.to; i++ {
-			row := maker.row(&rows[i], found[sse.Truncated][i], found[sse.POS][i])
+			row := maker.row(&rows[i], found.by[sse.Truncated][i], found.by[sse.POS][i])
 			row.KeywordsKeyBERT = ranked[i]
 			if err := writer.Write(&row); err != nil {
 				return err

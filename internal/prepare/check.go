@@ -27,6 +27,9 @@ func (c *Config) check() error {
 	if c.Output == "" {
 		return fault.Inputf("no output folder: name one with %s", settingOutput)
 	}
+	if c.StrictExemplars && c.Rule.Paper {
+		return fault.Inputf("%s adds guards, and %s has none: choose one", settingStrict, settingPaper)
+	}
 	errs := []error{
 		oneOf(settingLang, cmp.Or(c.Lang, "en"), string(language.English), string(language.Chinese)),
 		oneOf(settingLeaks, c.Leaks, leaksDrop, leaksKeep, leaksFail),

@@ -51,6 +51,8 @@ type Config struct {
 
 	DevShare, TestShare float64
 	MaxClusterPairs     int
+
+	StrictExemplars bool
 }
 
 // Corpus is pipeline.Corpus.
@@ -86,6 +88,8 @@ const (
 	settingNearOverlap      fault.Setting = "pipeline.Config.NearOverlap"
 	settingDevShare         fault.Setting = "pipeline.Config.DevShare"
 	settingTestShare        fault.Setting = "pipeline.Config.TestShare"
+	settingStrict           fault.Setting = "pipeline.Config.StrictExemplars"
+	settingPaper            fault.Setting = "pipeline.Config.Rule.Paper"
 	settingMaxClusterPairs  fault.Setting = "pipeline.Config.MaxClusterPairs"
 )
 

@@ -46,6 +46,7 @@ func (r *run) readInputs(ctx context.Context) (err error) {
 	for i, in := range r.inputs {
 		w.Log.Printf("%s: %s", in.name(), summarize(r.manifest.Inputs[i].Detected))
 		w.Job.CorpusNames = append(w.Job.CorpusNames, in.partName)
+		w.Job.CorpusNumbers = append(w.Job.CorpusNumbers, in.part)
 	}
 	if r.guessedLang && w.Tools.analyser.Language == language.Chinese {
 		w.Log.Printf("the text is Chinese, so it is read as with --lang zh")

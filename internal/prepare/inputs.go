@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/ingest"
+	"github.com/phrasemill/phrasemill/internal/curate/strict"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -54,10 +55,10 @@ func findInputs(ctx context.Context, expander *ingest.Expander, config *Config, 
 		}
 		return nil
 	}
-	if err := add(config.Dev, input{split: shard.Dev, options: config.Reading}); err != nil {
+	if err := add(config.Dev, input{split: shard.Dev, part: strict.AnyCorpus, options: config.Reading}); err != nil {
 		return nil, err
 	}
-	if err := add(config.Test, input{split: shard.Test, options: config.Reading}); err != nil {
+	if err := add(config.Test, input{split: shard.Test, part: strict.AnyCorpus, options: config.Reading}); err != nil {
 		return nil, err
 	}
 	for i, corpus := range config.corpora() {

@@ -3,6 +3,7 @@ package prepare
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/builds/cache"
 	"github.com/phrasemill/phrasemill/internal/builds/inspect"
+	"github.com/phrasemill/phrasemill/internal/curate/strict"
 	"github.com/phrasemill/phrasemill/internal/exemplar/spill"
 	"github.com/phrasemill/phrasemill/internal/prepare/parallel"
 	"github.com/phrasemill/phrasemill/internal/progress"
@@ -58,8 +60,10 @@ type merged struct {
 	sentences   *spill.File // holds the dictionary's sentences, if they are not in memory
 	// additions has the entries that the last run's dictionary lacked. It is nil if that run's answers are of no use.
 	additions *sse.Dictionary
-	digests   []byte    // of the dictionary's entries, by which the next run finds its additions
-	key       cache.Key // of the digests
+	// strict is nil unless exemplars are strict.
+	strict  *strict.Training
+	digests []byte    // of the dictionary's entries, by which the next run finds its additions
+	key     cache.Key // of the digests, and of what the strict guards depend on
 }
 
 // merged returns the result of the merge. The progress may be nil.
@@ -71,6 +75,14 @@ func (w *Workspace) merged(ctx context.Context, progress *progress.Task) (*merge
 			if artifact, ok := w.lookUp(last.Dictionary); ok {
 				m.earlier = decodeDigests(artifact)
 				m.additions = sse.NewBuilder(w.Config.Rule)
+			}
+		}
+		var strictDigest uint64
+		if w.Config.StrictExemplars && !w.Job.IndexOnly {
+			var err error
+			m.strict, strictDigest, err = w.readStrictly(ctx)
+			if err != nil {
+				return nil, err
 			}
 		}
 		if w.SpillDir != "" {
@@ -85,7 +97,7 @@ func (w *Workspace) merged(ctx context.Context, progress *progress.Task) (*merge
 			m.release()
 			return nil, err
 		}
-		return m.finish(), nil
+		return m.finish(strictDigest), nil
 	})
 }
 
@@ -156,6 +168,9 @@ func (m *merger) add(entry sse.Entry) {
 		return
 	}
 	d := digestOf(entry)
+	if m.strict != nil {
+		d = digestOf(entry, fmt.Sprint(m.strict.Corpora(entry.Text)))
+	}
 	m.own = append(m.own, d)
 	if _, known := slices.BinarySearchFunc(m.earlier, d, compareDigests); known || m.additions == nil {
 		return
@@ -168,7 +183,7 @@ func (m *merger) add(entry sse.Entry) {
 	}
 }
 
-func (m *merger) finish() *merged {
+func (m *merger) finish(strictDigest uint64) *merged {
 	done := m.merged
 	done.dictionary = m.all.Build()
 	if m.additions != nil {
@@ -180,15 +195,16 @@ func (m *merger) finish() *merged {
 	for _, d := range m.own {
 		done.digests = append(done.digests, d[:]...)
 	}
-	done.key = keyOf("dictionary", string(done.digests))
+	done.key = keyOf("dictionary", string(done.digests), fmt.Sprint(strictDigest))
 	return &done
 }
 
-// digest stands for an entry of the dictionary: its text, tokens and keys.
+// digest stands for an entry of the dictionary: its text, tokens and keys, and whatever else a search depends on.
 type digest [16]byte
 
-func digestOf(e sse.Entry) digest {
-	return xxh3.HashString128(strings.Join(append([]string{e.Text, e.Truncated, e.POS}, e.Tokens...), "\n")).Bytes()
+func digestOf(e sse.Entry, more ...string) digest {
+	fields := slices.Concat([]string{e.Text, e.Truncated, e.POS}, e.Tokens, more)
+	return xxh3.HashString128(strings.Join(fields, "\n")).Bytes()
 }
 
 func compareDigests(a, b digest) int { return bytes.Compare(a[:], b[:]) }

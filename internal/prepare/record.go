@@ -14,6 +14,7 @@ import (
 type record struct {
 	Program, Parser string
 	Rule            sse.Rule
+	Strict          bool
 	Dictionary      cache.Key
 	Parses, Others  []cache.Key
 }
@@ -59,7 +60,7 @@ func saveAttempt(w *Workspace) error { return recordOfChunks(w).save(w.Cache, at
 func saveLastRun(w *Workspace, dictionary cache.Key) error {
 	last := recordOfChunks(w)
 	last.Program, last.Parser = Program(), w.Job.Fingerprints.Parser
-	last.Rule, last.Dictionary = w.Config.Rule, dictionary
+	last.Rule, last.Strict, last.Dictionary = w.Config.Rule, w.Config.StrictExemplars, dictionary
 	for _, c := range w.Job.Chunks {
 		last.Others = append(last.Others, exemplarsKey(c, dictionary, w.Config.Rule))
 		if w.Tools.keyBERT != nil {

@@ -38,6 +38,7 @@ func (c *Config) settings(indexOnly bool) (json.RawMessage, error) {
 		return json.Marshal(s)
 	}
 	s["keywords"] = append([]string{}, slices.Compact(slices.Sorted(slices.Values(c.Keywords)))...)
+	s.setIf(c.StrictExemplars, "sse", "strict")
 	s["max_synonyms"] = c.MaxSynonyms
 	s["shard_rows"] = c.ShardRows
 	s["leaks"] = c.Leaks
@@ -91,7 +92,7 @@ func (s settings) addCuration(c *Config) {
 	s.setIf(c.drops(shard.ReasonUnfaithful), "min_meaning", c.MinMeaning)
 	s.setIf(c.EmbeddingModel != "", "embedding_model", c.EmbeddingModel)
 	s.setIf(c.EntailmentModel != "", "entailment_model", c.EntailmentModel)
-	s.setIf(c.findsNearCopies(), "near_overlap", c.NearOverlap)
+	s.setIf(c.findsNearCopies() || c.StrictExemplars, "near_overlap", c.NearOverlap)
 	s.setIf(c.DevShare > 0, "dev_share", c.DevShare)
 	s.setIf(c.TestShare > 0, "test_share", c.TestShare)
 	s.setIf(c.MaxClusterPairs > 0, "max_cluster_pairs", c.MaxClusterPairs)

@@ -29,13 +29,14 @@ type Workspace struct {
 
 // Job is what the coordinator has found out about a run. It holds no sentence, only places in the spool.
 type Job struct {
-	IndexOnly    bool
-	Fingerprints shard.Fingerprints
-	LastRun      record
-	SpoolSize    int64
-	Chunks       []*chunk
-	CorpusNames  []string // of each input
-	Pool         []extent // the entries of Config.Exemplars
+	IndexOnly     bool
+	Fingerprints  shard.Fingerprints
+	LastRun       record
+	SpoolSize     int64
+	Chunks        []*chunk
+	CorpusNames   []string // of each input
+	CorpusNumbers []int    // of each input, or strict.AnyCorpus for a development or test file
+	Pool          []extent // the entries of Config.Exemplars
 }
 
 // Cache keeps the results of the costly stages, in a local folder or in a cluster's store.

@@ -29,5 +29,7 @@ var prepareFlagNames = map[fault.Setting]string{
 	"pipeline.Config.TestShare":           "--test-share",
 	"pipeline.Config.MaxClusterPairs":     "--max-cluster-pairs",
 	"pipeline.Config.EntailmentModel":     "--entailment-model",
+	"pipeline.Config.StrictExemplars":     "--sse strict",
+	"pipeline.Config.Rule.Paper":          "--sse paper",
 	"pipeline.PruneConfig.Keep":           "--keep",
 }

@@ -109,7 +109,8 @@ func (f *prepareFlags) addContentFlags(flags *pflag.FlagSet) {
 		"a WordNet folder, or a `FILE` of Tongyici Cilin or of words and synonyms "+
 			"(default: WordNet 3.0; none for Chinese)")
 	flags.IntVar(&c.MaxSynonyms, "max-synonyms", c.MaxSynonyms, "synonym pairs for one row")
-	flags.StringVar(&f.sse, "sse", "guarded", "`rule` for exemplars: guarded, or paper for no guards against copying")
+	flags.StringVar(&f.sse, "sse", "guarded",
+		"`rule` for exemplars: guarded, strict for three more guards against copying, or paper for none")
 	flags.StringVar(&c.Exemplars, "exemplars", "",
 		"take exemplars from the index in `DIR`, and not from the training rows")
 	flags.Float64Var(&c.Rule.MaxOverlap, "max-overlap", c.Rule.MaxOverlap,
@@ -172,6 +173,7 @@ func (f *prepareFlags) resolve(cmd *cobra.Command, inputs []string) (config prep
 	}
 	config = f.config
 	config.Reading = f.reading.resolve()
+	config.StrictExemplars = f.sse == "strict"
 	config.Train = file.inputs
 	config.Corpora, err = file.corpora(config.Reading)
 	if err := cmp.Or(err, resolveCuration(cmd.Flags(), &config)); err != nil {
@@ -190,8 +192,8 @@ func (f *prepareFlags) resolve(cmd *cobra.Command, inputs []string) (config prep
 			return config, fault.Inputf("--%s needs keybert among --keywords", name)
 		}
 	}
-	if f.sse != "guarded" && f.sse != "paper" {
-		return config, fault.Inputf("--sse is %q; it takes guarded, paper", f.sse)
+	if !slices.Contains([]string{"guarded", "strict", "paper"}, f.sse) {
+		return config, fault.Inputf("--sse is %q; it takes guarded, strict, paper", f.sse)
 	}
 	config.Rule.Paper = f.sse == "paper"
 	if f.thesaurus != "" {

@@ -61,8 +61,8 @@ func resolveCuration(flags *pflag.FlagSet, c *prepare.Config) error {
 			return fault.Inputf("--%s needs meaning among --filters", name)
 		}
 	}
-	if flags.Changed("near-overlap") && !asked("near-leaks") && !asked("near-duplicates") {
-		return fault.Inputf("--near-overlap needs near-leaks or near-duplicates among --filters")
+	if flags.Changed("near-overlap") && !asked("near-leaks") && !asked("near-duplicates") && !c.StrictExemplars {
+		return fault.Inputf("--near-overlap needs near-leaks or near-duplicates among --filters, or --sse strict")
 	}
 	return nil
 }

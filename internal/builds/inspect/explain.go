@@ -53,7 +53,7 @@ func Explain(ctx context.Context, build *shard.Build, name string) (*Explanation
 	if err != nil || e.Row == nil {
 		return e, err
 	}
-	e.Exemplars, err = explainExemplars(ctx, build, e.Row)
+	e.Exemplars, err = explainExemplars(ctx, build, e.Split, e.Row)
 	if err != nil {
 		return nil, err
 	}

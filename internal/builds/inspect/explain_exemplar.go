@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/index"
+	"github.com/phrasemill/phrasemill/internal/curate/strict"
 	"github.com/phrasemill/phrasemill/internal/exemplar/nearest"
 	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/shard"
@@ -39,7 +40,7 @@ type Refusal struct {
 	Why      string  `json:"why"`
 }
 
-func explainExemplars(ctx context.Context, build *shard.Build, row *shard.Row) ([]ExemplarChoice, error) {
+func explainExemplars(ctx context.Context, build *shard.Build, split string, row *shard.Row) ([]ExemplarChoice, error) {
 	target, err := reanalyse(language.SettingsOf(build.Manifest).Language, row.Target, row.TargetTokens, row.TargetTree)
 	if err != nil {
 		return nil, fmt.Errorf("row %s: %w", row.ID, err)
@@ -63,8 +64,12 @@ func explainExemplars(ctx context.Context, build *shard.Build, row *shard.Row) (
 		return nil, err
 	}
 	defer func() { _ = x.Close() }()
+	guard, err := strictGuard(ctx, build, split, row)
+	if err != nil {
+		return nil, err
+	}
 	for i := range choices {
-		if err := choices[i].survey(ctx, x, row); err != nil {
+		if err := choices[i].survey(ctx, x, row, guard); err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +77,7 @@ func explainExemplars(ctx context.Context, build *shard.Build, row *shard.Row) (
 }
 
 // survey goes through the whole dictionary, so it sees what the search was able to skip.
-func (c *ExemplarChoice) survey(ctx context.Context, x *index.Index, row *shard.Row) error {
+func (c *ExemplarChoice) survey(ctx context.Context, x *index.Index, row *shard.Row, guard *strict.Guard) error {
 	rule := x.Info().Rule
 	distances := map[string]float64{}
 	c.Key = ""
@@ -101,7 +106,11 @@ func (c *ExemplarChoice) survey(ctx context.Context, x *index.Index, row *shard.
 			c.Key = strings.Clone(key)
 			c.Overlap = &overlap
 		}
-		if why := refusal(rule, row, entry.Text, overlap); why == "" {
+		why := refusal(rule, row, entry.Text, overlap)
+		if why == "" && guard != nil {
+			why = guard.Refusal(entry)
+		}
+		if why == "" {
 			c.Eligible++
 		} else {
 			c.refuse(Refusal{strings.Clone(entry.Text), distance, why})

@@ -32,6 +32,17 @@ func SetOf(tokens []syntax.Token) Set {
 	return slices.Compact(set)
 }
 
+// Overlap returns the Jaccard overlap of two sets, which is 0 if either is empty.
+func (s Set) Overlap(other Set) float64 {
+	shared := 0
+	for _, word := range s {
+		if _, ok := slices.BinarySearch(other, word); ok {
+			shared++
+		}
+	}
+	return float64(shared) / float64(max(len(s)+len(other)-shared, 1))
+}
+
 func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // Sentences is an index of word sets. A search tunes the index, so not even searches may run concurrently.

@@ -1,0 +1,130 @@
+// Package strict holds the guards that strict exemplars add to those of package sse. An exemplar is no near copy of its
+// row's source, is not from the row's cluster, and is from the row's corpus.
+package strict
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/phrasemill/phrasemill/internal/curate/near"
+	"github.com/phrasemill/phrasemill/sse"
+	"github.com/phrasemill/phrasemill/syntax"
+)
+
+// AnyCorpus is the corpus of a row that may take its exemplar from all.
+const AnyCorpus = -1
+
+// Pair is a row, with the number of its corpus.
+type Pair struct {
+	Source, Target string
+	Corpus         int
+}
+
+// Training holds the clusters and the corpora of the training sentences. Once all pairs are added, it is safe for
+// concurrent use.
+type Training struct {
+	nearOverlap float64
+	nodes       map[xxh3.Uint128]*node // by the hash of a folded sentence
+	corpora     map[xxh3.Uint128][]int // by the hash of a sentence as written
+}
+
+// node is a sentence in a union-find forest. Only a root's size and sum are current.
+type node struct {
+	parent *node
+	size   int
+	sum    uint64 // of the hashes of the cluster's sentences
+}
+
+// New returns an empty Training, in which sentences are near from the given overlap on.
+func New(nearOverlap float64) *Training {
+	return &Training{nearOverlap, map[xxh3.Uint128]*node{}, map[xxh3.Uint128][]int{}}
+}
+
+// Add adds a training pair.
+func (t *Training) Add(p Pair) {
+	large, small := t.addSentence(p.Source, p.Corpus), t.addSentence(p.Target, p.Corpus)
+	if large == small {
+		return
+	}
+	if large.size < small.size {
+		large, small = small, large
+	}
+	small.parent = large
+	large.size += small.size
+	large.sum += small.sum
+}
+
+// addSentence returns the root of the sentence's cluster.
+func (t *Training) addSentence(text string, corpus int) *node {
+	if corpora := t.Corpora(text); corpus != AnyCorpus && !slices.Contains(corpora, corpus) {
+		t.corpora[xxh3.HashString128(text)] = append(corpora, corpus)
+	}
+	hash := xxh3.HashString128(syntax.Fold(text))
+	if t.nodes[hash] == nil {
+		t.nodes[hash] = &node{size: 1, sum: hash.Lo}
+	}
+	return t.nodes[hash].root()
+}
+
+func (n *node) root() *node {
+	for n != nil && n.parent != nil {
+		n = n.parent
+	}
+	return n
+}
+
+// clusterOf returns nil for a sentence that is in no training pair.
+func (t *Training) clusterOf(text string) *node {
+	return t.nodes[xxh3.HashString128(syntax.Fold(text))].root()
+}
+
+// Corpora returns the corpora that have a sentence, exactly as written.
+func (t *Training) Corpora(text string) []int { return t.corpora[xxh3.HashString128(text)] }
+
+// Guard judges exemplars for one row.
+type Guard struct {
+	training *Training
+	source   near.Set
+	corpus   int
+	clusters []*node // A held-out row may touch none, or two.
+}
+
+// Guard returns the guard of a row of any split.
+func (t *Training) Guard(p Pair, sourceTokens []string) *Guard {
+	clusters := []*node{t.clusterOf(p.Source), t.clusterOf(p.Target)}
+	clusters = slices.DeleteFunc(clusters, func(n *node) bool { return n == nil })
+	return &Guard{t, wordSet(sourceTokens), p.Corpus, clusters}
+}
+
+func wordSet(words []string) near.Set {
+	tokens := make([]syntax.Token, len(words))
+	for i, word := range words {
+		tokens[i].Text = word
+	}
+	return near.SetOf(tokens)
+}
+
+// Refusal returns why a sentence may not be the row's exemplar, or "" if it may.
+func (g *Guard) Refusal(e sse.Entry) string {
+	switch {
+	case g.corpus != AnyCorpus && !slices.Contains(g.training.Corpora(e.Text), g.corpus):
+		return "it is from another corpus"
+	case slices.Contains(g.clusters, g.training.clusterOf(e.Text)):
+		return "it is from the row's own cluster"
+	case g.source.Overlap(wordSet(e.Tokens)) >= g.training.nearOverlap:
+		return "it is a near copy of the source"
+	}
+	return ""
+}
+
+// Digest stays the same from one run to the next as long as the guard refuses the same sentences, among those whose
+// Corpora are unchanged.
+func (g *Guard) Digest() uint64 {
+	text := fmt.Append(nil, g.training.nearOverlap, g.corpus)
+	for _, cluster := range g.clusters {
+		text = fmt.Append(text, " ", cluster.sum)
+	}
+	return xxh3.Hash(text)
+}
