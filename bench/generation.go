@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/phrasemill/phrasemill/generate"
-	"github.com/phrasemill/phrasemill/internal/model/conditions"
 	"github.com/phrasemill/phrasemill/internal/model/modeldir"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -79,7 +78,7 @@ func (b *bench) generation(ctx context.Context) {
 // generationInputs returns requests for the first test rows, and writes their ids for the peers.
 func (b *bench) generationInputs(ctx context.Context, model *modeldir.Model, prompt string) []generate.Request {
 	var requests []generate.Request
-	set := must(conditions.Parse(model.Recipe.Conditions))
+	set := must(model.Recipe.Set())
 	var sources [][]int64
 	for row := range rowsOf(b.qqpBuild(ctx), shard.Test) {
 		row.Source = prompt + row.Source

@@ -127,7 +127,7 @@ func Open(ctx context.Context, dir string, opts Options) (*Model, error) {
 // openAnalyser gives the model in dir an analyser, if it reads tags, trees or synonyms.
 func (m *Model) openAnalyser(dir string) (err error) {
 	readsTags := m.set.Syntax == conditions.POS || m.set.Syntax == conditions.Template
-	readsTrees := m.set.Syntax == conditions.LCT || m.set.Syntax == conditions.Truncated
+	readsTrees := m.set.ReadsTree()
 	if !readsTags && !readsTrees && m.thesaurus == nil {
 		return nil
 	}
@@ -190,7 +190,7 @@ func load(ctx context.Context, dir, task string, opts Options) (*network, error)
 	a := folder.Architecture
 	n := &network{architecture: a.Type, recipe: folder.Recipe, vocabulary: folder.Vocabulary}
 	n.maxTokens = min(a.Longest, cmp.Or(folder.Recipe.MaxTokens, a.Longest))
-	n.set, err = conditions.Parse(n.recipe.Conditions)
+	n.set, err = n.recipe.Set()
 	if err != nil {
 		return nil, fmt.Errorf("the recipe in %s: %w", dir, err)
 	}

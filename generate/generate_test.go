@@ -21,7 +21,7 @@ import (
 
 func TestRequestIsReadAsItsRowIs(t *testing.T) {
 	f := prepare(t)
-	for _, syntax := range []string{"pos", "lct", "truncated", "template", "exemplar", "exemplar-pos"} {
+	for _, syntax := range []string{"pos", "lct", "truncated", "tree:4", "template", "exemplar", "exemplar-pos", "exemplar-masked"} {
 		model := f.open(t, modeldir.Recipe{Conditions: "tfidf," + syntax}, generate.Options{})
 		for _, row := range f.test[:3] {
 			got := ask(t, model, generate.Request{Row: &row},
@@ -140,7 +140,8 @@ func TestIndexGivesDifferentShapes(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	first := got.Paraphrases[0]
-	if again := ask(t, model, generate.Request{Source: source, Index: x, Exemplar: first.Exemplar})[0]; !reflect.DeepEqual(again.Paraphrases[0], first) {
+	again := ask(t, model, generate.Request{Source: source, Index: x, Exemplar: first.Exemplar, N: 4})[0]
+	if !slices.ContainsFunc(again.Paraphrases, func(p generate.Paraphrase) bool { return reflect.DeepEqual(p, first) }) {
 		t.Errorf("the chosen exemplar gives %+v, not %+v", again, first)
 	}
 }

@@ -43,8 +43,18 @@ func (m *Model) paraphrase(ctx context.Context, tasks []*task) error {
 		return err
 	}
 	for i, t := range tasks {
-		if !t.failed() {
+		switch {
+		case t.failed():
+			continue
+		case t.ranked:
+			if err := m.rank(ctx, t, variants[i], outputs); err != nil {
+				return err
+			}
+		default:
 			m.collect(t, variants[i], outputs)
+		}
+		if len(t.result.Paraphrases) == 0 {
+			t.result.Err = refuse("no paraphrase that meets the request fits in the limit on tokens")
 		}
 	}
 	return nil
@@ -53,13 +63,11 @@ func (m *Model) paraphrase(ctx context.Context, tasks []*task) error {
 // variant renders the k-th of a task's count variants, as training would.
 func (m *Model) variant(t *task, k, count int) (v variant, job decode.Job, err error) {
 	var row shard.Row
-	var set conditions.Set
+	set := conditions.Set{Masker: m.set.Masker}
 	if len(t.shapes) > 0 {
 		row, set.Syntax = t.shapes[k%len(t.shapes)], m.set.Syntax
-		if set.Syntax == conditions.ExemplarPOS {
-			v.exemplar = row.ExemplarByPOS
-		} else if set.Syntax == conditions.Exemplar || row.ConditionsFrom != shard.FromTarget {
-			v.exemplar = row.Exemplar
+		if set.ReadsExemplar() || row.ConditionsFrom != shard.FromTarget {
+			v.exemplar = set.ExemplarOf(&row)
 		}
 		row.Exemplar = t.style.Fit(row.Exemplar)
 		row.ExemplarByPOS = t.style.Fit(row.ExemplarByPOS)
@@ -123,7 +131,7 @@ func (t *task) job(count int) decode.Job {
 		return job
 	}
 	job.Beam = max(cmp.Or(t.Beam, DefaultBeam), share)
-	if t.N > 1 {
+	if t.N > 1 || t.ranked {
 		// The whole beam is asked for, since two of it may be the same text.
 		job.N = job.Beam
 	}
@@ -170,9 +178,7 @@ func (m *Model) collect(t *task, variants []variant, outputs [][]decode.Output) 
 			text := m.text(t, output, v.keywords)
 			if !seen[same(text)] {
 				seen[same(text)] = !t.samples() && t.KeywordGroups == 0
-				t.outputs = append(t.outputs, output)
-				t.result.Paraphrases = append(t.result.Paraphrases, Paraphrase{Text: text,
-					Score: output.Score, Exemplar: v.exemplar, Keywords: v.keywords, Truncated: output.Truncated})
+				t.add(v, output, text)
 				return true
 			}
 		}
@@ -190,7 +196,11 @@ func (m *Model) collect(t *task, variants []variant, outputs [][]decode.Output) 
 			}
 		}
 	}
-	if len(t.result.Paraphrases) == 0 {
-		t.result.Err = refuse("no paraphrase that meets the request fits in the limit on tokens")
-	}
+}
+
+// add adds a paraphrase to the result.
+func (t *task) add(v variant, output decode.Output, text string) {
+	t.outputs = append(t.outputs, output)
+	t.result.Paraphrases = append(t.result.Paraphrases, Paraphrase{Text: text,
+		Score: output.Score, Exemplar: v.exemplar, Keywords: v.keywords, Truncated: output.Truncated})
 }

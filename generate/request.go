@@ -20,7 +20,8 @@ import (
 const (
 	DefaultBeam          = decode.DefaultBeam
 	DefaultLengthPenalty = decode.DefaultLengthPenalty
-	// MaxBeam is also the limit of N and of KeywordGroups.
+	DefaultShapes        = 8
+	// MaxBeam is also the limit of N, Shapes and KeywordGroups.
 	MaxBeam     = 64
 	maxKeywords = 16
 )
@@ -36,10 +37,13 @@ func refuse(format string, args ...any) error {
 // Request asks for paraphrases of one sentence. Only Source is always needed.
 type Request struct {
 	Source string `json:"source"`
-	// Exemplar is a sentence whose shape the paraphrase should take.
+	// Exemplar is a sentence whose shape the paraphrase should take. For a model that reads trees it may be a tree in
+	// Penn brackets, with or without words.
 	Exemplar string `json:"exemplar,omitempty"`
 	// NoExemplar leaves the syntactic condition out, where the Index or the Row would supply one.
 	NoExemplar bool `json:"no_exemplar,omitempty"`
+	// Shapes is the number of shapes from the Index to try. It is DefaultShapes if it is 0, and never less than N.
+	Shapes int `json:"shapes,omitempty"`
 	// Keywords are words that the paraphrase should use. An empty list asks for no new words. Nil
 	// leaves the choice to the keyword predictor, or without one to the model.
 	Keywords []string `json:"keywords,omitzero"`
@@ -72,7 +76,7 @@ type Request struct {
 	// Row is a row of a build. It stands for Source, and its conditions for those that the request, the
 	// Index and the predictor do not supply. They may come from its target. Nothing is fitted or restored.
 	Row *shard.Row `json:"-"`
-	// Index supplies exemplars of N different shapes if there is no Exemplar and the model takes one.
+	// Index supplies exemplars of different shapes if there is no Exemplar and the model takes one.
 	Index *index.Index `json:"-"`
 	// Cancel, once closed, ends this request with context.Canceled while the rest of its batch goes on.
 	Cancel <-chan struct{} `json:"-"`
@@ -148,6 +152,8 @@ func (r Request) Check() error {
 		return refuse("n is %d; it must be from 1 to %d", r.N, MaxBeam)
 	case r.Beam < 0 || r.Beam > MaxBeam:
 		return refuse("beam is %d; it must be from 1 to %d", r.Beam, MaxBeam)
+	case r.Shapes < 0 || r.Shapes > MaxBeam:
+		return refuse("shapes is %d; it must be from 1 to %d", r.Shapes, MaxBeam)
 	case r.KeywordGroups < 0 || r.KeywordGroups > MaxBeam:
 		return refuse("keyword_groups is %d; it must be from 1 to %d", r.KeywordGroups, MaxBeam)
 	case r.LengthPenalty != nil && !(math.Abs(*r.LengthPenalty) <= 10):
@@ -179,8 +185,8 @@ func (r Request) samples() bool { return r.Sample || r.Temperature != 0 || r.Top
 
 // Result is the answer to one request.
 type Result struct {
-	// Paraphrases are never empty strings, and there is at least one unless Err is set. Under one
-	// exemplar and one group of keywords the best is first. Samples may repeat.
+	// Paraphrases are never empty strings, and there is at least one unless Err is set. The best is
+	// first, unless they are for several groups of keywords under one exemplar. Samples may repeat.
 	Paraphrases []Paraphrase `json:"paraphrases"`
 	// Unknown lists the parts of the input that the model's vocabulary lacks, and that it therefore
 	// could not read, each time they occur.

@@ -29,7 +29,7 @@ func (c *Config) check() (conditions.Set, error) {
 	if c.Conditions == "" && c.isKEPN() {
 		c.Conditions = "none"
 	}
-	set, err := conditions.Parse(cmp.Or(c.Conditions, conditions.Exemplar))
+	set, err := conditions.Parse(cmp.Or(c.Conditions, conditions.ExemplarMasked))
 	c.Conditions = set.String()
 	k := c.KEPN
 	adjustable := KEPNConfig{MaxWords: k.MaxWords, LabellingSteps: k.LabellingSteps, Alpha: k.Alpha}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/model/modeldir"
+	"github.com/phrasemill/phrasemill/internal/testutil/shardtest"
 	"github.com/phrasemill/phrasemill/train"
 )
 
@@ -129,6 +130,30 @@ func TestACheckpointIsNotDiscardedUnasked(t *testing.T) {
 	}
 }
 
+func TestWithoutConditionsAResumedRunKeepsItsOwn(t *testing.T) {
+	c := setup(t)
+	c.DevRows = 0
+	finish := func(want string) {
+		t.Helper()
+		run(t, c)
+		if got := must(modeldir.ReadRecipe(c.Output)); got.Conditions != want || (got.CommonWords != nil) != (want == "exemplar-masked") {
+			t.Errorf("got %s with the common words %v, want %s", got.Conditions, got.CommonWords, want)
+		}
+	}
+	named := c
+	named.Conditions = "tfidf"
+	interrupt(t, named, 10)
+	finish("tfidf")
+	finish("exemplar-masked") // The finished run answers other requests than the default.
+
+	named.Conditions = "exemplar"
+	run(t, named)
+	c.Steps++
+	finish("exemplar")
+	c.Build = shardtest.Build{Train: chases(t)[:50], ShardRows: 50}.Publish(t, t.TempDir())
+	finish("exemplar-masked")
+}
+
 func TestAChangedBaseIsAnotherRun(t *testing.T) {
 	finished := setup(t)
 	finished.Steps = 2
@@ -209,7 +234,9 @@ func TestCheckpointsOfEveryFormatResume(t *testing.T) {
 			var log strings.Builder
 			c.Log = &log
 			// Another processor or runtime may round differently.
-			got, want := run(t, c).Kept, run(t, elsewhere(t, c)).Kept
+			inOneGo := elsewhere(t, c)
+			inOneGo.Conditions = "exemplar" // It was that release's default.
+			got, want := run(t, c).Kept, run(t, inOneGo).Kept
 			if math.Abs(*got.DevLoss-*want.DevLoss) > 1e-3 || got.Pairs != want.Pairs || !strings.Contains(log.String(), "resuming after step 10") {
 				t.Errorf("the loss is %g, and in one go %g:\n%s", *got.DevLoss, *want.DevLoss, &log)
 			}

@@ -32,7 +32,7 @@ type Config struct {
 
 	// Model is a Hugging Face name, a folder, Transformer or KEPN.
 	Model string `json:"model"`
-	// Conditions, if empty, is "exemplar", or for KEPN "none".
+	// Conditions, if empty, is "exemplar-masked", or for KEPN "none". A resumed run then keeps its own.
 	Conditions string     `json:"conditions"`
 	KEPN       KEPNConfig `json:"kepn,omitzero"`
 	// DropConditions is the chance that each condition is left out of a row's input.

@@ -38,9 +38,9 @@ func chases(t *testing.T) (rows []shard.Row) {
 	for i, a := range animals {
 		for _, b := range animals {
 			row.Source, row.KeywordsTFIDF = a+" chase "+b, []string{animals[(i+1)%len(animals)]}
-			row.Exemplar, row.Target = passive, b+" are chased by "+a
+			row.Exemplar, row.ExemplarByPOS, row.Target = passive, passive, b+" are chased by "+a
 			rows = append(rows, row)
-			row.Exemplar, row.Target = cleft, "it is "+a+" that chase "+b
+			row.Exemplar, row.ExemplarByPOS, row.Target = cleft, cleft, "it is "+a+" that chase "+b
 			rows = append(rows, row)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/internal/model/conditions"
 	"github.com/phrasemill/phrasemill/internal/model/feed"
 	"github.com/phrasemill/phrasemill/internal/model/modeldir"
@@ -58,6 +59,7 @@ func (r *run) close() (err error) {
 
 // open makes all ready for the first step. What is quick to refuse comes before any download.
 func (r *run) open(ctx context.Context) error {
+	chosen := r.Conditions != ""
 	set, err := r.check()
 	if err != nil {
 		return err
@@ -70,6 +72,12 @@ func (r *run) open(ctx context.Context) error {
 		return err
 	}
 	r.closers = append(r.closers, r.build.Close)
+	if own := r.resumedConditions(); own != "" && !chosen && !r.isKEPN() {
+		r.Conditions = own
+		if set, err = r.check(); err != nil {
+			return err
+		}
+	}
 	if err := r.checkBuild(set); err != nil {
 		return err
 	}
@@ -80,6 +88,9 @@ func (r *run) open(ctx context.Context) error {
 		return err
 	}
 	if err := r.loadModel(ctx, set); err != nil {
+		return err
+	}
+	if set, err = r.model.Recipe.Set(); err != nil {
 		return err
 	}
 	t := feed.Task{Conditions: set, Drop: r.DropConditions, Predicts: r.PredictKeywords, Vocabulary: r.model.Vocabulary}
@@ -129,6 +140,9 @@ func (r *run) checkBuild(set conditions.Set) error {
 		r.Steps = int(math.Ceil(r.Epochs * float64(r.build.Manifest.Counts.Kept) / float64(r.BatchSize*r.Accumulate)))
 	}
 	for row, err := range r.build.Rows(shard.Train) {
+		if err == nil {
+			set, err = set.WithMasker(language.SettingsOf(r.build.Manifest).Language, nil)
+		}
 		if err == nil {
 			_, err = set.Render(&row)
 		}

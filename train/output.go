@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/model/conditions"
 	"github.com/phrasemill/phrasemill/internal/model/feed"
 	"github.com/phrasemill/phrasemill/internal/model/modeldir"
 	"github.com/phrasemill/phrasemill/shard"
@@ -98,20 +99,29 @@ func (r *run) takeState() error {
 		"Give %s to resume it, or %s to discard it", r.Output, old.Step, old.Steps, changes, needed, field+"Restart")
 }
 
+// resumedConditions returns the conditions of a run in the output folder that a command without any goes on with, or "".
+// That is an unfinished run, or a finished one on the same shards that reads an exemplar alone, as the default does.
+func (r *run) resumedConditions() string {
+	old, err := checkpoint(filepath.Join(r.Output, checkpointFolder)).state()
+	if err != nil || old == nil || r.Restart {
+		return "" // takeState reports the error.
+	}
+	var own, shards string
+	_ = json.Unmarshal(old.Settings["conditions"], &own)
+	_ = json.Unmarshal(old.Settings["shards"], &shards)
+	if !old.Finished || (shards == r.digestOfShards() && conditions.Set{Syntax: own}.ReadsExemplar()) {
+		return own
+	}
+	return ""
+}
+
 // settings returns all that decides the weights, but for when to stop.
 func (r *run) settings() (settings map[string]json.RawMessage, err error) {
-	shards := sha256.New()
-	for _, s := range slices.Concat(r.build.Shards(shard.Train), r.build.Shards(shard.Dev)) {
-		shards.Write([]byte(s.Split + s.SHA256))
-	}
-	if feed.IsMix(r.build.Manifest) {
-		shards.Write(fmt.Append(nil, feed.Shares(r.build.Manifest.Corpora)))
-	}
 	data, err := json.Marshal(struct {
 		Config
 		Shards string `json:"shards"`
 		Origin string `json:"starting_point,omitempty"`
-	}{r.Config, fmt.Sprintf("%.8x", shards.Sum(nil)), r.baseDigest})
+	}{r.Config, r.digestOfShards(), r.baseDigest})
 	if err != nil {
 		return nil, err
 	}
@@ -119,6 +129,17 @@ func (r *run) settings() (settings map[string]json.RawMessage, err error) {
 }
 
 // Checkpoints store these digests, so what goes into them must not change.
+
+func (r *run) digestOfShards() string {
+	sum := sha256.New()
+	for _, s := range slices.Concat(r.build.Shards(shard.Train), r.build.Shards(shard.Dev)) {
+		sum.Write([]byte(s.Split + s.SHA256))
+	}
+	if feed.IsMix(r.build.Manifest) {
+		sum.Write(fmt.Append(nil, feed.Shares(r.build.Manifest.Corpora)))
+	}
+	return fmt.Sprintf("%.8x", sum.Sum(nil))
+}
 
 // digestOfModel covers a model's tokens and weights. A checkpoint has no vocabulary of its own, and with that of a
 // changed base its weights would spell other words.

@@ -16,6 +16,7 @@ import (
 
 func TestAModelLearnsToFollowItsExemplar(t *testing.T) {
 	c := setup(t)
+	c.Conditions = "exemplar"
 	c.Steps, c.EvalEvery, c.Dropout, c.BLEURows, c.BestBy = 400, 200, 0, 8, train.ByBLEU
 	summary := run(t, c)
 	if *summary.Kept.DevBLEU < 99 || summary.Pairs != 50*120 {
@@ -61,7 +62,7 @@ func TestAPredictorLearnsTheKeywords(t *testing.T) {
 func TestEveryConditionTrainsAModelThatGenerates(t *testing.T) {
 	c := setup(t)
 	c.Steps, c.DevRows = 1, 0
-	for _, list := range []string{"none", "pos", "tfidf,lct", "textrank,truncated", "template", "exemplar-pos,tfidf"} {
+	for _, list := range []string{"none", "pos", "tfidf,lct", "textrank,truncated", "template", "exemplar-pos,tfidf", "tree:3", "exemplar-masked"} {
 		c.Conditions = list
 		if summary := run(t, c); len(summary.Unknown) > 0 {
 			t.Errorf("%s: the vocabulary lacks %v", list, summary.Unknown)

@@ -38,8 +38,8 @@ func exportCommand() *cobra.Command {
 DIR is an output folder or the folder of one build.
 
 --conditions adds the columns input and output, for training a model elsewhere. It takes none, or at
-most one of tfidf, textrank, keybert and at most one of pos, lct, truncated, template, exemplar,
-exemplar-pos.
+most one of tfidf, textrank, keybert and at most one of pos, lct, truncated, tree:N, template,
+exemplar, exemplar-pos, exemplar-masked.
 
 --tokenizer adds input_ids and labels too. It takes a Hugging Face name or a folder, and adds the
 reserved tokens of the conditions to that tokenizer. --save-tokenizer writes the result, which belongs
@@ -129,6 +129,16 @@ func (f exportFlags) run(cmd *cobra.Command, dir string) error {
 		return err
 	}
 	defer func() { _ = build.Close() }()
+	if set := opts.Conditions; set != nil {
+		// The rows are rendered as for a model that is trained on this build.
+		recipe := modeldir.Recipe{Conditions: set.String()}
+		if err := recipe.TrainedOn(build); err != nil {
+			return err
+		}
+		if *set, err = recipe.Set(); err != nil {
+			return err
+		}
+	}
 	log := progress.New(cmd.ErrOrStderr())
 	if f.tokenizer != "" {
 		opts.Vocabulary, err = f.vocabulary(cmd.Context(), build, *opts.Conditions, log)

@@ -53,9 +53,11 @@ With --build it reads a split of a build, and prints one line for each row, for 
 	flags := cmd.Flags()
 	r := &f.request
 	flags.SortFlags = false
-	flags.StringVar(&r.Exemplar, "exemplar", "", "a `SENTENCE` whose shape the paraphrase should take")
+	flags.StringVar(&r.Exemplar, "exemplar", "",
+		"a `SENTENCE` whose shape the paraphrase should take, or a tree for a model that reads trees")
 	flags.StringVar(&f.index, "index", "",
 		"choose exemplars of different shapes from the index in `DIR` where none is given")
+	flags.IntVar(&r.Shapes, "shapes", generate.DefaultShapes, "try `N` shapes from the index, and rank their outputs")
 	flags.StringSliceVar(&r.Keywords, "keywords", nil, "`LIST` of words that the paraphrase should use")
 	flags.BoolVar(&r.ForceKeywords, "force-keywords", false, "make each keyword appear, with any model")
 	flags.StringVar(&f.options.Predictor, "predictor", "", "a `MODEL` that proposes keywords where none are given")
@@ -87,6 +89,8 @@ func (f *generateFlags) check(cmd *cobra.Command, args []string) error {
 	switch {
 	case f.request.N < 1 || f.request.Beam < 1:
 		return fault.Inputf("-n and --beam must be at least 1")
+	case f.request.Shapes < 1:
+		return fault.Inputf("--shapes must be at least 1")
 	case given("temperature") && f.request.Temperature == 0, given("top-p") && f.request.TopP == 0:
 		return fault.Inputf("--temperature and --top-p must be over 0; for the likeliest token at each step, " +
 			"use --beam 1")

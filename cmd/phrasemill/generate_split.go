@@ -128,7 +128,7 @@ func (s *splitFlags) run(
 
 // warnOfOtherParser warns if the rows bring tags or trees from another parser than the model in dir learnt from.
 func (r *splitRun) warnOfOtherParser(dir string, build *shard.Build) error {
-	if slices.Contains([]string{"", conditions.Exemplar, conditions.ExemplarPOS}, r.fromRows.Syntax) {
+	if r.fromRows.Syntax == "" || r.fromRows.ReadsExemplar() {
 		return nil
 	}
 	recipe, err := modeldir.ReadRecipe(dir)

@@ -74,6 +74,12 @@ func (f importFlags) run(cmd *cobra.Command, checkpoint string) error {
 		}
 		rows = build.Rows(shard.Train)
 	}
+	if set.Syntax == conditions.ExemplarMasked && recipe.CommonWords == nil {
+		return fault.Inputf("the condition %s needs --build, whose commonest words a masked exemplar keeps", set.Syntax)
+	}
+	if set, err = recipe.Set(); err != nil {
+		return err
+	}
 	needed, err := vocabulary.Used(set, rows)
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ func trainCommand() *cobra.Command {
 write a model folder for generate and serve. DIR is an output folder or the folder of one build.
 
 --conditions takes none, or at most one of tfidf, textrank, keybert and at most one of pos, lct,
-truncated, template, exemplar, exemplar-pos.
+truncated, tree:N, template, exemplar, exemplar-pos, exemplar-masked.
 
 A run that was stopped or killed goes on from its checkpoint when the same command is given again.
 If the build has development rows, the model gets the weights that did best on them.
@@ -58,7 +58,7 @@ If the build has development rows, the model gets the weights that did best on t
 	f.StringVar(&c.Model, "model", c.Model,
 		"start from this Hugging Face `name` or folder, or from nothing with transformer or kepn")
 	f.StringVar(&c.Conditions, "conditions", c.Conditions,
-		"the `LIST` of conditions in the model's input (default: exemplar, or none for KEPN)")
+		"the `LIST` of conditions in the model's input (default: exemplar-masked, none for KEPN, or a resumed run's)")
 	f.Float64Var(&c.DropConditions, "drop-conditions", 0,
 		"leave out each condition with this `chance`, so that requests may too")
 	f.BoolVar(&c.PredictKeywords, "predict-keywords", false,

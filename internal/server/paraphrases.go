@@ -46,6 +46,10 @@ func readRequest(data []byte) (r generate.Request, err error) {
 		return r, badRequest("n or keyword_groups is %d and beam is %d; their product must be at most the limit of %d",
 			n, r.Beam, maxHypotheses)
 	}
+	if r.Shapes*r.Beam > maxHypotheses {
+		return r, badRequest("shapes is %d and beam is %d; their product must be at most the limit of %d",
+			r.Shapes, r.Beam, maxHypotheses)
+	}
 	return r, nil
 }
 

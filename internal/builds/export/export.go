@@ -109,8 +109,7 @@ func (s *Summary) render(set conditions.Set, row *shard.Row) (conditions.Input, 
 	if set.FromReference(row) {
 		s.FromReference++
 	}
-	if (set.Syntax == conditions.Exemplar && row.Exemplar == "") ||
-		(set.Syntax == conditions.ExemplarPOS && row.ExemplarByPOS == "") {
+	if set.ReadsExemplar() && set.ExemplarOf(row) == "" {
 		s.NoExemplar++
 	}
 	return set.Render(row)

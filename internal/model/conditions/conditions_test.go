@@ -55,6 +55,7 @@ func TestRender(t *testing.T) {
 		"template":       " [SEP] 'She' [MASK] 'a' [MASK] '.'",
 		"exemplar-pos":   " [SEP] 'It needs a roof.'",
 		"exemplar,tfidf": " [SEP] 'reads book' [SEP] 'He paints a fence.'",
+		"tree:3":         " [SEP] <node:ROOT> <node:S> <node:NP> </node> <node:VP> </node> <pos:.> </node> </node>",
 		"truncated":      " [SEP] <node:ROOT> <node:S> <node:NP> </node> <node:VP> <node:NP> </node> </node> </node> </node>",
 		"lct": " [SEP] <node:ROOT> <node:S> <node:NP> <pos:PRP> </node> <node:VP> <pos:VBZ> <node:NP> <pos:DT> <pos:NN> </node> </node>" +
 			" <pos:.> </node> </node>",

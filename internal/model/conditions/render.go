@@ -20,6 +20,14 @@ const (
 	Close = "</node>"
 )
 
+// PennTags and PennLabels are those of the Penn Treebank. Their order fixes the ids of their reserved tokens.
+var (
+	PennTags = strings.Fields("CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM " +
+		"TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB # $ . , : `` '' -LRB- -RRB-")
+	PennLabels = strings.Fields("ROOT S SBAR SBARQ SINV SQ ADJP ADVP CONJP FRAG INTJ LST NAC NP NX PP PRN PRT QP RRC " +
+		"UCP VP WHADJP WHADVP WHNP WHPP X")
+)
+
 // Tag returns the reserved token of a part of speech.
 func Tag(tag string) string { return "<pos:" + tag + ">" }
 
@@ -90,15 +98,17 @@ func (s Set) Render(row *shard.Row) (Input, error) {
 			in.addReserved(Tag(tag))
 		}
 	case LCT:
-		err = in.addTree(row.LCT, true)
+		err = in.addTree(row.LCT, syntax.MaxDepth, isChildless)
 	case Truncated:
-		err = in.addTree(row.LCTTruncated, false)
+		err = in.addTree(row.LCTTruncated, syntax.MaxDepth, isNever)
 	case Template:
 		in.addTemplate(row.Template, strings.Fields(row.POS))
-	case Exemplar:
-		in.text(row.Exemplar)
-	case ExemplarPOS:
-		in.text(row.ExemplarByPOS)
+	case Exemplar, ExemplarPOS:
+		in.text(s.ExemplarOf(row))
+	case ExemplarMasked:
+		err = in.addMasked(s.Masker, s.ExemplarOf(row), row.Source)
+	default:
+		err = in.addTree(row.LCT, levelsOf(s.Syntax), hasTagLabel)
 	}
 	return in, err
 }
@@ -119,36 +129,43 @@ func (s Set) KeywordsOf(row *shard.Row) ([]string, error) {
 	return keywords, nil
 }
 
-// addTree adds a tree without words. If it has tags, they are its childless nodes.
-func (in *Input) addTree(brackets string, hasTags bool) error {
+// These tell which nodes of a tree without words are tags. In one that was cut, a phrase too may be childless.
+func isChildless(t *syntax.Tree) bool { return len(t.Children) == 0 }
+func isNever(*syntax.Tree) bool       { return false }
+func hasTagLabel(t *syntax.Tree) bool { return isChildless(t) && t.POS() != "" }
+
+// addTree adds so many levels of a tree without words. The root is the first.
+func (in *Input) addTree(brackets string, levels int, isTag func(*syntax.Tree) bool) error {
 	if brackets == "" {
-		return fault.Inputf("the build has no trees, which the conditions %s and %s need: choose %s, %s or %s",
+		return fault.Inputf("the build has no trees, which the conditions %s, %s and tree:N need: choose %s, %s or %s",
 			LCT, Truncated, POS, Template, Exemplar)
 	}
 	root, err := syntax.ParseTree(brackets)
 	if err != nil {
 		return fault.Inputf("the syntactic condition %.80q: %w", brackets, err)
 	}
-	in.addNode(root, hasTags)
+	in.addNode(root, levels, isTag)
 	return nil
 }
 
-func (in *Input) addNode(t *syntax.Tree, hasTags bool) {
-	if hasTags && len(t.Children) == 0 {
+func (in *Input) addNode(t *syntax.Tree, levels int, isTag func(*syntax.Tree) bool) {
+	switch {
+	case levels == 0:
+	case isTag(t):
 		in.addReserved(Tag(t.Label))
-		return
+	default:
+		in.addReserved(Node(t.Label))
+		for _, child := range t.Children {
+			in.addNode(child, levels-1, isTag)
+		}
+		in.addReserved(Close)
 	}
-	in.addReserved(Node(t.Label))
-	for _, child := range t.Children {
-		in.addNode(child, hasTags)
-	}
-	in.addReserved(Close)
 }
 
 // addTemplate adds a masked template. The tags tell a mask from a word that is spelled like one. They
 // serve where the tokens cannot, since a row does not hold the tokens of its exemplar.
-func (in *Input) addTemplate(addTemplate string, tags []string) {
-	words := strings.Fields(addTemplate)
+func (in *Input) addTemplate(template string, tags []string) {
+	words := strings.Fields(template)
 	for i, word := range words {
 		if word == Mask && (len(tags) != len(words) || syntax.Template([]syntax.Token{{Tag: tags[i]}}) == Mask) {
 			in.addReserved(Mask)

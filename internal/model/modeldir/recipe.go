@@ -46,6 +46,8 @@ type Recipe struct {
 	Language language.Language `json:"language,omitempty"`
 	// MaxSynonyms limits the synonyms of one source.
 	MaxSynonyms int `json:"max_synonyms,omitempty"`
+	// CommonWords are those that a masked exemplar keeps. Other models have none.
+	CommonWords []string `json:"common_words,omitempty"`
 	// Style is how the training text was written.
 	Style    textstyle.Style `json:"style"`
 	Training json.RawMessage `json:"training,omitempty"`
@@ -58,7 +60,7 @@ const SettingImport fault.Setting = "with an output folder and those conditions"
 // styleSentences is how much of a corpus its style is told from.
 const styleSentences = 1000
 
-// TrainedOn sets Build, Parser, Language and Style from the build that has the model's training rows.
+// TrainedOn sets Build, Parser, Language, Style and CommonWords from the build that has the model's training rows.
 func (r *Recipe) TrainedOn(build *shard.Build) error {
 	var sample []string
 	for row, err := range build.Rows(shard.Train) {
@@ -73,7 +75,20 @@ func (r *Recipe) TrainedOn(build *shard.Build) error {
 	r.Build, r.Parser = build.Manifest.ID, build.Manifest.Fingerprints.Parser
 	r.Style = textstyle.Detect(sample)
 	r.Language = language.SettingsOf(build.Manifest).Language
-	return nil
+	set, err := conditions.Parse(r.Conditions)
+	if set.Syntax == conditions.ExemplarMasked {
+		r.CommonWords, err = conditions.CommonWords(build.Rows(shard.Train))
+	}
+	return err
+}
+
+// Set returns the model's conditions, ready to render its input.
+func (r *Recipe) Set() (conditions.Set, error) {
+	set, err := conditions.Parse(r.Conditions)
+	if err != nil {
+		return set, err
+	}
+	return set.WithMasker(r.Language, r.CommonWords)
 }
 
 // ReadRecipe returns the recipe of a model folder, without looking at the other files.

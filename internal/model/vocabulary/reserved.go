@@ -4,18 +4,9 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/model/conditions"
 	"github.com/phrasemill/phrasemill/shard"
-)
-
-// The tags and phrase labels of the Penn Treebank. Their order fixes their ids.
-const (
-	pennTags = "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH " +
-		"VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB # $ . , : `` '' -LRB- -RRB-"
-	pennLabels = "ROOT S SBAR SBARQ SINV SQ ADJP ADVP CONJP FRAG INTJ LST NAC NP NX PP PRN PRT QP RRC UCP VP " +
-		"WHADJP WHADVP WHNP WHPP X"
 )
 
 // Reserved returns the tokens that a model needs for a set of conditions. For conditions made of tags
@@ -24,18 +15,20 @@ const (
 func Reserved(set conditions.Set, trainRows iter.Seq2[shard.Row, error]) ([]string, error) {
 	tokens := []string{conditions.Sep, conditions.Mask, conditions.None}
 	always := len(tokens)
-	if set.Syntax == conditions.POS || set.Syntax == conditions.LCT {
-		for tag := range strings.FieldsSeq(pennTags) {
+	masked := set.Syntax == conditions.ExemplarMasked
+	if masked || set.Syntax == conditions.POS || (set.ReadsTree() && set.Syntax != conditions.Truncated) {
+		for _, tag := range conditions.PennTags {
 			tokens = append(tokens, conditions.Tag(tag))
 		}
 	}
-	if set.Syntax == conditions.LCT || set.Syntax == conditions.Truncated {
+	if set.ReadsTree() {
 		tokens = append(tokens, conditions.Close)
-		for label := range strings.FieldsSeq(pennLabels) {
+		for _, label := range conditions.PennLabels {
 			tokens = append(tokens, conditions.Node(label))
 		}
 	}
-	if len(tokens) == always || trainRows == nil {
+	// A masked exemplar has no other tags.
+	if len(tokens) == always || masked || trainRows == nil {
 		return tokens, nil
 	}
 	used, err := Used(conditions.Set{Syntax: set.Syntax}, trainRows)
@@ -46,6 +39,7 @@ func Reserved(set conditions.Set, trainRows iter.Seq2[shard.Row, error]) ([]stri
 // plainest is a row whose conditions hold only such reserved tokens as any corpus gives.
 var plainest = shard.Row{
 	POS: "NN", LCT: "(ROOT (NP (NN)))", LCTTruncated: "(ROOT (NP))", Template: conditions.Mask,
+	ExemplarByPOS: "the zeppelin",
 	KeywordsTFIDF: []string{}, KeywordsTextRank: []string{}, KeywordsKeyBERT: []string{},
 }
 
