@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fine-tunes T5-small on QQP-Pos under four sets of conditions with one budget, and scores each model
+# Fine-tunes T5-small on QQP-Pos under five sets of conditions with one budget, and scores each model
 # on the test split. docs/training.md has the results. Run it again to go on after a stop.
 #
 #   recipes/gcpg.sh DATA WORK
@@ -27,10 +27,11 @@ run() {
     --steps 640 --batch-size 32 --learning-rate 1e-3 --dropout 0 --eval-every 320 --dev-rows 500 --bleu-rows 0 --threads 1
   phrasemill generate "$work/models/$name" --build "$build" --split test --eval-files "$work/test/$name" > "$work/$name.txt"
   score "$name" "$work/$name.txt" "$name"
+  "$(dirname "$0")/borrowed.sh" "$data/train.tsv.gz" "$work/test/$name" "$work/$name.txt" > "$work/scores/$name.borrowed"
 }
 
 # Two runs on a core each get more done than one run on two.
-(run exemplar guarded exemplar; run none guarded none) &
+(run masked guarded exemplar-masked; run exemplar guarded exemplar; run none guarded none) &
 first=$!
 (run paper paper exemplar; run both guarded tfidf,exemplar) &
 wait "$!"

@@ -1,8 +1,7 @@
 // Package ranking orders the paraphrases that a model wrote for one source under several shapes.
 //
-// A model's own scores favour a copy of the source, and cannot be compared between shapes. So a candidate's merit is
-// mostly its agreement with the others, as in minimum Bayes risk decoding, less its likeness to the source and less the
-// signs that its meaning has changed.
+// A model's own scores favour a copy of the source. So a candidate's merit adds its agreement with the others, as in
+// minimum Bayes risk decoding, and takes away its likeness to the source and the signs that its meaning has changed.
 package ranking
 
 import (
