@@ -52,6 +52,9 @@ var sharedColumns = []string{
 	"exemplar_distance", "exemplar_by_pos_distance", "keywords_tfidf", "keywords_textrank",
 }
 
+// otherLemmas is the share of rows whose keywords may differ, since each side has its own lemmatiser.
+const otherLemmas = 0.01
+
 // checkPeer gives the peer our trees, since no two parsers agree, and compares what follows from them.
 func (b *bench) checkPeer(ctx context.Context, python, input string, ours prepared) {
 	export := b.path("sample.jsonl")
@@ -71,11 +74,13 @@ func (b *bench) checkPeer(ctx context.Context, python, input string, ours prepar
 			}
 		}
 	}
-	if len(differing) > 0 {
-		failf("on the same trees, the peer differs in these columns and numbers of rows: %v", differing)
+	for name, rows := range differing {
+		if !strings.HasPrefix(name, "keywords_") || float64(rows) > otherLemmas*float64(ours.Counts.Kept) {
+			failf("on the same trees, the peer differs in these columns and numbers of rows: %v", differing)
+		}
 	}
-	fmt.Printf("on the same trees, the peer agrees in all %d rows of %q\n",
-		ours.Counts.Kept, slices.Sorted(maps.Keys(got)))
+	fmt.Printf("on the same trees, the peer agrees in %d rows of %q, but for these numbers of rows: %v\n",
+		ours.Counts.Kept, slices.Sorted(maps.Keys(got)), differing)
 }
 
 // readColumns returns the cells of the shared columns of an Arrow stream, as text.

@@ -4,9 +4,9 @@ Reads a TSV of pairs, writes DIR/train-00000.arrow with a shard's columns, and p
 the seconds of each stage as JSON. CoreNLP parses each distinct sentence once, on all cores.
 
 With --trees-from it takes tokens and trees from `phrasemill export` instead. Its syntactic views,
-exemplar distances and keywords must then equal phrasemill's. Among exemplars at the same distance
-it may pick another. It does less than phrasemill in three ways: synonyms are not inflected, no
-index is stored, and nothing is cached.
+exemplar distances and, but for NLTK's lemmas, keywords must then equal phrasemill's. Among exemplars
+at the same distance it may pick another. It does less than phrasemill in three ways: synonyms are
+not inflected, no index is stored, and nothing is cached.
 """
 
 import argparse
@@ -55,6 +55,7 @@ STOP_WORDS = {
 NO_WORD = re.compile(r"-[lr][rsc]b-|:-?[dp]|[\W_]*")
 CUT_IN_TWO = {"gonna", "gotta", "wanna", "gimme", "lemme", "ain't", "can't", "shan't", "won't"}
 WORDNET_CLASSES = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
+INFLECTED_TAGS = {"NNS", "NNPS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS", "RBR", "RBS"}
 TEXTS = pa.list_(pa.string())
 SCHEMA = pa.schema(
     {
@@ -81,6 +82,7 @@ class Sentence:
     truncated: str
     words: list[str]
     tags: list[str]
+    lemmas: list[str]
     lowered: frozenset[str]
     content: list[int]  # the positions of the words that may be keywords
 
@@ -168,11 +170,21 @@ def content_positions(words: list[str]) -> list[int]:
     ]
 
 
-def analyse(text: str, words: list[str], tree: str) -> Sentence:
+@cache
+def lemma(word: str, tag: str, wordnet: WordNetCorpusReader) -> str:
+    if tag not in INFLECTED_TAGS:
+        return word
+    # The public morphy stops at the word itself where WordNet lists it, as it does "ways".
+    bases: list[str] = [base for base in wordnet._morphy(word, WORDNET_CLASSES[tag[:2]]) if base != word]
+    return bases[0] if bases else word
+
+
+def analyse(text: str, words: list[str], tree: str, wordnet: WordNetCorpusReader) -> Sentence:
     leaf = r" \(([^ ()]+) [^()]+\)"
     lct, truncated, tags = re.sub(leaf, r" (\1)", tree), re.sub(leaf, "", tree), re.findall(leaf, tree)
     lowered = frozenset(word.lower() for word in words)
-    return Sentence(text, fold(text), tree, lct, truncated, words, tags, lowered, content_positions(words))
+    lemmas = [lemma(word.lower(), tag, wordnet) for word, tag in zip(words, tags, strict=True)]
+    return Sentence(text, fold(text), tree, lct, truncated, words, tags, lemmas, lowered, content_positions(words))
 
 
 def find_exemplars(rows: list[Row], keys: dict[str, list[str]], overlap: float, workers: int) -> list[Any]:
@@ -231,10 +243,11 @@ def content(sentence: Sentence) -> list[str]:
 def best(row: Row, scores: dict[str, float]) -> list[str]:
     source, target = row
     spellings: dict[str, str] = {}
+    known = source.lowered.union(source.lemmas)
     for i in target.content:
-        spellings.setdefault(target.words[i].lower(), target.words[i])
-    candidates = [word for word in spellings if word not in source.lowered]
-    return [spellings[word] for word in sorted(candidates, key=lambda word: -round(scores.get(word, 0), 9))[:3]]
+        if known.isdisjoint([target.words[i].lower(), target.lemmas[i]]):
+            spellings.setdefault(target.words[i].lower(), target.words[i])
+    return [spellings[word] for word in sorted(spellings, key=lambda word: -round(scores.get(word, 0), 9))[:3]]
 
 
 def tfidf_keywords(rows: list[Row]) -> list[list[str]]:
@@ -261,11 +274,15 @@ class FolderWordNet(WordNetCorpusReader):
         return None
 
 
-def find_synonyms(sentences: list[Sentence], folder: Path) -> list[tuple[list[str], list[int], list[bool]]]:
+def open_wordnet(folder: Path) -> WordNetCorpusReader:
     nltk.data.path.append(str(folder))
     with warnings.catch_warnings(action="ignore"):  # about other languages
-        wordnet = FolderWordNet(str(folder), None)
+        return FolderWordNet(str(folder), None)
 
+
+def find_synonyms(
+    sentences: list[Sentence], wordnet: WordNetCorpusReader
+) -> list[tuple[list[str], list[int], list[bool]]]:
     @cache
     def look_up(word: str, tag: str) -> list[str]:
         if tag[:2] not in WORDNET_CLASSES or tag.startswith("NNP"):
@@ -336,7 +353,8 @@ def main() -> None:
             parses = read_export(args.trees_from)
         else:
             parses = run_corenlp(texts, MODELS[args.parser], args.workers)
-        sentences = {text: analyse(text, *parses[text]) for text in texts}
+        wordnet = open_wordnet(args.wordnet)
+        sentences = {text: analyse(text, *parses[text], wordnet) for text in texts}
         rows = [(sentences[source], sentences[target]) for source, target in pairs]
         records = [row_columns(*row) for row in rows]
     with stage("exemplars"):
@@ -351,7 +369,7 @@ def main() -> None:
         for record, tfidf, textrank in zip(records, tfidf_keywords(rows), ranked.get(), strict=True):
             record["keywords_tfidf"], record["keywords_textrank"] = tfidf, textrank
     with stage("synonyms"):
-        for record, columns in zip(records, find_synonyms([row[0] for row in rows], args.wordnet), strict=True):
+        for record, columns in zip(records, find_synonyms([row[0] for row in rows], wordnet), strict=True):
             record["synonyms"], record["synonym_positions"], record["synonym_labels"] = columns
     with stage("write"):
         args.output.mkdir(parents=True, exist_ok=True)
