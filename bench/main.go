@@ -43,6 +43,8 @@ var benchmarks = []benchmark{
 	{"meaning", (*bench).meaningSpeed},
 	{"rated", (*bench).rated},
 	{"keybert", (*bench).keyBERT},
+	{"swords", (*bench).swords},
+	{"synonyms", (*bench).synonymCost},
 	{"serve", (*bench).serve},
 	{"generation", (*bench).generation},
 	{"training", (*bench).training},

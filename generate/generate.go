@@ -16,6 +16,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/model/conditions"
 	"github.com/phrasemill/phrasemill/internal/model/decode"
 	"github.com/phrasemill/phrasemill/internal/model/modeldir"
+	"github.com/phrasemill/phrasemill/internal/model/rerank"
 	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
 	"github.com/phrasemill/phrasemill/internal/nn/ort"
 	"github.com/phrasemill/phrasemill/internal/progress"
@@ -98,6 +99,8 @@ type network struct {
 	// These are nil unless the model reads synonyms.
 	thesaurus synonyms.Thesaurus
 	inspector *decode.Inspector
+	// reranker is nil unless those synonyms were weighed in context.
+	reranker *rerank.Reranker
 }
 
 // Open loads the model folder that training or importing wrote.
@@ -212,6 +215,14 @@ func load(ctx context.Context, dir, task string, opts Options) (*network, error)
 	if err != nil {
 		return nil, errors.Join(err, n.decoder.Close())
 	}
+	if n.recipe.SynonymModel == "" {
+		return n, nil
+	}
+	n.reranker, err = rerank.Open(ctx, n.recipe.SynonymModel, runtime)
+	if err != nil {
+		err = fmt.Errorf("the model %s reranks its synonyms: %w", dir, err)
+		return nil, errors.Join(err, n.decoder.Close(), n.inspector.Close())
+	}
 	return n, nil
 }
 
@@ -255,6 +266,9 @@ func (m *Model) Close() error {
 	err := m.decoder.Close()
 	if m.inspector != nil {
 		err = errors.Join(err, m.inspector.Close())
+	}
+	if m.reranker != nil {
+		err = errors.Join(err, m.reranker.Close())
 	}
 	if m.predictor != nil {
 		err = errors.Join(err, m.predictor.decoder.Close())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/model/conditions"
 	"github.com/phrasemill/phrasemill/internal/model/decode"
@@ -88,19 +87,18 @@ func (m *Model) variant(t *task, k, count int) (v variant, job decode.Job, err e
 	job = t.job(count)
 	job.Source, err = m.encode(t, input)
 	if err == nil && t.ForceKeywords {
-		err = m.forceKeywords(&job, keywords)
+		err = m.forceKeywords(t, &job, keywords)
 	}
 	return v, job, err
 }
 
 // forceKeywords makes the keywords the words that each output of the job must hold.
-func (m *Model) forceKeywords(job *decode.Job, keywords []string) error {
+func (m *Model) forceKeywords(t *task, job *decode.Job, keywords []string) error {
 	for _, keyword := range keywords {
-		spelling := keyword
-		if m.vocabulary.HasWords() {
-			spelling = strings.Join(m.recipe.Language.Words(keyword), " ")
+		spaced, bare, unknown := m.vocabulary.Word(keyword)
+		if t.words != nil {
+			spaced, unknown = m.vocabulary.WordsWith(t.words.Copies, m.recipe.Language.Words(keyword))
 		}
-		spaced, bare, unknown := m.vocabulary.Word(spelling)
 		if len(unknown) > 0 || m.vocabulary.Decode(spaced) == "" {
 			return refuse("the keyword %.40q cannot be forced, since the model's vocabulary cannot spell it", keyword)
 		}

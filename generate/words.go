@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/lang/textstyle"
+	"github.com/phrasemill/phrasemill/internal/lang/thesaurus"
 	"github.com/phrasemill/phrasemill/internal/model/decode"
 	"github.com/phrasemill/phrasemill/internal/model/feed"
+	"github.com/phrasemill/phrasemill/internal/model/rerank"
 	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/shard"
-	"github.com/phrasemill/phrasemill/synonyms"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
@@ -57,21 +58,18 @@ func (m *Model) readWords(ctx context.Context, tasks []*task) error {
 		raw = append(raw, t)
 		sentences = append(sentences, syntax.Sentence{Text: text, Tokens: tokens})
 	}
-	if m.thesaurus != nil {
-		if err := m.analyser.Complete(ctx, sentences); err != nil {
-			return err
-		}
+	found, err := m.findSynonyms(ctx, sentences)
+	if err != nil {
+		return err
 	}
 	for i, t := range raw {
-		found := synonyms.Find(m.thesaurus, sentences[i].Tokens, m.recipe.MaxSynonyms)
 		t.words = &wordInput{row: shard.Row{SourceTokens: syntax.Words(sentences[i].Tokens),
-			Synonyms: found.Synonyms, SynonymPositions: found.Positions, SynonymLabels: found.Labels}}
+			Synonyms: found[i].Synonyms, SynonymPositions: found[i].Positions, SynonymLabels: found[i].Labels}}
 	}
 	for _, t := range tasks {
 		if t.words == nil {
 			continue
 		}
-		var err error
 		t.words.row.TargetTokens = nil
 		t.words.Example, err = feed.Task{Vocabulary: m.vocabulary}.Example(&t.words.row, nil)
 		if err != nil {
@@ -81,16 +79,60 @@ func (m *Model) readWords(ctx context.Context, tasks []*task) error {
 	return nil
 }
 
+// findSynonyms analyses sentences that have their tokens, and gives them the synonyms that the model's build would have.
+func (m *Model) findSynonyms(ctx context.Context, sentences []syntax.Sentence) ([]thesaurus.Pairs, error) {
+	if m.thesaurus != nil {
+		if err := m.analyser.Complete(ctx, sentences); err != nil {
+			return nil, err
+		}
+	}
+	weighed := make([]rerank.Sentence, len(sentences))
+	for i, s := range sentences {
+		weighed[i] = rerank.Sentence{Tokens: s.Tokens, Candidates: thesaurus.Candidates(m.thesaurus, s.Tokens)}
+	}
+	if m.reranker != nil {
+		if err := m.reranker.Rerank(ctx, weighed); err != nil {
+			return nil, err
+		}
+	}
+	found := make([]thesaurus.Pairs, len(sentences))
+	for i, s := range weighed {
+		found[i] = thesaurus.Deal(s.Candidates, s.Tokens, m.recipe.MaxSynonyms)
+	}
+	return found, nil
+}
+
 // text returns an output as the user would write it.
 func (m *Model) text(t *task, output decode.Output, keywords []string) string {
-	text := m.vocabulary.Decode(output.Tokens)
-	if t.words == nil || m.opts.Verbatim {
+	if t.words == nil {
+		return t.style.Restore(m.vocabulary.Decode(output.Tokens), t.Source, keywords)
+	}
+	text := m.vocabulary.DecodeWith(t.words.Copies, output.Tokens)
+	unknown := m.vocabulary.Token(m.vocabulary.Unknown())
+	if !m.vocabulary.HasSlots() && !m.recipe.HasPaperPreset() {
+		text = fillUnknown(text, unknown, t.words.Unknown)
+	}
+	if m.opts.Verbatim {
 		return t.style.Restore(text, t.Source, keywords)
 	}
 	// Words are in lower case and stand apart, however the corpus was written.
-	unknown := m.vocabulary.Token(m.vocabulary.Unknown())
 	text = textstyle.Style{Lower: true, Tokenised: true}.Restore(text, t.Source, keywords)
 	return strings.ReplaceAll(text, unknown[:1]+strings.ToUpper(unknown[1:2])+unknown[2:], unknown)
+}
+
+// fillUnknown puts the source's unknown words, in their order, in the place of the unknown token, and drops the rest of those
+// tokens. The first release's models need it, since they cannot copy.
+func fillUnknown(text, token string, unknown []string) string {
+	var words []string
+	for word := range strings.FieldsSeq(text) {
+		switch {
+		case word != token:
+			words = append(words, word)
+		case len(unknown) > 0:
+			words, unknown = append(words, strings.ToLower(unknown[0])), unknown[1:]
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // attend fills in the attention of the paraphrases that ask for it.
@@ -110,7 +152,7 @@ func (m *Model) attend(ctx context.Context, tasks []*task) error {
 				a.Positions = append(a.Positions, int(row.SynonymPositions[j]))
 			}
 			for _, id := range pair.Labels {
-				a.Output = append(a.Output, m.vocabulary.Token(id))
+				a.Output = append(a.Output, m.vocabulary.TokenWith(t.words.Copies, id))
 			}
 			t.result.Paraphrases[i].Attention = a
 		}

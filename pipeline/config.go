@@ -21,7 +21,7 @@ type Config struct {
 
 	Lang      string                 // "en" or "zh"; if empty, it is told from the first training rows
 	Parser    parse.Parser           // nil for the embedded one in English, and for no trees in Chinese
-	Thesaurus synonyms.Thesaurus     // nil for the embedded WordNet in English, and for no synonyms in Chinese
+	Thesaurus synonyms.Thesaurus     // nil for the language's embedded one
 	Keywords  []string               // any of "tfidf", "textrank" and "keybert"
 	KeyBERT   keywords.KeyBERTConfig // in Chinese, its default model is the multilingual one
 	Rule      sse.Rule
@@ -69,6 +69,13 @@ type Config struct {
 	// StrictExemplars adds three guards to those of Rule: an exemplar is not near the row's source by NearOverlap,
 	// is not from the row's cluster, and is from the row's own corpus.
 	StrictExemplars bool
+
+	// Synonyms lists any of "thesaurus", "corpus" for substitutions mined from the training rows, and "context" to rerank
+	// in the sentence. Unless it has "corpus", the thesaurus is used whether it is listed or not.
+	Synonyms []string
+	// SynonymModel is a folder or a Hugging Face name that replaces the masked language model of "context". It runs on
+	// the Device and the Library of KeyBERT.
+	SynonymModel string
 }
 
 // Corpus is a part of the training input that has settings of its own.

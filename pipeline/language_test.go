@@ -39,9 +39,7 @@ func TestNewSentencesAreAnalysedAsTheirBuildWas(t *testing.T) {
 		}
 		build, rows := openBuild(t, j.Config)
 		settings := language.SettingsOf(build.Manifest)
-		data, err := language.ThesaurusOf(build)
-		must(t, err)
-		thesaurus, err := synonyms.Decode(data)
+		thesaurus, err := language.ThesaurusOf(build)
 		must(t, err)
 		analyser, err := settings.Language.Analyser(nil)
 		must(t, err)
@@ -68,13 +66,26 @@ func (ownThesaurus) Synonyms(syntax.Token) []string { return nil }
 func (ownThesaurus) Fingerprint() string            { return "own" }
 
 func TestABuildSaysWhyItHasNoThesaurusToGive(t *testing.T) {
-	for want, thesaurus := range map[error]synonyms.Thesaurus{language.ErrNoThesaurus: nil, language.ErrNotStored: ownThesaurus{}} {
-		j := newJob(t, chineseRows)
-		j.Thesaurus = thesaurus
-		build, _ := openBuild(t, j.Config)
-		if _, err := language.ThesaurusOf(build); !errors.Is(err, want) {
-			t.Errorf("got %v, want %v", err, want)
-		}
+	j := newJob(t, chineseRows)
+	j.Thesaurus = ownThesaurus{}
+	build, _ := openBuild(t, j.Config)
+	if _, err := language.ThesaurusOf(build); !errors.Is(err, language.ErrNotStored) {
+		t.Errorf("with a program's own: %v", err)
+	}
+	build.Manifest.Fingerprints.Thesaurus = "" // The first release's Chinese builds may have none.
+	if _, err := language.ThesaurusOf(build); !errors.Is(err, language.ErrNoThesaurus) {
+		t.Errorf("with none: %v", err)
+	}
+}
+
+func TestABuildOfTheFirstReleaseGivesTheThesaurusThatItHad(t *testing.T) {
+	build, err := shard.Open("../cmd/phrasemill/testdata/format-1/build")
+	must(t, err)
+	defer func() { _ = build.Close() }()
+	thesaurus, err := language.ThesaurusOf(build)
+	must(t, err)
+	if got, want := thesaurus.Fingerprint(), build.Manifest.Fingerprints.Thesaurus; got != want || got == synonyms.WordNet().Fingerprint() {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

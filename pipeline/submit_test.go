@@ -108,10 +108,12 @@ func TestASubmissionEqualsALocalRunHoweverItIsCut(t *testing.T) {
 		rng, j := rand.New(rand.NewPCG(seed, 1)), untidyJob(t, seed)
 		j.Leaks, j.Rule.Paper, j.ShardRows = []string{"drop", "keep"}[seed%2], seed == 2, 20+rng.IntN(200)
 		switch seed {
+		case 1:
+			j.Synonyms = []string{"corpus"}
 		case 3:
 			thesaurus, err := synonyms.Open(writeFile(t, "thesaurus.tsv", "dog\thound"))
 			must(t, err)
-			j.Thesaurus = thesaurus
+			j.Thesaurus, j.Synonyms = thesaurus, []string{"thesaurus", "corpus"}
 		case 4:
 			pool := newJob(t, slices.Concat(randomRows(9, 100), randomRows(seed, 300)[280:]))
 			j.Exemplars = pool.prepare().Dir

@@ -25,6 +25,7 @@ notices() {
 }
 notices "$(go env GOROOT)" go
 notices internal/lang/wordnet wordnet
+notices internal/lang/thesaurus chinese-wordnet
 notices parse/chinese chinese-dictionary
 for target in linux/amd64 linux/arm64 darwin/arm64; do
   CGO_ENABLED=1 GOOS=${target%/*} GOARCH=${target#*/} go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/...

@@ -17,7 +17,7 @@ GOBIN=$work/installed go install ./cmd/phrasemill ./cmd/phrasemill-cluster
 ONLY_NATIVE=1 "$goreleaser" release --snapshot --clean
 mkdir "$work/archive"
 tar -xzf dist/phrasemill_*_linux_amd64.tar.gz -C "$work/archive" --strip-components 1 --no-same-owner
-for file in LICENSE completions/phrasemill{,-cluster}.{bash,zsh,fish} licenses/{go,wordnet,onnxruntime,go.temporal.io/sdk}/LICENSE; do
+for file in LICENSE completions/phrasemill{,-cluster}.{bash,zsh,fish} licenses/{go,wordnet,chinese-wordnet,onnxruntime,go.temporal.io/sdk}/LICENSE; do
   test -s "$work/archive/$file"
 done
 

@@ -3,13 +3,7 @@
 package synonyms
 
 import (
-	"os"
-	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/lang/thesaurus"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
@@ -26,18 +20,20 @@ type Thesaurus interface {
 	Fingerprint() string
 }
 
+// WordNet returns the embedded English thesaurus: WordNet 3.0's synonyms and near relations, with a model-written list
+// for the commonest words, ranked by how well they fit.
+func WordNet() Thesaurus { return thesaurus.English() }
+
 // Open reads a thesaurus: a folder of WordNet's database files, Tongyici Cilin, a TSV file with a word
 // and its synonyms on each line, or a file that Decode reads. An error names the file and the line.
-func Open(path string) (Thesaurus, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, fault.Inputf("opening the thesaurus: %w", err)
-	}
-	if info.IsDir() {
-		return openWordNet(path)
-	}
-	return openFile(path)
-}
+func Open(path string) (Thesaurus, error) { return thesaurus.Open(path) }
+
+// Encode returns a thesaurus as one file. It fails with errors.ErrUnsupported for a thesaurus that this
+// package did not make.
+func Encode(t Thesaurus) ([]byte, error) { return thesaurus.Encode(t) }
+
+// Decode returns the thesaurus that Encode was given, with the same fingerprint.
+func Decode(data []byte) (Thesaurus, error) { return thesaurus.Decode(data) }
 
 // Pairs holds the synonyms of one sentence. None of its slices is nil.
 type Pairs struct {
@@ -48,66 +44,7 @@ type Pairs struct {
 
 // Find deals up to limit synonyms round-robin over the sentence's content words: first the best of
 // each word, from left to right, then the second best, and so on. Names and stop words get none,
-// and with a nil thesaurus no word does.
-func Find(thesaurus Thesaurus, tokens []syntax.Token, limit int) Pairs {
-	type word struct {
-		position int
-		synonyms []string
-	}
-	words, total := make([]word, 0, 32), 0
-	labels := make([]bool, len(tokens))
-	for i := range tokens {
-		if thesaurus == nil || !isContent(&tokens[i]) {
-			continue
-		}
-		if found := thesaurus.Synonyms(tokens[i]); len(found) > 0 {
-			words = append(words, word{i, found})
-			labels[i] = true
-			total += len(found)
-		}
-	}
-	total = max(0, min(total, limit))
-	pairs := Pairs{Synonyms: make([]string, 0, total), Positions: make([]int32, 0, total), Labels: labels}
-	for round := 0; len(pairs.Synonyms) < total; round++ {
-		for _, w := range words {
-			if round < len(w.synonyms) && len(pairs.Synonyms) < total {
-				pairs.Synonyms = append(pairs.Synonyms, withCase(w.synonyms[round], tokens, w.position))
-				pairs.Positions = append(pairs.Positions, int32(w.position))
-			}
-		}
-	}
-	return pairs
-}
-
-func isContent(token *syntax.Token) bool {
-	switch token.Class {
-	case syntax.Noun, syntax.Verb, syntax.Adjective, syntax.Adverb:
-		return !token.Stop
-	}
-	return false
-}
-
-func hasUpper(token syntax.Token) bool { return strings.ContainsFunc(token.Text, unicode.IsUpper) }
-func hasLower(token syntax.Token) bool { return strings.ContainsFunc(token.Text, unicode.IsLower) }
-
-// withCase spells a synonym as it would stand in the place of a token.
-func withCase(synonym string, tokens []syntax.Token, at int) string {
-	token := tokens[at]
-	first, size := utf8.DecodeRuneInString(token.Text)
-	second, _ := utf8.DecodeRuneInString(token.Text[size:])
-	switch {
-	case !unicode.IsUpper(first):
-		if lower := strings.ToLower(synonym); lower != synonym && !slices.ContainsFunc(tokens, hasUpper) {
-			return lower // The corpus was lower-cased.
-		}
-		return synonym
-	case unicode.IsUpper(second) && isAcronym(token) && slices.ContainsFunc(tokens, hasLower):
-		if at > 0 {
-			return synonym
-		}
-	case unicode.IsUpper(second) && !hasLower(token):
-		return strings.ToUpper(synonym)
-	}
-	first, size = utf8.DecodeRuneInString(synonym)
-	return string(unicode.ToTitle(first)) + synonym[size:]
+// and with a nil thesaurus no word does. WordNet's synonyms also heed the phrase that a word is in.
+func Find(t Thesaurus, tokens []syntax.Token, limit int) Pairs {
+	return Pairs(thesaurus.Find(t, tokens, limit))
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/lang/thesaurus"
 	"github.com/phrasemill/phrasemill/internal/testutil/sharedtest"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/parse/english"
@@ -25,7 +26,7 @@ func Example() {
 	}
 	pairs := synonyms.Find(synonyms.WordNet(), english.Analyse(text, tokens, nil).Tokens, 3)
 	fmt.Println(pairs.Synonyms, pairs.Positions, pairs.Labels)
-	// Output: [Big houses purchased] [0 1 2] [true true true false false]
+	// Output: [Big companies purchased] [0 1 2] [true true true false false]
 }
 
 // tagged analyses words written as word/TAG.
@@ -50,7 +51,60 @@ func at(thesaurus synonyms.Thesaurus, text string, position int32) []string {
 	return found
 }
 
-func TestWordNet(t *testing.T) {
+func TestTheEmbeddedThesaurus(t *testing.T) {
+	for _, c := range []struct {
+		text     string
+		position int32
+		first    string
+	}{
+		{"She/PRP buys/VBZ bread/NN ./.", 1, "purchases"},
+		{"Large/JJ dogs/NNS bark/VBP ./.", 0, "Big"},
+		{"larger/JJR", 0, "bigger"},
+		{"the/DT best/JJS way/NN", 1, "finest"},
+		{"nylon/NN ropes/NNS", 1, "cords"},
+		{"the/DT nobility/NN", 1, "aristocracy"}, // from WordNet alone
+		{"archery/NN", 0, ""},                    // It has only a broader word.
+		{"a/DT soft/JJ bed/NN", 1, "gentle"},
+		{"soft/JJ drinks/NNS", 0, ""},
+		{"Soft/JJ drinks/NNS", 1, "beverages"},
+		{"gave/VBD it/PRP to/TO us/PRP", 0, "provided"},
+		{"gave/VBD up/RP", 0, ""},
+		{"gave/VBD the/DT habit/NN up/RP", 0, ""},
+		{"Of/IN course/NN", 1, ""},
+		{"in/IN new/JJ york/NN", 1, ""},
+	} {
+		if got := append(at(synonyms.WordNet(), c.text, c.position), ""); got[0] != c.first {
+			t.Errorf("%s: got %q, want %q first", c.text, got, c.first)
+		}
+	}
+}
+
+func TestNoEmbeddedTableHoldsACoarseCandidate(t *testing.T) {
+	for _, table := range []synonyms.Thesaurus{synonyms.WordNet(), thesaurus.Chinese()} {
+		stored, err := synonyms.Encode(table)
+		if err != nil {
+			t.Fatal(err)
+		}
+		fields := strings.Split(string(stored), "\t")[1:]
+		for _, field := range fields {
+			if text, _, _ := strings.Cut(field, "="); thesaurus.IsCoarse(text) {
+				t.Errorf("it has %q", text)
+			}
+		}
+		decoded, err := synonyms.Decode(stored)
+		if len(fields) < 10000 || err != nil || decoded.Fingerprint() != table.Fingerprint() {
+			t.Errorf("it has %d candidates, and is decoded with %v", len(fields), err)
+		}
+	}
+}
+
+func TestChineseHasAnEmbeddedThesaurus(t *testing.T) {
+	if got := thesaurus.Chinese().Synonyms(syntax.Token{Text: "医生", Lemma: "医生", Tag: "n", Class: syntax.Noun}); !slices.Equal(got, []string{"医师", "大夫"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWordNetAsAFolderOfItIsRead(t *testing.T) {
 	for _, c := range []struct {
 		text      string
 		position  int32
@@ -76,7 +130,7 @@ func TestWordNet(t *testing.T) {
 		{"know/VB", 0, "cognize", "make love"},
 		{"constipation/NN", 0, "irregularity", "stultification"},
 	} {
-		if got := at(synonyms.WordNet(), c.text, c.position); !slices.Contains(got, c.want) || slices.Contains(got, c.not) {
+		if got := at(thesaurus.PlainWordNet(), c.text, c.position); !slices.Contains(got, c.want) || slices.Contains(got, c.not) {
 			t.Errorf("%s: got %q, want %q and not %q", c.text, got, c.want, c.not)
 		}
 	}

@@ -163,7 +163,7 @@ func (r *run) devBLEU(ctx context.Context) (bleu *float64, err error) {
 	for i, best := range outputs {
 		rows[i].References = metrics.References(r.dev.references[i])
 		if len(best) > 0 {
-			rows[i].Output = r.model.Vocabulary.Decode(best[0].Tokens)
+			rows[i].Output = r.model.Vocabulary.DecodeWith(r.dev.examples[i].Copies, best[0].Tokens)
 		}
 	}
 	return r.score(ctx, "bleu", rows)

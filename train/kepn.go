@@ -17,9 +17,9 @@ import (
 )
 
 // KEPNConfig holds the settings of a Config whose Model is KEPN. The zero value is the whole model of
-// the paper, at a size that a CPU can train.
+// the paper, at a size that a CPU can train, and with a pointer that copies the source's words and their synonyms.
 type KEPNConfig struct {
-	// Preset is "small" or "paper". Empty means "small".
+	// Preset is "small" or "paper", which has no pointer and so may write <unk>. Empty means "small".
 	Preset string `json:"preset,omitempty"`
 	// Words is the size of the vocabulary. If it is 0, the preset decides.
 	Words int `json:"words,omitempty"`
@@ -61,9 +61,22 @@ var presets = map[string]preset{
 
 func (k KEPNConfig) preset() preset { return presets[cmp.Or(k.Preset, "small")] }
 
+// resumesWithoutCopying reports whether the run goes on with a checkpoint of the first release, whose KEPN could not copy.
+func (r *run) resumesWithoutCopying() bool {
+	old := r.earlierState()
+	if old == nil || old.Settings["copies"] != nil {
+		return false
+	}
+	settings, _ := r.settings()            // takeState reports the error.
+	delete(old.Settings, "starting_point") // The vectors have not been read yet.
+	return !old.Finished || r.differencesFrom(old, settings) == nil
+}
+
 // blankKEPN returns a model with the words of the training rows, and weights to start from.
 func (r *run) blankKEPN(ctx context.Context) (*modeldir.Model, error) {
 	k, size := r.KEPN, r.KEPN.preset().size
+	r.MaxTokens = min(r.MaxTokens, seq2seq.KEPNPositions) // A checkpoint has this limit among its settings.
+	r.copies = k.Preset != "paper" && !r.resumesWithoutCopying()
 	counts, hasSynonyms := map[string]int{}, false
 	for row, err := range r.build.Rows(shard.Train) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -75,10 +88,10 @@ func (r *run) blankKEPN(ctx context.Context) (*modeldir.Model, error) {
 		hasSynonyms = hasSynonyms || len(row.Synonyms) > 0
 	}
 	if !hasSynonyms && !k.NoSynonyms {
-		return nil, fault.Inputf("no training row of the build has a synonym: prepare it with %s, or give %s",
-			settingThesaurus, kepnField+"NoSynonyms")
+		const message = "no training row of the build has a synonym: prepare it with others, such as those of %s, or give %s"
+		return nil, fault.Inputf(message, settingThesaurus, kepnField+"NoSynonyms")
 	}
-	v, err := vocabulary.OfWords(counts, cmp.Or(k.Words, k.preset().words))
+	v, err := vocabulary.OfWords(counts, cmp.Or(k.Words, k.preset().words), r.copies)
 	if err != nil {
 		return nil, err
 	}
@@ -100,6 +113,9 @@ func (r *run) blankKEPN(ctx context.Context) (*modeldir.Model, error) {
 	var parts seq2seq.KEPNParts
 	if !k.NoSynonyms {
 		parts = seq2seq.KEPNParts{Synonyms: true, Positions: !k.NoPositions, Labelling: !k.NoLabelling}
+	}
+	if r.copies {
+		parts.CopySlots = vocabulary.CopySlots
 	}
 	a, err := seq2seq.NewKEPN(size, parts, v.Size(), vocabulary.LearntStart, vocabulary.LearntEnd, vocabulary.LearntPad)
 	if err != nil {

@@ -100,12 +100,78 @@ func TestKEPNLearnsToUseItsSynonyms(t *testing.T) {
 			t.Errorf("with no synonyms: %+v", none)
 		}
 		two := results[2].Paraphrases[0].Attention
-		if w := two.Weights[0]; !slices.Equal(two.Synonyms, []string{"couch", "carpet"}) || math.Abs(float64(w[0]+w[1]-1)) > 1e-5 || !slices.Contains(results[2].Unknown, "zither") {
+		if w := two.Weights[0]; !slices.Equal(two.Synonyms, []string{"couch", "carpet"}) || math.Abs(float64(w[0]+w[1]-1)) > 1e-5 || results[2].Unknown != nil {
 			t.Errorf("got %+v, and unknown %q", two, results[2].Unknown)
 		}
 		if err := results[3].Err; err == nil || !strings.Contains(err.Error(), "not trained for an exemplar") {
 			t.Errorf("with an exemplar: %v", err)
 		}
+	}
+}
+
+// Each made-up name is in one pair alone, and a vocabulary of 20 words has none of them.
+func TestKEPNCopiesWordsThatItDoesNotKnow(t *testing.T) {
+	neuraltest.Runtime(t)
+	var pairs string
+	for i := range 300 {
+		a, b := fmt.Sprintf("zor%cb%c", 'a'+i%26, 'a'+i/26), fmt.Sprintf("mip%cd%c", 'a'+i/26, 'a'+i%26)
+		pairs += fmt.Sprintf("Does %s buy %s?\tIs %[2]s bought by %[1]s?\n", a, b)
+	}
+	p := pipeline.DefaultConfig()
+	p.Train, p.Output = []string{write(t, "train.tsv", pairs)}, t.TempDir()
+	must(pipeline.Prepare(t.Context(), p))
+	for _, plain := range []bool{false, true} {
+		c := train.DefaultConfig()
+		c.Build, c.Output, c.Model, c.Steps, c.BatchSize, c.Threads, c.Dropout = p.Output, t.TempDir(), train.KEPN, 100, 8, 1, 0
+		c.KEPN = train.KEPNConfig{Words: 20, NoSynonyms: plain}
+		run(t, c)
+		model := must(generate.Open(t.Context(), c.Output, generate.Options{}))
+		results := must(model.Generate(t.Context(), []generate.Request{
+			{Source: "Does Quentin buy zithers?"},
+			{Source: "Does Quentin buy zithers?", Temperature: 5, N: 32},
+			{Source: "Does Quentin buy zithers?", Keywords: []string{"zithers"}, ForceKeywords: true},
+		}))
+		_ = model.Close()
+		if got := results[0].Paraphrases[0].Text; got != "Is zithers bought by Quentin?" {
+			t.Errorf("got %q", got)
+		}
+		if forced := results[2]; forced.Err != nil || !strings.Contains(forced.Paraphrases[0].Text, "zithers") {
+			t.Errorf("forcing a copied word gives %+v", forced)
+		}
+		for _, drawn := range results[1].Paraphrases {
+			if strings.Contains(drawn.Text, "<") {
+				t.Errorf("drew %q", drawn.Text)
+			}
+		}
+	}
+}
+
+// The first release trained this model for 300 steps. Its model has no pointer, and had learnt to write <unk>.
+func TestAKEPNOfTheFirstReleaseGeneratesAndResumes(t *testing.T) {
+	neuraltest.Runtime(t)
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/format-1-kepn")); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(dir)
+	paraphrase := func() string {
+		model := must(generate.Open(t.Context(), "model", generate.Options{}))
+		defer func() { _ = model.Close() }()
+		return must(model.Generate(t.Context(), []generate.Request{{Source: "We like the zither."}}))[0].Paraphrases[0].Text
+	}
+	if got := paraphrase(); got != "We like the zither." {
+		t.Errorf("got %q", got)
+	}
+	var log strings.Builder
+	c := train.DefaultConfig()
+	c.Build, c.Output, c.Model, c.Steps, c.BatchSize, c.Threads, c.Log = "build", "model", train.KEPN, 310, 8, 1, &log
+	c.LearningRate, c.Dropout, c.KEPN.Vectors = 0.02, 0, "vectors.txt"
+	if run(t, c); !strings.Contains(log.String(), "resuming after step 300") || paraphrase() != "We like the zither." {
+		t.Errorf("got %q after\n%s", paraphrase(), &log)
+	}
+	c.Steps, c.Seed = 2, c.Seed+1
+	if run(t, c); must(modeldir.Open("model")).Architecture.CopySlots == 0 {
+		t.Error("a new run in its folder cannot copy")
 	}
 }
 
@@ -185,7 +251,7 @@ func TestKEPNStartsFromVectorsAndCutsSentences(t *testing.T) {
 	}
 	m := must(modeldir.Open(c.Output))
 	id, _ := m.Vocabulary.ID("sofa")
-	if v := m.Weights[m.Architecture.Embedding()].Floats()[id*10:][:10]; math.Abs(float64(v[9]/v[1]+5)) > 1e-4 || m.Architecture.Dropout != 0.3 {
+	if v := m.Weights[m.Architecture.Embedding()].Floats()[id*10:][:10]; math.Abs(float64(v[9]/v[1]+5)) > 1e-4 || m.Architecture.Dropout != 0.3 || m.Architecture.CopySlots > 0 || !m.Recipe.HasPaperPreset() {
 		t.Errorf("the embedding is %v, and the dropout %g", v, m.Architecture.Dropout)
 	}
 

@@ -44,6 +44,8 @@ type run struct {
 	savedStep  int
 	// baseDigest is a digest of the files that the first weights came from, or "".
 	baseDigest string
+	// copies says that a new KEPN model has a pointer.
+	copies bool
 	// norm is that of the last gradient.
 	norm float64
 	// probe is a pair of the last step, on which save tries the weights.

@@ -75,10 +75,7 @@ func (r *run) takeState() error {
 	if err != nil || old == nil {
 		return err
 	}
-	differences := old.differences(settings)
-	if max(old.Step, old.LabellingSteps+1) > r.Steps {
-		differences = append(differences, fmt.Sprintf("it goes past step %d", r.Steps))
-	}
+	differences := r.differencesFrom(old, settings)
 	if differences == nil {
 		r.state, old.Steps = old, r.Steps
 		return nil
@@ -99,12 +96,30 @@ func (r *run) takeState() error {
 		"Give %s to resume it, or %s to discard it", r.Output, old.Step, old.Steps, changes, needed, field+"Restart")
 }
 
+// differencesFrom says why a run with these settings cannot go on from a state. It is nil if it can.
+func (r *run) differencesFrom(old *state, settings map[string]json.RawMessage) []string {
+	differences := old.differences(settings)
+	if max(old.Step, old.LabellingSteps+1) > r.Steps {
+		differences = append(differences, fmt.Sprintf("it goes past step %d", r.Steps))
+	}
+	return differences
+}
+
+// earlierState returns the state of a run in the output folder that this one might go on with, or nil.
+func (r *run) earlierState() *state {
+	old, err := checkpoint(filepath.Join(r.Output, checkpointFolder)).state()
+	if err != nil || r.Restart {
+		return nil // takeState reports the error.
+	}
+	return old
+}
+
 // resumedConditions returns the conditions of a run in the output folder that a command without any goes on with, or "".
 // That is an unfinished run, or a finished one on the same shards that reads an exemplar alone, as the default does.
 func (r *run) resumedConditions() string {
-	old, err := checkpoint(filepath.Join(r.Output, checkpointFolder)).state()
-	if err != nil || old == nil || r.Restart {
-		return "" // takeState reports the error.
+	old := r.earlierState()
+	if old == nil {
+		return ""
 	}
 	var own, shards string
 	_ = json.Unmarshal(old.Settings["conditions"], &own)
@@ -121,7 +136,8 @@ func (r *run) settings() (settings map[string]json.RawMessage, err error) {
 		Config
 		Shards string `json:"shards"`
 		Origin string `json:"starting_point,omitempty"`
-	}{r.Config, r.digestOfShards(), r.baseDigest})
+		Copies bool   `json:"copies,omitempty"`
+	}{r.Config, r.digestOfShards(), r.baseDigest, r.copies})
 	if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ standard profile has the defaults of sacrebleu and rouge-score.`,
 	flags.Uint64Var(&f.seed, "seed", 1, "seed of the bootstrap")
 	flags.IntVar(&f.config.TreeDepth, "tree-depth", 0, "compare only the top `LEVELS` of trees, with ROOT as the first")
 	flags.StringVar(&f.thesaurus, "thesaurus", "",
-		"`FILE` in which to look up the sources' synonyms (default: WordNet; none for Chinese)")
+		"`FILE` in which to look up the sources' synonyms (default: the embedded one)")
 	flags.StringSliceVar(&f.config.Unknown, "unknown-tokens", []string{"<unk>", "[UNK]"},
 		"`LIST` of spellings of the unknown word")
 	flags.StringVar(&f.bert.Model, "bertscore-model", "",
@@ -182,16 +182,14 @@ func (f *evalFlags) chooseMetrics(english bool) ([]*metrics.Metric, error) {
 	return chosen, nil
 }
 
-// missingInput says which flag a metric needs and lacks, or returns "". Trees and synonyms can be made for English
-// text, and for Chinese with a parser and a thesaurus of the user's.
+// missingInput says which flag a metric needs and lacks, or returns "". Trees can be made for English text, and for
+// Chinese with a parser of the user's.
 func (f *evalFlags) missingInput(m *metrics.Metric, english bool) string {
 	files := &f.files
-	canParse, canLookUp := english, english
-	toParse, toLookUp := "English text (--lang en)", "English text (--lang en)"
+	canParse, toParse := english, "English text (--lang en)"
 	if f.config.Chinese {
 		canParse = f.parser.Named()
-		canLookUp = f.thesaurus != ""
-		toParse, toLookUp = "a Chinese parser (--parser corenlp)", "a Chinese thesaurus (--thesaurus FILE)"
+		toParse = "a Chinese parser (--parser corenlp)"
 	}
 	for _, input := range []struct {
 		need   metrics.Need
@@ -207,7 +205,7 @@ func (f *evalFlags) missingInput(m *metrics.Metric, english bool) string {
 		{metrics.OutputTree, canParse || files.outputTrees != "", toParse + " or --hyp-trees FILE"},
 		{metrics.ReferenceTree, canParse || files.referenceTrees != nil, toParse + " or --ref-trees FILE"},
 		{metrics.ExemplarTree, canParse || files.exemplarTrees != "", toParse + " or --exemplar-trees FILE"},
-		{metrics.Synonyms, canLookUp || files.synonyms != "", toLookUp + " or --synonyms FILE"},
+		{metrics.Synonyms, english || f.config.Chinese || files.synonyms != "", "English or Chinese text, or --synonyms FILE"},
 	} {
 		if m.Needs&input.need != 0 && !input.have {
 			return input.advice

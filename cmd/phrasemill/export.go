@@ -27,6 +27,7 @@ import (
 type exportFlags struct {
 	split, format, conditions, output string
 	tokenizer, saveTokenizer          string
+	lexicon                           bool
 }
 
 func exportCommand() *cobra.Command {
@@ -48,13 +49,21 @@ with the model that is trained on the ids. 'phrasemill import' brings that model
 TSV is quoted as CSV is, and holds lists as JSON. Text that a spreadsheet could take for a formula
 gets an apostrophe in front. JSON Lines and Parquet hold all text unchanged.
 
+--lexicon writes no rows, but the substitutions that 'prepare --synonyms corpus' mined, with their
+counts, as a file for 'prepare --thesaurus'.
+
 With -o, --json prints a summary.`,
 		Example: `  phrasemill export out | head -1
   phrasemill export out --conditions tfidf,exemplar -o train.parquet
   phrasemill export out --conditions pos --tokenizer google-t5/t5-small --save-tokenizer tokenizer -o train.jsonl
   phrasemill export out --split test --format tsv -o test.tsv`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if flags.lexicon {
+				return exportLexicon(cmd, args[0], flags.output)
+			}
+			return flags.run(cmd, args[0])
+		},
 	}
 	cmd.Flags().StringVar(&flags.split, "split", shard.Train, "train, dev or test")
 	cmd.Flags().StringVar(&flags.format, "format", "",
@@ -66,6 +75,10 @@ With -o, --json prints a summary.`,
 	cmd.Flags().StringVar(&flags.saveTokenizer, "save-tokenizer", "",
 		"write the tokenizer with the reserved tokens to `FOLDER`")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to `FILE` instead of standard output")
+	cmd.Flags().BoolVar(&flags.lexicon, "lexicon", false, "write the mined synonyms in place of the rows")
+	for _, name := range []string{"split", "format", "conditions", "tokenizer", "save-tokenizer"} {
+		cmd.MarkFlagsMutuallyExclusive("lexicon", name)
+	}
 	return cmd
 }
 

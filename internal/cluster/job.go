@@ -35,7 +35,8 @@ func newJobSpec(w *prepare.Workspace, build string) (*jobSpec, error) {
 	spec := &jobSpec{Config: w.Config, Job: w.Job, Thesaurus: thesaurus, Tasks: map[string][]pieceSpan{}, Build: build}
 	useLocalParts(&spec.Config, prepare.Config{})
 	config := &spec.Config
-	for _, model := range []*string{&config.KeyBERT.Model, &config.EmbeddingModel, &config.EntailmentModel} {
+	models := []*string{&config.KeyBERT.Model, &config.EmbeddingModel, &config.EntailmentModel, &config.SynonymModel}
+	for _, model := range models {
 		*model, err = absoluteIfFolder(*model)
 		if err != nil {
 			return nil, err

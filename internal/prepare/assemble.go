@@ -14,7 +14,6 @@ import (
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/sse"
-	"github.com/phrasemill/phrasemill/synonyms"
 	"github.com/phrasemill/phrasemill/syntax"
 )
 
@@ -93,7 +92,7 @@ func writeRows(ctx context.Context, w *Workspace, parts []part, writer *shard.Wr
 		return err
 	}
 	maker := rowMaker{
-		config: &w.Config, thesaurus: w.Tools.thesaurus, frequencies: &m.frequencies,
+		config: &w.Config, frequencies: &m.frequencies,
 		corpusNames: w.Job.CorpusNames, searchedByTree: m.dictionary.NumKeys(sse.Truncated) > 0,
 	}
 	load := w.candidatesWithoutPlaces
@@ -118,9 +117,15 @@ func writeRows(ctx context.Context, w *Workspace, parts []part, writer *shard.Wr
 		if err != nil {
 			return err
 		}
+		synonymsOf, err := w.synonymFinder(ctx, p.chunk, pairs)
+		if err != nil {
+			return err
+		}
 		for i := p.from; i < p.to; i++ {
 			row := maker.row(&rows[i], found.by[sse.Truncated][i], found.by[sse.POS][i])
 			row.KeywordsKeyBERT = ranked[i]
+			synonyms := synonymsOf(i, maker.source)
+			row.Synonyms, row.SynonymPositions, row.SynonymLabels = synonyms.Synonyms, synonyms.Positions, synonyms.Labels
 			if err := writer.Write(&row); err != nil {
 				return err
 			}
@@ -130,11 +135,10 @@ func writeRows(ctx context.Context, w *Workspace, parts []part, writer *shard.Wr
 	return nil
 }
 
-// rowMaker fills in the columns of rows. TF-IDF, TextRank and the synonyms are computed here and not cached, since
-// that costs little more than reading them back would.
+// rowMaker fills in the columns of rows. TF-IDF and TextRank are computed here and not cached, since that
+// costs little more than reading them back would.
 type rowMaker struct {
 	config         *Config
-	thesaurus      synonyms.Thesaurus
 	frequencies    *keywords.Frequencies
 	corpusNames    []string
 	searchedByTree bool // the dictionary has trees
@@ -153,7 +157,6 @@ func (m *rowMaker) row(p *candidate, byTree, byPOS sse.Match) shard.Row {
 	if p.target.tree == "" || shape.tree == "" || (from == shard.FromTarget && !m.searchedByTree) {
 		byTree = byPOS
 	}
-	found := synonyms.Find(m.thesaurus, m.source, m.config.MaxSynonyms)
 	row := shard.Row{
 		ID:     rowID(p.parsedPair),
 		Source: p.source.text, SourceTokens: syntax.Words(m.source), SourceTree: p.source.tree,
@@ -164,8 +167,6 @@ func (m *rowMaker) row(p *candidate, byTree, byPOS sse.Match) shard.Row {
 
 		Exemplar: byTree.Text, ExemplarDistance: float32(byTree.Distance()),
 		ExemplarByPOS: byPOS.Text, ExemplarByPOSDistance: float32(byPOS.Distance()),
-
-		Synonyms: found.Synonyms, SynonymPositions: found.Positions, SynonymLabels: found.Labels,
 
 		Meaning: p.meaning.score, Corpus: m.corpusNames[p.input],
 	}

@@ -45,7 +45,22 @@ func (c *Config) check() error {
 	for _, method := range c.Keywords {
 		errs = append(errs, oneOf(settingKeywords, method, methodTFIDF, methodTextRank, methodKeyBERT))
 	}
-	return cmp.Or(append(errs, c.checkCorpora(), c.checkFilters(), c.checkSplit())...)
+	return cmp.Or(append(errs, c.checkSynonyms(), c.checkCorpora(), c.checkFilters(), c.checkSplit())...)
+}
+
+func (c *Config) checkSynonyms() error {
+	for _, source := range c.Synonyms {
+		if err := oneOf(settingSynonyms, source, synonymsThesaurus, synonymsCorpus, synonymsContext); err != nil {
+			return err
+		}
+	}
+	switch {
+	case c.Thesaurus != nil && !c.usesThesaurus():
+		return fault.Inputf("%s needs %s among %s", settingThesaurus, synonymsThesaurus, settingSynonyms)
+	case c.SynonymModel != "" && !c.reranksSynonyms():
+		return fault.Inputf("%s needs %s among %s", settingSynonymModel, synonymsContext, settingSynonyms)
+	}
+	return nil
 }
 
 func (c *Config) checkCorpora() error {

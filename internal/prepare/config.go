@@ -3,6 +3,8 @@ package prepare
 import (
 	"cmp"
 	"io"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -11,6 +13,8 @@ import (
 	"github.com/phrasemill/phrasemill/internal/curate/meaning"
 	"github.com/phrasemill/phrasemill/internal/curate/near"
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/lang/language"
+	"github.com/phrasemill/phrasemill/internal/model/rerank"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/parse"
 	"github.com/phrasemill/phrasemill/shard"
@@ -53,6 +57,9 @@ type Config struct {
 	MaxClusterPairs     int
 
 	StrictExemplars bool
+
+	Synonyms     []string
+	SynonymModel string
 }
 
 // Corpus is pipeline.Corpus.
@@ -75,6 +82,9 @@ const (
 	settingMaxOverlap       fault.Setting = "pipeline.Config.Rule.MaxOverlap"
 	settingExemplars        fault.Setting = "pipeline.Config.Exemplars"
 	settingMaxSynonyms      fault.Setting = "pipeline.Config.MaxSynonyms"
+	settingSynonyms         fault.Setting = "pipeline.Config.Synonyms"
+	settingSynonymModel     fault.Setting = "pipeline.Config.SynonymModel"
+	settingThesaurus        fault.Setting = "pipeline.Config.Thesaurus"
 	settingShardRows        fault.Setting = "pipeline.Config.ShardRows"
 	settingLeaks            fault.Setting = "pipeline.Config.Leaks"
 	settingMaxRejectedShare fault.Setting = "pipeline.Config.MaxRejectedShare"
@@ -98,6 +108,13 @@ const (
 	methodTFIDF    = "tfidf"
 	methodTextRank = "textrank"
 	methodKeyBERT  = "keybert"
+)
+
+// These are the sources of synonyms, and their reranker.
+const (
+	synonymsThesaurus = "thesaurus"
+	synonymsCorpus    = "corpus"
+	synonymsContext   = "context"
 )
 
 // These are what may happen to a training pair that shares a sentence with a held-out one.
@@ -129,6 +146,24 @@ func DefaultConfig() Config {
 }
 
 func (c *Config) uses(method string) bool { return slices.Contains(c.Keywords, method) }
+
+func (c *Config) minesSynonyms() bool   { return slices.Contains(c.Synonyms, synonymsCorpus) }
+func (c *Config) reranksSynonyms() bool { return slices.Contains(c.Synonyms, synonymsContext) }
+
+// usesThesaurus holds unless the corpus is named as the only source of synonyms.
+func (c *Config) usesThesaurus() bool {
+	return slices.Contains(c.Synonyms, synonymsThesaurus) || !c.minesSynonyms()
+}
+
+// synonymModel gives a folder its absolute path, since a model that is trained on the build looks for it later.
+func (c *Config) synonymModel() string {
+	if info, err := os.Stat(c.SynonymModel); err == nil && info.IsDir() {
+		if absolute, err := filepath.Abs(c.SynonymModel); err == nil {
+			return absolute
+		}
+	}
+	return rerank.ModelFor(language.Language(c.Lang), c.SynonymModel)
+}
 
 func (c *Config) workers() int { return min(cmp.Or(c.Workers, runtime.GOMAXPROCS(0)), maxWorkers) }
 

@@ -13,19 +13,9 @@ var keyBERTStage = Stage{
 	Pieces: keptChunks,
 	Work: func(ctx context.Context, w *Workspace, piece Piece) (Output, error) {
 		c := w.Job.Chunks[piece.Number]
-		defer piece.Progress.Add(c.KeptRows)
-		if c.KeptRows == 0 {
-			return Output{}, nil
-		}
-		if w.Cache.Has(w.Job.keyBERTKey(c)) {
-			return Output{Cached: 1}, nil
-		}
-		pairs, err := w.keptPairs(ctx, c)
-		if err != nil {
-			return Output{}, err
-		}
-		_, err = w.keyBERTWords(ctx, c, pairs)
-		return Output{Computed: 1}, err
+		return w.fillCache(ctx, c, w.Job.keyBERTKey(c), piece, func(pairs []parsedPair) ([]byte, error) {
+			return rankByKeyBERT(ctx, w.Tools.keyBERT, pairs)
+		})
 	},
 	skip: func(w *Workspace) string {
 		if w.Tools.keyBERT == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/phrasemill/phrasemill/ingest"
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/lang/language"
+	"github.com/phrasemill/phrasemill/internal/lang/thesaurus"
 	"github.com/phrasemill/phrasemill/internal/release"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/shard"
@@ -79,9 +80,9 @@ func (r *run) openTools(ctx context.Context) error {
 	}
 	w.Tools = tools
 	r.atClose(tools.Close)
-	if tools.thesaurus == nil && !w.Job.IndexOnly {
-		r.warn("the synonym columns are empty, since no Chinese thesaurus is built in: to fill them, add " +
-			"--thesaurus FILE with the extended Tongyici Cilin")
+	if thesaurus.HoldsLexicon(w.Config.Thesaurus) {
+		r.warn("the thesaurus holds substitutions that were mined from a corpus: if these are the same pairs, rows see " +
+			"their own targets, so put corpus among --synonyms instead")
 	}
 	return tools.analyser.CheckParser(ctx)
 }

@@ -66,6 +66,9 @@ func saveLastRun(w *Workspace, dictionary cache.Key) error {
 		if w.Tools.keyBERT != nil {
 			last.Others = append(last.Others, w.Job.keyBERTKey(c))
 		}
+		if w.Tools.reranker != nil {
+			last.Others = append(last.Others, w.contextKey(c))
+		}
 	}
 	return last.save(w.Cache, lastRunKey)
 }

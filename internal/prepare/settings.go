@@ -39,7 +39,7 @@ func (c *Config) settings(indexOnly bool) (json.RawMessage, error) {
 	}
 	s["keywords"] = append([]string{}, slices.Compact(slices.Sorted(slices.Values(c.Keywords)))...)
 	s.setIf(c.StrictExemplars, "sse", "strict")
-	s["max_synonyms"] = c.MaxSynonyms
+	s.addSynonyms(c)
 	s["shard_rows"] = c.ShardRows
 	s["leaks"] = c.Leaks
 	s.setIf(len(c.Dev) > 0, "dev", c.Dev)
@@ -55,6 +55,22 @@ func (c *Config) settings(indexOnly bool) (json.RawMessage, error) {
 		return nil, fault.Inputf("%s must be a finite number: %w", settingMinScore, err)
 	}
 	return data, nil
+}
+
+func (s settings) addSynonyms(c *Config) {
+	var sources []string
+	if c.usesThesaurus() {
+		sources = append(sources, synonymsThesaurus)
+	}
+	if c.minesSynonyms() {
+		sources = append(sources, synonymsCorpus)
+	}
+	if c.reranksSynonyms() {
+		sources = append(sources, synonymsContext)
+		s["synonym_model"] = c.synonymModel()
+	}
+	s.setIf(c.minesSynonyms() || c.reranksSynonyms(), "synonyms", sources)
+	s["max_synonyms"] = c.MaxSynonyms
 }
 
 func (s settings) addReading(o ingest.Options) {

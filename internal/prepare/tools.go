@@ -6,6 +6,9 @@ import (
 
 	"github.com/phrasemill/phrasemill/internal/curate/meaning"
 	"github.com/phrasemill/phrasemill/internal/lang/language"
+	"github.com/phrasemill/phrasemill/internal/model/rerank"
+	"github.com/phrasemill/phrasemill/internal/nn/ort"
+	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/keywords"
 	"github.com/phrasemill/phrasemill/shard"
 	"github.com/phrasemill/phrasemill/synonyms"
@@ -17,7 +20,8 @@ type Tools struct {
 	Fingerprints shard.Fingerprints
 
 	analyser  *language.Analyser
-	thesaurus synonyms.Thesaurus // nil where there are no synonyms
+	thesaurus synonyms.Thesaurus // nil unless it is among the sources of synonyms
+	reranker  *rerank.Reranker   // nil unless synonyms are weighed in context
 	keyBERT   *keywords.KeyBERT  // nil unless it is among the keyword methods
 	scorer    *meaning.Scorer    // nil unless it is among the filters
 }
@@ -35,11 +39,11 @@ func OpenTools(ctx context.Context, config Config, indexOnly bool, storedParser 
 	if indexOnly {
 		return t, nil
 	}
-	t.thesaurus, err = lang.Thesaurus(config.Thesaurus)
-	if err != nil {
-		return nil, err
-	}
-	if t.thesaurus != nil {
+	if config.usesThesaurus() {
+		t.thesaurus, err = lang.Thesaurus(config.Thesaurus)
+		if err != nil {
+			return nil, err
+		}
 		t.Fingerprints.Thesaurus = t.thesaurus.Fingerprint()
 	}
 	if err := t.openModels(ctx, config); err != nil {
@@ -58,6 +62,14 @@ func (t *Tools) openModels(ctx context.Context, config Config) (err error) {
 			return err
 		}
 		t.Fingerprints.Models[methodKeyBERT] = t.keyBERT.Fingerprint()
+	}
+	if config.reranksSynonyms() {
+		runtime := ort.Options{Library: config.KeyBERT.Library, Device: config.KeyBERT.Device, Log: progress.New(config.Log)}
+		t.reranker, err = rerank.Open(ctx, config.synonymModel(), runtime)
+		if err != nil {
+			return err
+		}
+		t.Fingerprints.Models[synonymsContext] = t.reranker.Fingerprint()
 	}
 	if config.drops(shard.ReasonUnfaithful) {
 		t.scorer, err = meaning.Open(ctx, meaning.Config{
@@ -78,6 +90,9 @@ func (t *Tools) Close() {
 	if t.keyBERT != nil {
 		_ = t.keyBERT.Close()
 	}
+	if t.reranker != nil {
+		_ = t.reranker.Close()
+	}
 	if t.scorer != nil {
 		_ = t.scorer.Close()
 	}
@@ -85,8 +100,11 @@ func (t *Tools) Close() {
 
 // OwnThesaurus returns the thesaurus as synonyms.Encode stores it, or nil if there is none but the embedded one.
 func (t *Tools) OwnThesaurus() ([]byte, error) {
-	if t.thesaurus == nil || t.Fingerprints.Thesaurus == synonyms.WordNet().Fingerprint() {
+	if t.thesaurus == nil {
 		return nil, nil
+	}
+	if embedded, err := t.analyser.Thesaurus(nil); err != nil || t.Fingerprints.Thesaurus == embedded.Fingerprint() {
+		return nil, err
 	}
 	return synonyms.Encode(t.thesaurus)
 }

@@ -1,11 +1,13 @@
 package prepare
 
 import (
+	"context"
 	"errors"
 	"io"
 	"sync"
 
 	"github.com/phrasemill/phrasemill/internal/builds/cache"
+	"github.com/phrasemill/phrasemill/internal/curate/mining"
 	"github.com/phrasemill/phrasemill/internal/progress"
 	"github.com/phrasemill/phrasemill/shard"
 )
@@ -51,7 +53,10 @@ type Loaded struct {
 	memo   Lazy[*memo]
 	scores Lazy[*sync.Map] // from pairHash to judgement
 	merged Lazy[*merged]
+	mined  Lazy[*mining.Mined]
 	shards Lazy[[]plannedShard]
+
+	trainingKey Lazy[cache.Key] // stands for all kept training rows
 }
 
 // Release frees all that was loaded. No piece may be running.
@@ -106,4 +111,22 @@ func (w *Workspace) cached(key cache.Key, compute func() ([]byte, error)) ([]byt
 		return nil, err
 	}
 	return artifact, w.Cache.Put(key, artifact)
+}
+
+// fillCache does the piece of a stage whose only result is an artifact that is computed from a chunk's kept pairs.
+func (w *Workspace) fillCache(ctx context.Context, c *chunk, key cache.Key, piece Piece,
+	compute func([]parsedPair) ([]byte, error)) (Output, error) {
+	defer piece.Progress.Add(c.KeptRows)
+	if c.KeptRows == 0 {
+		return Output{}, nil
+	}
+	if w.Cache.Has(key) {
+		return Output{Cached: 1}, nil
+	}
+	pairs, err := w.keptPairs(ctx, c)
+	if err != nil {
+		return Output{}, err
+	}
+	_, err = w.cached(key, func() ([]byte, error) { return compute(pairs) })
+	return Output{Computed: 1}, err
 }

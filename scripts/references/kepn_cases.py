@@ -14,10 +14,16 @@ from case_files import write
 from safetensors.torch import save_file
 from seq2seq_cases import TESTDATA, assert_same, contents
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy, cross_entropy
+from torch.nn.functional import binary_cross_entropy, cross_entropy, one_hot, pad
 
 VOCABULARY, WIDTH, HEADS, INNER, LAYERS, START, END, ALPHA = 24, 12, 3, 20, 2, 0, 2, 0.9
-MODELS = {"kepn": (True, True, True), "kepn-ablated": (True, False, False), "kepn-plain": (False, False, False)}
+# Each has or lacks synonyms, positions and labelling, and has so many slots for its pointer.
+MODELS = {
+    "kepn": (True, True, True, 0),
+    "kepn-ablated": (True, False, False, 0),
+    "kepn-plain": (False, False, False, 0),
+    "kepn-copying": (True, True, True, 4),
+}
 
 
 def sinusoid(positions: Tensor) -> Tensor:
@@ -35,8 +41,25 @@ class Additive(nn.Module):
         return torch.softmax(self.v(torch.tanh(self.w(joined)))[..., 0], -1)
 
 
+class Pointer(nn.Module):
+    """Mixes the output layer's distribution with one over the source's words and their synonyms (See et al., 2017)."""
+
+    def __init__(self, slots: int) -> None:
+        super().__init__()
+        self.generable = VOCABULARY - slots
+        self.query, self.key = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, WIDTH, bias=False)
+        self.synonym_key, self.gate = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, 2)
+
+    def forward(self, draft: Tensor, logits: Tensor, keys: Tensor, ids: list[int]) -> Tensor:
+        generated = pad(logits[:, : self.generable].softmax(-1), (0, VOCABULARY - self.generable))
+        weights = torch.softmax(self.query(draft) @ keys.T / WIDTH**0.5, -1)
+        copied = weights @ one_hot(torch.tensor(ids), VOCABULARY).float()
+        gate = self.gate(draft).softmax(-1)
+        return torch.log(gate[:, :1] * generated + gate[:, 1:] * copied + 1e-20)
+
+
 class KEPN(nn.Module):
-    def __init__(self, synonyms: bool, positions: bool, labelling: bool) -> None:
+    def __init__(self, synonyms: bool, positions: bool, labelling: bool, slots: int) -> None:
         super().__init__()
         self.embedding = nn.Embedding(VOCABULARY, WIDTH)
         self.encoder = nn.ModuleList(nn.TransformerEncoderLayer(WIDTH, HEADS, INNER, 0) for _ in range(LAYERS))
@@ -45,6 +68,7 @@ class KEPN(nn.Module):
         self.position_attention = Additive() if positions else None
         self.lm_head = nn.Linear((1 + synonyms + positions) * WIDTH, VOCABULARY, bias=False)
         self.labeller = nn.Linear(WIDTH, 1) if labelling else None
+        self.pointer = Pointer(slots) if slots else None
 
     def embed(self, ids: list[int]) -> Tensor:
         return torch.add(self.embedding(torch.tensor(ids)), sinusoid(torch.arange(len(ids))))
@@ -66,7 +90,12 @@ class KEPN(nn.Module):
             parts.append(self.position_attention(y, p) @ p)
         if self.labeller:
             results["replaceable"] = self.labeller(z)
-        return results | {"logits": self.lm_head(torch.cat(parts, -1))}
+        logits = self.lm_head(torch.cat(parts, -1))
+        if self.pointer:
+            keys = self.pointer.key(z)
+            keys = torch.cat([keys, keys[[item["position"] for item in synonyms]] + self.pointer.synonym_key(s)])
+            logits = self.pointer(y, logits, keys, source + [item["words"][0] for item in synonyms])
+        return results | {"logits": logits}
 
 
 def renamed(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
@@ -104,6 +133,9 @@ def record(name: str, folder: Path) -> None:
     for key, weight in model.named_parameters():
         nn.init.normal_(weight, mean=1.0 if "norm" in key and key.endswith("weight") else 0.0, std=0.4)
     inputs, labels = [words(n) for n in [18, 3, 10, 1, 6, 13]], [[*words(n), END] for n in [6, 16, 0, 9, 2, 4]]
+    # A slot is a label only where the source has it.
+    slots = range(VOCABULARY - MODELS[name][3], VOCABULARY)
+    labels = [[3 if i in slots and i not in source else i for i in row] for source, row in zip(inputs, labels, strict=True)]
     synonyms = [
         [{"words": words(1 + i % 3), "position": (5 * i) % len(source)} for i in range(count)]
         for source, count in zip(inputs, [19, 0, 4, 1, 0, 7], strict=True)
@@ -127,7 +159,9 @@ def record(name: str, folder: Path) -> None:
 
     config = {"model_type": "kepn", "vocab_size": VOCABULARY, "d_model": WIDTH, "activation_function": "relu"}
     config |= {"decoder_start_token_id": START, "eos_token_id": END, "pad_token_id": 1, "max_position_embeddings": 64}
-    config |= dict(zip(["synonyms", "synonym_positions", "labelling"], MODELS[name], strict=True))
+    config |= dict(zip(["synonyms", "synonym_positions", "labelling"], MODELS[name][:3], strict=True))
+    if slots:
+        config["copy_slots"] = len(slots)
     for side in ["encoder", "decoder"]:
         config |= {f"{side}_layers": LAYERS, f"{side}_attention_heads": HEADS, f"{side}_ffn_dim": INNER}
     folder.mkdir(exist_ok=True)

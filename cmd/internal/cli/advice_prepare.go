@@ -10,6 +10,8 @@ var prepareFlagNames = map[fault.Setting]string{
 	"pipeline.Config.Reading.MinScore":    "--min-score",
 	"pipeline.Config.Lang":                "--lang",
 	"pipeline.Config.Keywords":            "--keywords",
+	"pipeline.Config.Synonyms":            "--synonyms",
+	"pipeline.Config.SynonymModel":        "--synonym-model",
 	"pipeline.Config.KeyBERT.Diversity":   "--keybert-mmr",
 	"pipeline.Config.Rule.MaxOverlap":     "--max-overlap",
 	"pipeline.Config.Exemplars":           "--exemplars",

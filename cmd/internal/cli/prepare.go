@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
+	"github.com/phrasemill/phrasemill/internal/model/rerank"
 	"github.com/phrasemill/phrasemill/internal/nn/ort"
 	"github.com/phrasemill/phrasemill/internal/prepare"
 	"github.com/phrasemill/phrasemill/keywords"
@@ -60,7 +61,7 @@ nothing is published.`,
   phrasemill prepare 'daily/*.jsonl.gz' --dev dev.tsv --test test.tsv -o out
   phrasemill prepare para-nmt-50m.txt --columns source,target,score --min-score 0.6 -o out
   phrasemill prepare quora.tsv --filters all --dev-share 0.02 --test-share 0.02 -o out
-  phrasemill prepare lcqmc.tsv --lang zh --thesaurus cilin.txt -o out
+  phrasemill prepare lcqmc.tsv --lang zh --synonyms thesaurus,corpus -o out
   phrasemill prepare --config nightly.toml --dry-run`,
 		RunE: f.run,
 	}
@@ -107,7 +108,11 @@ func (f *prepareFlags) addContentFlags(flags *pflag.FlagSet) {
 		"diversity of KeyBERT's keywords by MMR, from 0 (off) to 1")
 	flags.StringVar(&f.thesaurus, "thesaurus", "",
 		"a WordNet folder, or a `FILE` of Tongyici Cilin or of words and synonyms "+
-			"(default: WordNet 3.0; none for Chinese)")
+			"(default: the embedded one)")
+	flags.StringSliceVar(&c.Synonyms, "synonyms", []string{"thesaurus"},
+		"a `LIST` of thesaurus, corpus to mine them from the pairs, and context to rerank them in the sentence")
+	flags.StringVar(&c.SynonymModel, "synonym-model", "",
+		"a folder or Hugging Face `NAME` for context (default "+rerank.EnglishModel+"; for Chinese "+rerank.ChineseModel+")")
 	flags.IntVar(&c.MaxSynonyms, "max-synonyms", c.MaxSynonyms, "synonym pairs for one row")
 	flags.StringVar(&f.sse, "sse", "guarded",
 		"`rule` for exemplars: guarded, strict for three more guards against copying, or paper for none")
@@ -187,6 +192,9 @@ func (f *prepareFlags) resolve(cmd *cobra.Command, inputs []string) (config prep
 	config.KeyBERT.Device = f.runtime.Device
 	config.KeyBERT.Library = f.runtime.Library
 	config.Keywords = listOrNone(config.Keywords)
+	for i, source := range config.Synonyms {
+		config.Synonyms[i] = strings.TrimSpace(source)
+	}
 	for _, name := range []string{"keybert-model", "keybert-mmr"} {
 		if cmd.Flags().Changed(name) && !slices.Contains(config.Keywords, "keybert") {
 			return config, fault.Inputf("--%s needs keybert among --keywords", name)

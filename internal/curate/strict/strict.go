@@ -8,6 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/phrasemill/phrasemill/internal/curate/clusters"
 	"github.com/phrasemill/phrasemill/internal/curate/near"
 	"github.com/phrasemill/phrasemill/sse"
 	"github.com/phrasemill/phrasemill/syntax"
@@ -26,58 +27,23 @@ type Pair struct {
 // concurrent use.
 type Training struct {
 	nearOverlap float64
-	nodes       map[xxh3.Uint128]*node // by the hash of a folded sentence
+	clusters    clusters.Forest
 	corpora     map[xxh3.Uint128][]int // by the hash of a sentence as written
-}
-
-// node is a sentence in a union-find forest. Only a root's size and sum are current.
-type node struct {
-	parent *node
-	size   int
-	sum    uint64 // of the hashes of the cluster's sentences
 }
 
 // New returns an empty Training, in which sentences are near from the given overlap on.
 func New(nearOverlap float64) *Training {
-	return &Training{nearOverlap, map[xxh3.Uint128]*node{}, map[xxh3.Uint128][]int{}}
+	return &Training{nearOverlap, clusters.Forest{}, map[xxh3.Uint128][]int{}}
 }
 
 // Add adds a training pair.
 func (t *Training) Add(p Pair) {
-	large, small := t.addSentence(p.Source, p.Corpus), t.addSentence(p.Target, p.Corpus)
-	if large == small {
-		return
+	t.clusters.Join(p.Source, p.Target)
+	for _, text := range []string{p.Source, p.Target} {
+		if corpora := t.Corpora(text); p.Corpus != AnyCorpus && !slices.Contains(corpora, p.Corpus) {
+			t.corpora[xxh3.HashString128(text)] = append(corpora, p.Corpus)
+		}
 	}
-	if large.size < small.size {
-		large, small = small, large
-	}
-	small.parent = large
-	large.size += small.size
-	large.sum += small.sum
-}
-
-// addSentence returns the root of the sentence's cluster.
-func (t *Training) addSentence(text string, corpus int) *node {
-	if corpora := t.Corpora(text); corpus != AnyCorpus && !slices.Contains(corpora, corpus) {
-		t.corpora[xxh3.HashString128(text)] = append(corpora, corpus)
-	}
-	hash := xxh3.HashString128(syntax.Fold(text))
-	if t.nodes[hash] == nil {
-		t.nodes[hash] = &node{size: 1, sum: hash.Lo}
-	}
-	return t.nodes[hash].root()
-}
-
-func (n *node) root() *node {
-	for n != nil && n.parent != nil {
-		n = n.parent
-	}
-	return n
-}
-
-// clusterOf returns nil for a sentence that is in no training pair.
-func (t *Training) clusterOf(text string) *node {
-	return t.nodes[xxh3.HashString128(syntax.Fold(text))].root()
 }
 
 // Corpora returns the corpora that have a sentence, exactly as written.
@@ -88,14 +54,12 @@ type Guard struct {
 	training *Training
 	source   near.Set
 	corpus   int
-	clusters []*node // A held-out row may touch none, or two.
+	clusters []*clusters.Cluster
 }
 
 // Guard returns the guard of a row of any split.
 func (t *Training) Guard(p Pair, sourceTokens []string) *Guard {
-	clusters := []*node{t.clusterOf(p.Source), t.clusterOf(p.Target)}
-	clusters = slices.DeleteFunc(clusters, func(n *node) bool { return n == nil })
-	return &Guard{t, wordSet(sourceTokens), p.Corpus, clusters}
+	return &Guard{t, wordSet(sourceTokens), p.Corpus, t.clusters.Of(p.Source, p.Target)}
 }
 
 func wordSet(words []string) near.Set {
@@ -111,7 +75,7 @@ func (g *Guard) Refusal(e sse.Entry) string {
 	switch {
 	case g.corpus != AnyCorpus && !slices.Contains(g.training.Corpora(e.Text), g.corpus):
 		return "it is from another corpus"
-	case slices.Contains(g.clusters, g.training.clusterOf(e.Text)):
+	case slices.Contains(g.clusters, g.training.clusters.Find(e.Text)):
 		return "it is from the row's own cluster"
 	case g.source.Overlap(wordSet(e.Tokens)) >= g.training.nearOverlap:
 		return "it is a near copy of the source"
@@ -124,7 +88,7 @@ func (g *Guard) Refusal(e sse.Entry) string {
 func (g *Guard) Digest() uint64 {
 	text := fmt.Append(nil, g.training.nearOverlap, g.corpus)
 	for _, cluster := range g.clusters {
-		text = fmt.Append(text, " ", cluster.sum)
+		text = fmt.Append(text, " ", cluster.Digest())
 	}
 	return xxh3.Hash(text)
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/phrasemill/phrasemill/syntax"
@@ -52,27 +51,14 @@ func appendText(b []byte, text string) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(text))), text...)
 }
 
-// addSenses reads a line of an index file, which ends in the lemma's synsets, commonest first.
 func (b *builder) addSenses(class syntax.Class, line string) error {
-	fields := strings.Fields(line)
-	if len(fields) < 7 {
-		return errors.New("too few fields for a line of an index")
+	lemma, synsets, err := readIndexLine(b.db, class, line)
+	if err != nil || strings.Contains(lemma, "_") {
+		return err
 	}
-	lemma := fields[0]
-	n, err := strconv.Atoi(fields[2])
-	if err != nil || n < 1 || n > len(fields)-6 {
-		return fmt.Errorf("%q is not the number of the line's synsets", fields[2])
-	}
-	if strings.Contains(lemma, "_") {
-		return nil
-	}
-	for _, offset := range fields[len(fields)-n:] {
-		s := b.db[address{class, offset}]
-		if s == nil {
-			return fmt.Errorf("the data file has no synset %s", offset)
-		}
+	for _, s := range synsets {
 		kind, count := byte(kindNameSense), 0
-		for _, m := range s.members {
+		for _, m := range s.Members {
 			if !strings.EqualFold(m.Text, lemma) {
 				continue
 			}
@@ -94,7 +80,7 @@ func (b *builder) place(s *synset) int {
 		return at
 	}
 	b.places[s] = len(b.data)
-	members := s.members
+	members := s.Members
 	if len(members) == 1 {
 		members = nil
 	}

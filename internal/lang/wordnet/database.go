@@ -50,8 +50,8 @@ type pointer struct {
 }
 
 type synset struct {
+	Synset
 	kind, file string
-	members    []Member
 	ids        []int // tell apart the senses of a word within one lexicographer's file
 	pointers   []pointer
 	instance   bool
@@ -117,7 +117,7 @@ func readSynset(line string) (*synset, error) {
 	if len(fields) < 4 || classOfType[fields[2]] == syntax.Other {
 		return nil, malformed
 	}
-	s := &synset{file: fields[1], kind: fields[2]}
+	s := &synset{Synset: Synset{Gloss: gloss, Related: map[string][]*Synset{}}, file: fields[1], kind: fields[2]}
 	n, err := strconv.ParseUint(fields[3], 16, 8)
 	fields = fields[4:]
 	if err != nil || n == 0 || len(fields) <= 2*int(n) {
@@ -136,7 +136,7 @@ func readSynset(line string) (*synset, error) {
 		} else if position == "ip)" {
 			m.Usage = Marked
 		}
-		s.members = append(s.members, m)
+		s.Members = append(s.Members, m)
 		s.ids = append(s.ids, int(id))
 	}
 	n, err = strconv.ParseUint(fields[0], 10, 16)
@@ -149,9 +149,7 @@ func readSynset(line string) (*synset, error) {
 		if err != nil {
 			return nil, malformed
 		}
-		if symbol := fields[0]; symbol == ";u" || (symbol == "&" && s.kind == "s") {
-			s.pointers = append(s.pointers, pointer{symbol, address{classOfType[fields[2]], fields[1]}, int(ends >> 8)})
-		}
+		s.pointers = append(s.pointers, pointer{fields[0], address{classOfType[fields[2]], fields[1]}, int(ends >> 8)})
 		s.instance = s.instance || fields[0] == "@i"
 	}
 	return s, nil
@@ -159,8 +157,8 @@ func readSynset(line string) (*synset, error) {
 
 func keyForm(text string) string { return strings.ToLower(strings.ReplaceAll(text, " ", "_")) }
 
-// link follows the pointers to usage domains, and to the head adjective that is part of a
-// satellite's sense keys.
+// link follows the pointers. Those to usage domains mark members, and that to a satellite's head adjective gives a part of
+// its sense keys.
 func (s *synset) link(db map[address]*synset, counts map[string]int) {
 	head := ":"
 	for _, p := range s.pointers {
@@ -168,19 +166,19 @@ func (s *synset) link(db map[address]*synset, counts map[string]int) {
 		if to == nil {
 			continue
 		}
-		if p.symbol == "&" {
-			head = fmt.Sprintf("%s:%02d", keyForm(to.members[0].Text), to.ids[0])
-			continue
+		s.Related[p.symbol] = append(s.Related[p.symbol], &to.Synset)
+		if p.symbol == "&" && s.kind == "s" {
+			head = fmt.Sprintf("%s:%02d", keyForm(to.Members[0].Text), to.ids[0])
 		}
-		for i := range s.members {
-			if p.member == 0 || p.member == i+1 {
-				s.members[i].Usage = max(s.members[i].Usage, usageOfDomain[to.members[0].Text])
+		for i := range s.Members {
+			if p.symbol == ";u" && (p.member == 0 || p.member == i+1) {
+				s.Members[i].Usage = max(s.Members[i].Usage, usageOfDomain[to.Members[0].Text])
 			}
 		}
 	}
 	kind := strings.Index(" nvars", s.kind) // A sense key numbers the kinds of synset from 1.
-	for i, m := range s.members {
+	for i, m := range s.Members {
 		key := fmt.Sprintf("%s%%%d:%s:%02d:%s", keyForm(m.Text), kind, s.file, s.ids[i], head)
-		s.members[i].Count = counts[key]
+		s.Members[i].Count = counts[key]
 	}
 }

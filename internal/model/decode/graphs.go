@@ -21,7 +21,7 @@ type onnxNetwork struct {
 	// Only names are kept of the graph, since it would keep the weights alive.
 	memoryNames, pastNames        []string
 	pad, vocabulary, heads, width int64
-	readsSynonyms                 bool
+	readsSynonyms, copies         bool
 	// spare holds the caches of finished batches, whose memory the next ones reuse.
 	spare sync.Pool
 }
@@ -34,7 +34,8 @@ func Open(ctx context.Context, a *seq2seq.Architecture, w seq2seq.Weights, o Opt
 	}
 	in := a.Inference(linear)
 	g := &onnxNetwork{
-		memoryNames: onnx.Names(in.Memory), pastNames: onnx.Names(in.Past), readsSynonyms: a.Synonyms,
+		memoryNames: onnx.Names(in.Memory), pastNames: onnx.Names(in.Past),
+		readsSynonyms: a.Synonyms, copies: a.CopySlots > 0,
 		pad: a.Pad, vocabulary: int64(a.Vocabulary), heads: in.Heads, width: in.Width,
 	}
 	var err error
@@ -85,9 +86,11 @@ func (g *onnxNetwork) begin(ctx context.Context, sources [][]int64, synonyms ...
 	}
 	inputs := map[string]onnx.Tensor{seq2seq.SourceIDs: ids, seq2seq.SourceMask: mask}
 	if g.readsSynonyms {
-		// Their keys and values have shapes of their own, so the runtime allocates.
-		var err error
 		inputs[seq2seq.SynonymIDs], inputs[seq2seq.SynonymPositions] = seq2seq.PaddedSynonyms(synonyms)
+	}
+	if g.readsSynonyms || g.copies {
+		// Their memory has shapes of its own, so the runtime allocates.
+		var err error
 		c.memory, err = g.encoder.Run(ctx, inputs)
 		return c, err
 	}

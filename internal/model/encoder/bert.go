@@ -1,16 +1,15 @@
 package encoder
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/nn/onnx"
-	"github.com/phrasemill/phrasemill/internal/nn/safetensors"
 )
 
 // architecture is a model's config.json. RoBERTa has BERT's layers, and differs only in how it
-// numbers positions.
+// numbers positions. DistilBERT has them under other names, and has no segments.
 type architecture struct {
 	Type         string  `json:"model_type"`
 	Vocabulary   int64   `json:"vocab_size"`
@@ -29,6 +28,24 @@ type architecture struct {
 	Labels map[int]string `json:"id2label"` // Only a classifier needs them.
 }
 
+// UnmarshalJSON reads DistilBERT's names of the fields too.
+func (a *architecture) UnmarshalJSON(data []byte) error {
+	type usual architecture
+	distilled := struct {
+		Hidden       *int64  `json:"dim"`
+		Intermediate *int64  `json:"hidden_dim"`
+		Heads        *int64  `json:"n_heads"`
+		Layers       *int    `json:"n_layers"`
+		Activation   *string `json:"activation"`
+	}{&a.Hidden, &a.Intermediate, &a.Heads, &a.Layers, &a.Activation}
+	if err := json.Unmarshal(data, (*usual)(a)); err != nil || a.Type != "distilbert" {
+		return err
+	}
+	return json.Unmarshal(data, &distilled)
+}
+
+func (a *architecture) isRoBERTa() bool { return a.Type == "roberta" || a.Type == "xlm-roberta" }
+
 // defaults holds what transformers assumes where a config.json is silent.
 var defaults = architecture{Segments: 2, Pad: 1, Epsilon: 1e-12, Activation: "gelu", PositionKind: "absolute"}
 
@@ -39,8 +56,8 @@ const maxLayers = 1000
 
 func (a *architecture) check() error {
 	switch {
-	case a.Type != "bert" && a.Type != "roberta" && a.Type != "xlm-roberta":
-		return fmt.Errorf("its type is %q; the supported types are bert, roberta and xlm-roberta", a.Type)
+	case a.Type != "bert" && a.Type != "distilbert" && !a.isRoBERTa():
+		return fmt.Errorf("its type is %q; the supported types are bert, distilbert, roberta and xlm-roberta", a.Type)
 	case activations[a.Activation] == nil:
 		return fmt.Errorf("its activation is %q; gelu and relu are supported", a.Activation)
 	case a.PositionKind != "absolute" || a.Decoder:
@@ -53,7 +70,7 @@ func (a *architecture) check() error {
 
 // longest returns the number of tokens that the model has positions for.
 func (a *architecture) longest() int {
-	if a.Type == "bert" {
+	if !a.isRoBERTa() {
 		return int(a.Positions)
 	}
 	return int(a.Positions - a.Pad - 1)
@@ -65,7 +82,7 @@ func (a *architecture) appendPositions(positions, ids []int64) []int64 {
 	last := a.Pad
 	for i, id := range ids {
 		switch {
-		case a.Type == "bert":
+		case !a.isRoBERTa():
 			positions = append(positions, int64(i))
 		case id == a.Pad:
 			positions = append(positions, a.Pad)
@@ -112,6 +129,12 @@ func (b *bert) logits() *onnx.Value {
 	return b.linear("classifier.out_proj", inner, b.Hidden, int64(len(b.Labels)))
 }
 
+// predictions returns the states that the output layer of a masked language model reads.
+func (b *bert) predictions() *onnx.Value {
+	const name = "cls.predictions.transform."
+	return b.norm(name, activations[b.Activation](b.linear(name+"dense", b.states(b.Layers), b.Hidden, b.Hidden)))
+}
+
 // layer returns the next states of the tokens in x, which attend to all the tokens.
 func (b *bert) layer(i int, x, all *onnx.Value) *onnx.Value {
 	name := fmt.Sprintf("encoder.layer.%d.", i)
@@ -122,7 +145,10 @@ func (b *bert) embed(ids, positions *onnx.Value) *onnx.Value {
 	lookup := func(kind string, rows int64, indices *onnx.Value) *onnx.Value {
 		return onnx.Gather(b.Weight("embeddings."+kind+"_embeddings.weight", rows, b.Hidden), indices)
 	}
-	x := onnx.Add(lookup("word", b.Vocabulary, ids), lookup("token_type", b.Segments, b.Ints(0)))
+	x := lookup("word", b.Vocabulary, ids)
+	if b.Type != "distilbert" {
+		x = onnx.Add(x, lookup("token_type", b.Segments, b.Ints(0)))
+	}
 	return b.norm("embeddings.", b.rows(onnx.Add(x, lookup("position", b.Positions, positions))))
 }
 
@@ -159,20 +185,4 @@ func (b *bert) norm(name string, x *onnx.Value) *onnx.Value {
 
 func (b *bert) rows(x *onnx.Value) *onnx.Value {
 	return onnx.Reshape(x, b.Ints(-1), b.Ints(b.Hidden))
-}
-
-var tensorFlowNames = strings.NewReplacer("LayerNorm.weight", "LayerNorm.gamma", "LayerNorm.bias", "LayerNorm.beta")
-
-// weightsOf finds the graph's weights in a checkpoint. One that has a task's head puts a prefix on
-// their names, and the oldest ones keep TensorFlow's names for the normalisations.
-func weightsOf(file *safetensors.File) onnx.WeightSource {
-	return func(name string) (onnx.Tensor, error) {
-		old := tensorFlowNames.Replace(name)
-		for _, stored := range []string{name, old, "bert." + name, "bert." + old, "roberta." + name, "roberta." + old} {
-			if file.Has(stored) {
-				return file.Tensor(stored)
-			}
-		}
-		return file.Tensor(name)
-	}
 }

@@ -23,7 +23,7 @@ func OpenClassifier(ctx context.Context, config Config) (*Classifier, error) {
 }
 
 func (a *architecture) checkClassifier() error {
-	if a.Type != "roberta" && a.Type != "xlm-roberta" {
+	if !a.isRoBERTa() {
 		return errors.New("a classifier must be of the type roberta or xlm-roberta")
 	}
 	if a.Labels == nil {

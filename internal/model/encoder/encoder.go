@@ -1,5 +1,5 @@
-// Package encoder runs BERT and RoBERTa models from Hugging Face's files, for the states of a
-// text's tokens, for one vector a text, or for the class of a pair of texts.
+// Package encoder runs BERT, DistilBERT and RoBERTa models from Hugging Face's files, for the states of a text's tokens,
+// for one vector a text, for the class of a pair of texts, or for the words that would fit a place.
 package encoder
 
 import (

@@ -44,6 +44,8 @@ func Open(ctx context.Context, config Config) (*Encoder, error) {
 type head struct {
 	check  func(*architecture) error
 	output func(*bert) *onnx.Value
+	// keep, if it is set, takes weights for use outside the graph. Those of the graph have been checked by then.
+	keep func(*architecture, onnx.WeightSource) error
 }
 
 func load(ctx context.Context, config Config, head head) (*Encoder, error) {
@@ -67,12 +69,16 @@ func load(ctx context.Context, config Config, head head) (*Encoder, error) {
 	}
 	// The weights come last. A cache that has them then has the optional files too, so that an
 	// offline run cannot take a file that was never downloaded for one that does not exist.
-	graph, err := files.marshal(ctx, func(stored onnx.WeightSource) *onnx.Value {
+	graph, err := files.marshal(ctx, func(stored onnx.WeightSource) (*onnx.Model, error) {
 		b := &bert{architecture: &e.architecture, product: onnx.Linear}
 		if config.Int8 && e.onCPU {
 			b.product = int8Product(stored)
 		}
-		return head.output(b).Named("output")
+		graph, err := onnx.Marshal(stored, head.output(b).Named("output"))
+		if err != nil || head.keep == nil {
+			return graph, err
+		}
+		return graph, head.keep(&e.architecture, stored)
 	})
 	if err != nil {
 		return nil, err
@@ -144,7 +150,7 @@ func (m *modelFiles) readOptional(ctx context.Context, name string, v any) error
 	return nil
 }
 
-func (m *modelFiles) marshal(ctx context.Context, output func(onnx.WeightSource) *onnx.Value) (*onnx.Model, error) {
+func (m *modelFiles) marshal(ctx context.Context, build func(onnx.WeightSource) (*onnx.Model, error)) (*onnx.Model, error) {
 	path, err := m.model.File(ctx, "model.safetensors")
 	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, hub.ErrUnreachable) {
 		err = fmt.Errorf("%w\nWeights in other formats can be converted with save_pretrained of transformers", err)
@@ -165,8 +171,7 @@ func (m *modelFiles) marshal(ctx context.Context, output func(onnx.WeightSource)
 	if err != nil {
 		return nil, m.unusable("%s: %v", path, err)
 	}
-	stored := weightsOf(file)
-	graph, err := onnx.Marshal(stored, output(stored))
+	graph, err := build(weightsOf(file))
 	if err != nil {
 		return nil, m.unusable("%s: %v", path, err)
 	}

@@ -22,6 +22,8 @@ type Example struct {
 	Unknown []string
 	// Kept says where each of Synonyms is among the row's.
 	Kept []int
+	// Copies holds the source's unknown words, if the model can copy them.
+	Copies vocabulary.Copies
 }
 
 // Longest returns the number of tokens of the longer side.
@@ -84,8 +86,9 @@ func (t Task) wordExample(row *shard.Row) (e Example, err error) {
 	if words == 0 || len(row.SynonymLabels) != words || len(row.SynonymPositions) != len(row.Synonyms) {
 		return e, fault.Inputf("row %s: its tokens, synonyms and labels do not fit together", row.ID)
 	}
-	source, unknown := t.Vocabulary.Words(t.truncate(row.SourceTokens))
-	labels, more := t.Vocabulary.Words(t.truncate(row.TargetTokens))
+	e.Copies = t.Vocabulary.Copies(t.truncate(row.SourceTokens))
+	source, unknown := t.Vocabulary.WordsWith(e.Copies, t.truncate(row.SourceTokens))
+	labels, more := t.Vocabulary.WordsWith(e.Copies, t.truncate(row.TargetTokens))
 	_, end := t.Vocabulary.Frame()
 	e.Pair = seq2seq.Pair{Source: source, Labels: append(labels, end...)}
 	e.Unknown = cloneBoth(unknown, more)

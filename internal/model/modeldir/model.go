@@ -21,6 +21,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/model/seq2seq"
 	"github.com/phrasemill/phrasemill/internal/model/vocabulary"
 	"github.com/phrasemill/phrasemill/shard"
+	"github.com/phrasemill/phrasemill/synonyms"
 )
 
 const (
@@ -71,11 +72,17 @@ func (m *Model) Lacks(tokens []string) []string {
 
 // KeepThesaurus gives a model that reads synonyms the thesaurus of its build, so that a new sentence
 // gets the synonyms that it would have had there.
-func (m *Model) KeepThesaurus(build *shard.Build) (err error) {
-	if m.Architecture.Synonyms {
-		m.Recipe.MaxSynonyms = language.SettingsOf(build.Manifest).MaxSynonyms
-		m.Thesaurus, err = language.ThesaurusOf(build)
+func (m *Model) KeepThesaurus(build *shard.Build) error {
+	if !m.Architecture.Synonyms {
+		return nil
 	}
+	settings := language.SettingsOf(build.Manifest)
+	m.Recipe.MaxSynonyms, m.Recipe.SynonymModel = settings.MaxSynonyms, settings.SynonymModel
+	thesaurus, err := language.ThesaurusOf(build)
+	if err != nil {
+		return err
+	}
+	m.Thesaurus, err = synonyms.Encode(thesaurus)
 	return err
 }
 
@@ -87,6 +94,13 @@ func checkTokenizerFits(v *vocabulary.Vocabulary, a *seq2seq.Architecture) error
 	}
 	if v.HasWords() != (a.Type == seq2seq.KEPN) {
 		return errors.New("a vocabulary of whole words goes with KEPN, and with no other architecture")
+	}
+	slots := 0
+	if v.HasSlots() && v.Size() == a.Vocabulary {
+		slots = vocabulary.CopySlots
+	}
+	if slots != a.CopySlots {
+		return fmt.Errorf("the tokenizer and %s have other slots for copied words", configName)
 	}
 	// A special token may lie beyond the embeddings, as <mask> does in bart-large-cnn.
 	control := v.Banned(v.Size())

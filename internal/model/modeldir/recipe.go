@@ -46,6 +46,8 @@ type Recipe struct {
 	Language language.Language `json:"language,omitempty"`
 	// MaxSynonyms limits the synonyms of one source.
 	MaxSynonyms int `json:"max_synonyms,omitempty"`
+	// SynonymModel names the masked language model that reranks them, if the build had one.
+	SynonymModel string `json:"synonym_model,omitempty"`
 	// CommonWords are those that a masked exemplar keeps. Other models have none.
 	CommonWords []string `json:"common_words,omitempty"`
 	// Style is how the training text was written.
@@ -89,6 +91,14 @@ func (r *Recipe) Set() (conditions.Set, error) {
 		return set, err
 	}
 	return set.WithMasker(r.Language, r.CommonWords)
+}
+
+// HasPaperPreset reports whether the model is a KEPN that was trained in its paper's form.
+func (r *Recipe) HasPaperPreset() bool {
+	var training struct {
+		Settings struct{ KEPN struct{ Preset string } }
+	}
+	return json.Unmarshal(r.Training, &training) == nil && training.Settings.KEPN.Preset == "paper"
 }
 
 // ReadRecipe returns the recipe of a model folder, without looking at the other files.

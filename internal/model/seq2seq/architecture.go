@@ -25,6 +25,8 @@ type Architecture struct {
 	// Dropout is the rate on the residual connections, and LearningRate a usual peak for AdamW.
 	Dropout, LearningRate float64 `json:"-"`
 
+	// CopySlots is how many of the last ids stand for unknown words of the source, which the model can copy.
+	CopySlots int `json:"-"`
 	// Synonyms says that it reads Pair.Synonyms, and Labelling that it has a head for Pair.Replaceable.
 	Synonyms, Labelling bool `json:"-"`
 

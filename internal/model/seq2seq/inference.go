@@ -27,7 +27,7 @@ const (
 // Inference is the encoder and one step of the decoder, as parts of one graph.
 type Inference struct {
 	// Memory is what the encoder gives and each step takes: the keys and values of the sources, as
-	// [sources, heads, length, width]. Those of synonyms have other lengths in the last three.
+	// [sources, heads, length, width]. Those of synonyms and of a pointer have other lengths in the last three.
 	Memory []*onnx.Value
 	// LogProbabilities is a step's first result, as [beams, vocabulary].
 	LogProbabilities *onnx.Value
@@ -74,7 +74,8 @@ func (a *Architecture) Head() string { return a.head }
 // encode adds the encoder, and returns the mask of its input.
 func (a *Architecture) encode(n *net) *onnx.Value {
 	mask := n.Input(SourceMask, onnx.Int64, 2)
-	n.source, _ = n.sentences(n.Input(SourceIDs, onnx.Int64, 2), mask, false)
+	n.sourceIDs = n.Input(SourceIDs, onnx.Int64, 2)
+	n.source, _ = n.sentences(n.sourceIDs, mask, false)
 	n.memory = a.family.encode(n, n.source)
 	return mask
 }
@@ -118,3 +119,5 @@ func (b beams) split(x *onnx.Value, heads, width int64) *onnx.Value {
 func (b beams) join(x *onnx.Value, heads, width int64) *onnx.Value {
 	return b.n.matrix(onnx.Transpose(x, 0, 2, 1, 3), heads*width)
 }
+
+func (b beams) toRows(x *onnx.Value) *onnx.Value { return b.n.lastAxisRows(x) }

@@ -27,6 +27,8 @@ type KEPNParts struct {
 	Synonyms  bool `json:"synonyms"`
 	Positions bool `json:"synonym_positions"`
 	Labelling bool `json:"labelling"`
+	// CopySlots, if it is above 0, adds a pointer, and is the number of its slots. The paper has none.
+	CopySlots int `json:"copy_slots"`
 }
 
 // KEPNSize is the size of the encoder and of the decoder.
@@ -35,16 +37,19 @@ type KEPNSize struct {
 	Dropout                     float64
 }
 
+// KEPNPositions is the most words that a new model reads or writes.
+const KEPNPositions = 512
+
 // NewKEPN returns a KEPN model for a vocabulary of that size.
 func NewKEPN(size KEPNSize, parts KEPNParts, vocabulary int, start, end, pad int64) (*Architecture, error) {
 	return Parse(fmt.Appendf(nil, `{
 		"model_type": "kepn", "vocab_size": %d, "decoder_start_token_id": %d, "eos_token_id": %d, "pad_token_id": %d,
-		"synonyms": %t, "synonym_positions": %t, "labelling": %t,
-		"d_model": %d, "dropout": %g, "max_position_embeddings": 512, "activation_function": "relu",
+		"synonyms": %t, "synonym_positions": %t, "labelling": %t, "copy_slots": %d,
+		"d_model": %d, "dropout": %g, "max_position_embeddings": %d, "activation_function": "relu",
 		"encoder_layers": %d, "encoder_attention_heads": %d, "encoder_ffn_dim": %d,
-		"decoder_layers": %[10]d, "decoder_attention_heads": %d, "decoder_ffn_dim": %d
-	}`, vocabulary, start, end, pad, parts.Synonyms, parts.Positions, parts.Labelling,
-		size.Width, size.Dropout, size.Layers, size.Heads, size.Inner))
+		"decoder_layers": %[12]d, "decoder_attention_heads": %d, "decoder_ffn_dim": %d
+	}`, vocabulary, start, end, pad, parts.Synonyms, parts.Positions, parts.Labelling, parts.CopySlots,
+		size.Width, size.Dropout, KEPNPositions, size.Layers, size.Heads, size.Inner))
 }
 
 func newKEPN(a *Architecture, config []byte) (family, error) {
@@ -59,7 +64,7 @@ func newKEPN(a *Architecture, config []byte) (family, error) {
 	if !m.parts.Synonyms && (m.parts.Positions || m.parts.Labelling) {
 		return nil, errors.New("it has synonym_positions or labelling, but no synonyms")
 	}
-	a.head, a.LearningRate = ownHead, 1e-3
+	a.head, a.LearningRate, a.CopySlots = ownHead, 1e-3, m.parts.CopySlots
 	a.Synonyms, a.Labelling = m.parts.Synonyms, m.parts.Labelling
 	m.sinusoids, err = m.placeBySinusoids(true) // Equations 1 to 3.
 	return m, err
@@ -68,31 +73,51 @@ func newKEPN(a *Architecture, config []byte) (family, error) {
 func (m *kepn) decode(n *net, target *sequence) *onnx.Value {
 	draft := m.decoderStates(n, target) // Equation 10.
 	joined := []*onnx.Value{draft}
+	var synonyms synonymBatch
 	if m.parts.Synonyms {
-		joined = append(joined, m.synonymContexts(n, target, draft)...) // Equation 11.
+		synonyms = m.readSynonyms(n)
+		joined = append(joined, m.synonymContexts(n, target, draft, synonyms)...) // Equation 11.
 	}
 	width := int64(len(joined)) * m.Model
-	return n.linear("lm_head", onnx.Concat(1, joined...), width, int64(m.a.Vocabulary), false) // Equation 14.
+	logits := n.linear("lm_head", onnx.Concat(1, joined...), width, int64(m.a.Vocabulary), false) // Equation 14.
+	if m.parts.CopySlots > 0 {
+		return m.withCopying(n, target, draft, logits, m.pointable(n, synonyms))
+	}
+	return logits
+}
+
+// synonymBatch is the synonyms of a batch's sources.
+type synonymBatch struct {
+	// ids and positions are the inputs. positions is nil if the model lacks that part.
+	ids, positions *onnx.Value
+	// vectors is [sources, 1, synonyms, width]. present is [sources, 1, 1, synonyms], and 0 for padding.
+	vectors, present *onnx.Value
+}
+
+func (m *kepn) readSynonyms(n *net) (s synonymBatch) {
+	s.ids = n.Input(SynonymIDs, onnx.Int64, 3)
+	isWord := onnx.Cast(onnx.Less(n.Int(noWord), s.ids), onnx.Float)
+	// A phrase's vector is the sum of its words', and that of padding is 0.
+	words := onnx.Gather(n.Weight(m.a.embedding, int64(m.a.Vocabulary), m.Model), s.ids)
+	s.vectors = onnx.Transpose(onnx.MatMul(onnx.Unsqueeze(isWord, 2), words), 0, 2, 1, 3)
+	hasWord := onnx.Slice(isWord, 2, n.Ints(0), n.Ints(1))
+	s.present = n.fromEncoder("synonyms", onnx.Unsqueeze(onnx.Transpose(hasWord, 0, 2, 1), 1))
+	if m.parts.Positions {
+		s.positions = n.Input(SynonymPositions, onnx.Int64, 2)
+	}
+	return s
 }
 
 // synonymContexts returns what each row of draft reads from the synonyms and, if the model has that part, from
 // their positions.
-func (m *kepn) synonymContexts(n *net, target *sequence, draft *onnx.Value) []*onnx.Value {
-	ids := n.Input(SynonymIDs, onnx.Int64, 3)
-	isWord := onnx.Cast(onnx.Less(n.Int(noWord), ids), onnx.Float)
-	// A phrase's vector is the sum of its words', and that of padding is 0.
-	words := onnx.Gather(n.Weight(m.a.embedding, int64(m.a.Vocabulary), m.Model), ids)
-	synonyms := onnx.Transpose(onnx.MatMul(onnx.Unsqueeze(isWord, 2), words), 0, 2, 1, 3)
-	hasWord := onnx.Slice(isWord, 2, n.Ints(0), n.Ints(1))
-	present := n.fromEncoder("synonyms", onnx.Unsqueeze(onnx.Transpose(hasWord, 0, 2, 1), 1))
-
-	ofSynonyms, weights := m.additiveAttention(n, "synonym_attention", target, draft, synonyms, present)
+func (m *kepn) synonymContexts(n *net, target *sequence, draft *onnx.Value, s synonymBatch) []*onnx.Value {
+	ofSynonyms, weights := m.additiveAttention(n, "synonym_attention", target, draft, s.vectors, s.present)
 	n.synonymWeights = weights
 	if !m.parts.Positions {
 		return []*onnx.Value{ofSynonyms}
 	}
-	positions := onnx.Gather(n.Constant(m.sinusoids), onnx.Unsqueeze(n.Input(SynonymPositions, onnx.Int64, 2), 1))
-	ofPositions, _ := m.additiveAttention(n, "position_attention", target, draft, positions, present)
+	positions := onnx.Gather(n.Constant(m.sinusoids), onnx.Unsqueeze(s.positions, 1))
+	ofPositions, _ := m.additiveAttention(n, "position_attention", target, draft, positions, s.present)
 	return []*onnx.Value{ofSynonyms, ofPositions}
 }
 

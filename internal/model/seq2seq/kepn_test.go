@@ -8,7 +8,7 @@ import (
 	"github.com/phrasemill/phrasemill/internal/nn/onnx"
 )
 
-var kepnNames = []string{"kepn", "kepn-ablated", "kepn-plain"}
+var kepnNames = []string{"kepn", "kepn-ablated", "kepn-plain", "kepn-copying"}
 
 // The batch has phrases, sources with no synonyms, and one with more than synonymLanes.
 func TestKEPNMatchesItsEquationsInPyTorch(t *testing.T) {

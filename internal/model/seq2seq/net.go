@@ -17,6 +17,8 @@ type net struct {
 	// The decoder attends to memory, the encoder's states for source.
 	source *sequence
 	memory *onnx.Value
+	// sourceIDs is the input that source was made from, with its padding.
+	sourceIDs *onnx.Value
 	// synonymWeights is KEPN's attention over the synonyms, as [sources, 1, tokens, synonyms].
 	synonymWeights *onnx.Value
 	// fromEncoder marks what the decoder reads of the encoder, under a name, and returns it.

@@ -38,6 +38,11 @@ type grouping interface {
 	join(x *onnx.Value, heads, width int64) *onnx.Value
 }
 
+// anyWidth is a grouping that can join one head whose width changes from run to run, as a pointer needs.
+type anyWidth interface {
+	toRows(x *onnx.Value) *onnx.Value
+}
+
 // padded groups the rows of a batch of sentences.
 type padded struct {
 	n *net
@@ -97,6 +102,16 @@ func (p *padded) split(x *onnx.Value, heads, width int64) *onnx.Value {
 func (p *padded) join(x *onnx.Value, heads, width int64) *onnx.Value {
 	toPadded, toRows := p.indexMaps(heads)
 	return p.n.matrix(onnx.Regroup(p.n.matrix(x, width), toRows, toPadded), heads*width)
+}
+
+func (p *padded) toRows(x *onnx.Value) *onnx.Value {
+	toPadded, toRows := p.indexMaps(1)
+	return onnx.Regroup(p.n.lastAxisRows(x), toRows, toPadded)
+}
+
+// lastAxisRows returns x in rows as wide as its last axis.
+func (n *net) lastAxisRows(x *onnx.Value) *onnx.Value {
+	return onnx.Reshape(x, n.Ints(-1), onnx.Dim(x, x.Rank-1))
 }
 
 // matrix returns x in rows of that width.

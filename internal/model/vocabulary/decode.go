@@ -18,7 +18,8 @@ func (v *Vocabulary) Banned(size int) []int64 {
 	var banned []int64
 	for id := range int64(size) {
 		// BERT's vocabulary, which ProphetNet shares, has spare entries such as [unused7].
-		if (!v.codec.IsText(id) || strings.HasPrefix(v.Token(id), "[unused")) && !slices.Contains(suffix, id) {
+		isSpare := strings.HasPrefix(v.Token(id), "[unused")
+		if (!v.codec.IsText(id) || isSpare || (id == v.unknown && v.HasSlots())) && !slices.Contains(suffix, id) {
 			banned = append(banned, id)
 		}
 	}
@@ -26,4 +27,12 @@ func (v *Vocabulary) Banned(size int) []int64 {
 }
 
 // Piece returns the bytes that a token adds to a text, with any space before them. They may be part of a character.
-func (v *Vocabulary) Piece(id int64) string { return v.codec.Piece(id) }
+// A slot's is a word that no text has.
+func (v *Vocabulary) Piece(id int64) string {
+	if v.isSlot(id) {
+		return " " + string(rune(privateUse+id-int64(v.Size()-CopySlots)))
+	}
+	return v.codec.Piece(id)
+}
+
+const privateUse = 0xF0000

@@ -9,8 +9,8 @@ import (
 
 // OfWords returns a vocabulary of at most size tokens that are whole words: the commonest of those
 // counted, which must be in lower case. A word that was seen once is left out where a corpus has
-// others, so that a model also learns what to do with an unknown one.
-func OfWords(counts map[string]int, size int) (*Vocabulary, error) {
+// others, so that a model also learns what to do with an unknown one. Slots come after them, if they are asked for.
+func OfWords(counts map[string]int, size int, withSlots bool) (*Vocabulary, error) {
 	words := slices.Collect(maps.Keys(counts))
 	words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(bartSpecials, word) })
 	slices.SortFunc(words, func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
@@ -18,7 +18,11 @@ func OfWords(counts map[string]int, size int) (*Vocabulary, error) {
 		words = words[:once]
 	}
 	words = slices.Concat(bartSpecials, words)
-	ids := numbered(words[:min(len(words), max(size, len(bartSpecials)))])
+	words = words[:min(len(words), max(size, len(bartSpecials)))]
+	for slot := 0; withSlots && slot < CopySlots; slot++ {
+		words = append(words, slotToken(slot))
+	}
+	ids := numbered(words)
 	return tokenizerFile{ids: ids, steps: object{
 		"normalizer":    nil,
 		"pre_tokenizer": object{"type": "WhitespaceSplit"},
@@ -27,7 +31,7 @@ func OfWords(counts map[string]int, size int) (*Vocabulary, error) {
 	}}.parse(bartSpecials, "", "</s>")
 }
 
-// HasWords reports whether each token is a whole word. A model then has no other way to spell an
+// HasWords reports whether each token is a whole word. Without slots a model then has no way to spell an
 // unknown word, so it may write the unknown token, and Decode shows it.
 func (v *Vocabulary) HasWords() bool { return v.codec.WholeWords }
 

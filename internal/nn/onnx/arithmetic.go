@@ -63,6 +63,11 @@ func Sqrt(x *Value) *Value {
 // Exp returns e to the power x.
 func Exp(x *Value) *Value { return unary("Exp", nil, x, Mul) }
 
+// Log returns the natural logarithm of x.
+func Log(x *Value) *Value {
+	return unary("Log", nil, x, func(g, _ *Value) *Value { return Div(g, x) })
+}
+
 // Tanh returns the hyperbolic tangent of x.
 func Tanh(x *Value) *Value {
 	return unary("Tanh", nil, x, func(g, y *Value) *Value { return Mul(g, oneMinus(Mul(y, y))) })

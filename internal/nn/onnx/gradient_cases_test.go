@@ -54,6 +54,7 @@ var gradientCases = map[string]gradientCase{
 	"Div, by one number":   ofTwo(onnx.Div, shapes{{2, 3}, {1}}),
 	"Scale":                ofOne(func(x value) value { return onnx.Scale(x, -2.5) }),
 	"Sqrt":                 ofOne(func(x value) value { return onnx.Sqrt(onnx.Exp(x)) }),
+	"Log":                  ofOne(func(x value) value { return onnx.Log(onnx.Softplus(x)) }),
 	"Exp":                  ofOne(onnx.Exp),
 	"Tanh":                 ofOne(onnx.Tanh),
 	"Relu":                 ofOne(onnx.Relu),
@@ -105,6 +106,9 @@ var gradientCases = map[string]gradientCase{
 	}},
 	"Pick, repeated and broadcast": {shapes{{2, 2, 4}}, func(g graph, x []value) value {
 		return onnx.Pick(x[0], indexMatrix(g, 2, 3, 3, 0, 1, 2, 1))
+	}},
+	"AddAt, repeated": {shapes{{2, 4}, {2, 3}}, func(g graph, x []value) value {
+		return onnx.AddAt(x[0], indexMatrix(g, 2, 3, 3, 0, 1, 2, 1), x[1])
 	}},
 	"Regroup": {shapes{{4, 3}}, func(g graph, x []value) value {
 		return onnx.Regroup(x[0], indexMatrix(g, 2, 3, -1, 0, 1, -1, -1), g.Ints(2, 3, -1, 0))

@@ -31,6 +31,16 @@ func Pick(x, indices *Value) *Value {
 	return y
 }
 
+// AddAt adds terms to x, at the indices along its last axis. The terms and the indices have one shape.
+func AddAt(x, indices, terms *Value) *Value {
+	return scatterAdd(x, indices, terms, -1).withRule(func(g *Value, i int) *Value {
+		if i == 0 {
+			return g
+		}
+		return Pick(g, indices)
+	}, x, terms)
+}
+
 // scatterAdd does not use ScatterND, whose threads race in ONNX Runtime where indices repeat.
 func scatterAdd(sum, indices, terms *Value, axis int) *Value {
 	return Apply("ScatterElements", Float, sum.Rank, Attrs{"axis": axis, "reduction": "add"}, sum, indices, terms)
@@ -85,6 +95,9 @@ func Clip(x *Value, least, most int64) *Value {
 
 // Less returns a < b, with broadcasting.
 func Less(a, b *Value) *Value { return elementwise("Less", Bool, a, b) }
+
+// Equal returns a Bool for each pair of elements, with broadcasting.
+func Equal(a, b *Value) *Value { return elementwise("Equal", Bool, a, b) }
 
 // Cast converts the elements of x.
 func Cast(x *Value, t Type) *Value {

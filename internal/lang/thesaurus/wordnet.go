@@ -1,9 +1,7 @@
-package synonyms
+package thesaurus
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,10 +13,6 @@ import (
 	"github.com/phrasemill/phrasemill/internal/lang/wordnet"
 	"github.com/phrasemill/phrasemill/syntax"
 )
-
-// rulesVersion is part of every fingerprint. It must rise when the choice or the inflection of
-// synonyms changes, or caches would keep the old ones.
-const rulesVersion = 1
 
 const (
 	// A sense after the first counts if it has this many of the word's uses in WordNet's tagged
@@ -35,10 +29,8 @@ const (
 var coarseNouns = strings.Fields(`arse ass bastard bitch boob cretin cripple homo knocker midget negro piss retard
 	slut squaw tit titty whore`)
 
-// WordNet returns the embedded WordNet 3.0.
-func WordNet() Thesaurus { return embedded() }
-
-var embedded = sync.OnceValue(func() *wordNet { return &wordNet{table: wordnet.Embedded()} })
+// PlainWordNet returns WordNet 3.0 as a folder of it is read. The first release's builds have its synonyms.
+func PlainWordNet() Thesaurus { return &wordNet{table: wordnet.Embedded()} }
 
 func openWordNet(dir string) (Thesaurus, error) {
 	// Princeton's release keeps the database in a folder of its own.
@@ -52,6 +44,7 @@ func openWordNet(dir string) (Thesaurus, error) {
 	return &wordNet{table: table}, nil
 }
 
+// wordNet chooses synonyms by the counts of their senses alone.
 type wordNet struct {
 	table *wordnet.Table
 	known sync.Map // form to []string; it holds only the table's words, which bounds it
@@ -66,10 +59,6 @@ func (w *wordNet) Fingerprint() string { return fingerprint(w.stored()) }
 
 func (w *wordNet) stored() (kind, content string) { return kindWordNet, w.table.Encoded() }
 
-func fingerprint(kind, content string) string {
-	return fmt.Sprintf("%s/%d/%.16x", kind, rulesVersion, sha256.Sum256([]byte(content)))
-}
-
 func (w *wordNet) Synonyms(token syntax.Token) []string {
 	key := form{token.Lemma, token.Tag, !strings.EqualFold(token.Text, token.Lemma)}
 	if found, ok := w.known.Load(key); ok {
@@ -78,27 +67,9 @@ func (w *wordNet) Synonyms(token syntax.Token) []string {
 	if w.table.Uses(token.Lemma, token.Class) < 0 {
 		return nil
 	}
-	found := inflectAll(w.table, w.choose(token.Lemma, token.Class), token.Lemma, token)
+	found := Offered(inflectAll(w.table, ByRank(w.choose(token.Lemma, token.Class)), token.Lemma, token))
 	w.known.Store(form{strings.Clone(key.lemma), strings.Clone(key.tag), key.inflected}, found)
 	return found
-}
-
-// inflectAll gives the synonyms of a base word the inflection of a token, and drops repeats. A word
-// that was found as it is written, such as "news", has synonyms that fit as they are.
-func inflectAll(table *wordnet.Table, bases []string, word string, token syntax.Token) []string {
-	tag := token.Tag
-	if strings.EqualFold(token.Text, word) && table.Inflect(word, tag) != word {
-		tag = ""
-	}
-	var forms []string
-	for _, base := range bases {
-		inflected := table.Inflect(base, tag)
-		isIt := func(s string) bool { return strings.EqualFold(s, inflected) }
-		if !isIt(token.Text) && !slices.ContainsFunc(forms, isIt) {
-			forms = append(forms, inflected)
-		}
-	}
-	return forms
 }
 
 // choose returns the base forms of a lemma's synonyms: by sense, commonest first. It takes those of
@@ -143,28 +114,16 @@ func (w *wordNet) choose(lemma string, class syntax.Class) []string {
 func (w *wordNet) listable(sense wordnet.Sense, lemma string) []wordnet.Member {
 	members := slices.DeleteFunc(w.table.Members(sense.Synset), func(m wordnet.Member) bool {
 		isCoarse := sense.Class == syntax.Noun && slices.Contains(coarseNouns, m.Text)
-		return sense.Name || m.Usage != wordnet.Plain || isCoarse || !isWorthListing(m.Text, lemma)
+		return sense.Name || m.Usage != wordnet.Plain || isCoarse || !IsWorthListing(m.Text, lemma)
 	})
 	slices.SortStableFunc(members, func(a, b wordnet.Member) int { return cmp.Compare(b.Count, a.Count) })
 	return members
 }
 
-// isWorthListing refuses names, symbols, phrases with a slot to fill, and the lemma respaced.
-func isWorthListing(member, lemma string) bool {
+// IsWorthListing refuses names, symbols, phrases with a slot to fill, and the lemma respaced.
+func IsWorthListing(member, lemma string) bool {
 	isName := strings.ContainsFunc(member, unicode.IsUpper) && member != strings.ToUpper(member)
 	isSymbol := len(member) < 2 || strings.ContainsAny(member, ".0123456789")
 	hasSlot := strings.Contains(member, "one's") || strings.Contains(member, "oneself")
 	return !isName && !isSymbol && !hasSlot && syntax.Fold(member) != syntax.Fold(lemma)
-}
-
-// isAcronym reports whether the capitals of a token belong to the word, as those of TV do.
-func isAcronym(token syntax.Token) bool {
-	table := wordnet.Embedded()
-	for sense := range table.Senses(token.Lemma) {
-		if sense.Class == token.Class {
-			inCapitals := func(m wordnet.Member) bool { return m.Text == strings.ToUpper(token.Lemma) }
-			return slices.ContainsFunc(table.Members(sense.Synset), inCapitals)
-		}
-	}
-	return true
 }

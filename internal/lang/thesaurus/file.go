@@ -1,4 +1,4 @@
-package synonyms
+package thesaurus
 
 import (
 	"bufio"

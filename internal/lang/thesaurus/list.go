@@ -1,4 +1,4 @@
-package synonyms
+package thesaurus
 
 import (
 	"errors"
@@ -50,7 +50,7 @@ func (l list) Synonyms(token syntax.Token) []string {
 		}
 		word = bases[at]
 	}
-	return inflectAll(table, l[word], word, token)
+	return Offered(inflectAll(table, ByRank(l[word]), word, token))
 }
 
 func (l list) Fingerprint() string { return fingerprint(l.stored()) }
