@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/phrasemill/phrasemill/internal/fault"
 	"github.com/phrasemill/phrasemill/internal/lang/language"
@@ -34,6 +35,8 @@ type Recipe struct {
 	Task          string `json:"task"`
 	// Base is the checkpoint that the model came from.
 	Base string `json:"base"`
+	// Prompt is the task prefix, such as "paraphrase:", that the model saw before each source. See Prompted.
+	Prompt string `json:"prompt,omitempty"`
 	// Conditions is a list that conditions.Parse reads. If DropConditions is above 0, a request may leave one out.
 	Conditions     string  `json:"conditions"`
 	DropConditions float64 `json:"drop_conditions"`
@@ -91,6 +94,16 @@ func (r *Recipe) Set() (conditions.Set, error) {
 		return set, err
 	}
 	return set.WithMasker(r.Language, r.CommonWords)
+}
+
+// Prompted returns a source as the model reads it: after the prompt and one space, if it has a prompt. Model cards
+// give a prompt with or without that space, so both mean the same.
+func (r *Recipe) Prompted(source string) string {
+	prompt := strings.TrimSpace(r.Prompt)
+	if prompt == "" {
+		return source
+	}
+	return prompt + " " + source
 }
 
 // HasPaperPreset reports whether the model is a KEPN that was trained in its paper's form.
