@@ -140,7 +140,9 @@ type remoteFile struct {
 // describe asks the hub for a file's commit, hash and size.
 func (c *client) describe(ctx context.Context, repo, revision, name string) (remoteFile, error) {
 	address := func(revision string) string {
-		return c.endpoint + (&url.URL{Path: "/" + repo + "/resolve/" + revision + "/" + name}).EscapedPath()
+		// The hub takes a revision as one segment, so the slashes of refs/pr/1 are escaped and those of a file are not.
+		file := (&url.URL{Path: "/" + name}).EscapedPath()
+		return c.endpoint + "/" + repo + "/resolve/" + url.PathEscape(revision) + file
 	}
 	var response *http.Response
 	err := c.retry(ctx, func() (err error) {

@@ -28,7 +28,7 @@ import (
 var ErrUnreachable = errors.New("the model hub cannot be reached")
 
 var (
-	modelName = regexp.MustCompile(`^(\w[\w.-]*(?:/\w[\w.-]*)?)(?:@(\w[\w.-]*))?$`)
+	modelName = regexp.MustCompile(`^(\w[\w.-]*(?:/\w[\w.-]*)?)(?:@(\w[\w.-]*(?:/\w[\w.-]*)*))?$`)
 	commitID  = regexp.MustCompile(`^[0-9a-f]{40}$`)
 )
 
@@ -44,8 +44,8 @@ type Model struct {
 	client  *client
 }
 
-// Open takes a folder, or a name such as "owner/model" or "owner/model@revision". A folder that
-// exists wins over a name. Nothing is downloaded yet.
+// Open takes a folder, or a name such as "owner/model", "owner/model@revision" or "owner/model@refs/pr/1".
+// A folder that exists wins over a name. Nothing is downloaded yet.
 func Open(name string, log *progress.Log) (*Model, error) {
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
 		return &Model{name: name, folder: name}, nil
@@ -153,9 +153,9 @@ func (m *Model) download(ctx context.Context, name string) (string, error) {
 	}
 	if first {
 		// The reference only serves offline runs, and a cache may be read-only.
-		refs := filepath.Join(m.folder, "refs")
-		_ = os.MkdirAll(refs, 0o755)
-		_ = renameio.WriteFile(filepath.Join(refs, m.revision), []byte(m.commit), 0o644)
+		ref := filepath.Join(m.folder, "refs", m.revision)
+		_ = os.MkdirAll(filepath.Dir(ref), 0o755)
+		_ = renameio.WriteFile(ref, []byte(m.commit), 0o644)
 	}
 	return path, nil
 }

@@ -68,7 +68,7 @@ func (h *fakeHub) seen() []string {
 }
 
 func (h *fakeHub) resolve(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("X-Repo-Commit", h.note("hub %s %s %s", r.Method, r.URL.Path, r.Header.Get("Authorization")))
+	w.Header().Set("X-Repo-Commit", h.note("hub %s %s %s", r.Method, r.URL.EscapedPath(), r.Header.Get("Authorization")))
 	switch name := path.Base(r.URL.Path); {
 	case strings.HasPrefix(r.URL.Path, "/owner/private/") && r.Header.Get("Authorization") != "Bearer secret":
 		w.WriteHeader(http.StatusUnauthorized)
@@ -155,6 +155,21 @@ func TestFilesComeFromOneCommit(t *testing.T) {
 	if request := h.seen()[before]; !strings.Contains(request, "/resolve/"+first+"/") {
 		t.Errorf("the second file was asked for by %q", request)
 	}
+}
+
+func TestAPullRequestIsARevision(t *testing.T) {
+	const name = "owner/model@refs/pr/1"
+	h := newFakeHub(t)
+	wantFile(t, h.open(t, name), "config.json", config)
+	if got, want := h.seen()[0], "hub HEAD /owner/model/resolve/refs%2Fpr%2F1/config.json "; got != want {
+		t.Errorf("the request was %q, want %q", got, want)
+	}
+	ref, _ := os.ReadFile(filepath.Join(h.home, "hub", "models--owner--model", "refs", "refs", "pr", "1"))
+	if string(ref) != h.commit {
+		t.Errorf("the reference is %q", ref)
+	}
+	t.Setenv("HF_HUB_OFFLINE", "1")
+	wantFile(t, h.open(t, name), "config.json", config)
 }
 
 func TestTroubledDownloadsAreRetried(t *testing.T) {
@@ -282,7 +297,7 @@ func TestTokenGoesToTheHubAlone(t *testing.T) {
 
 func TestWrongNamesAndAnswers(t *testing.T) {
 	h := newFakeHub(t)
-	for _, name := range []string{"", "./absent", "/absent/model", "a/b/c", "owner/..", "owner/model@"} {
+	for _, name := range []string{"", "./absent", "/absent/model", "a/b/c", "owner/..", "owner/model@", "owner/model@refs/../x", "owner/model@refs/"} {
 		if _, err := Open(name, nil); fault.Status(err) != fault.StatusInput {
 			t.Errorf("%q: got %v", name, err)
 		}
