@@ -1,7 +1,7 @@
 package onnx
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -20,6 +20,9 @@ const irVersion int64 = 10
 type Model struct {
 	Bytes           []byte
 	Inputs, Outputs []string
+	// Outside is nil unless the tensors do not fit in Bytes. It is then the content of OutsideFile, in parts
+	// that share the tensors' memory.
+	Outside [][]byte
 }
 
 // WeightSource gives the value of the weight with that name.
@@ -34,6 +37,8 @@ type Layout struct {
 	External func(name string) (Location, error)
 	// Given are results that become inputs, which cuts one graph into several models.
 	Given []*Value
+	// MaxBytes is the size above which tensors go to Model.Outside. If it is 0, it is protobuf's limit of 2 GiB.
+	MaxBytes int
 }
 
 // Location is a stretch of a file in the model's folder.
@@ -85,8 +90,8 @@ func (l Layout) Marshal(outputs ...*Value) (*Model, error) {
 		opsets = append(opsets, &onnxpb.OperatorSetIdProto{Domain: new(microsoftDomain), Version: new(int64(1))})
 	}
 	file := &onnxpb.ModelProto{IrVersion: new(irVersion), ProducerName: graph.Name, Graph: graph, OpsetImport: opsets}
-	if proto.Size(file) > math.MaxInt32 {
-		return nil, errors.New("the weights take over 2 GiB, the limit of an ONNX model")
+	if proto.Size(file) > cmp.Or(l.MaxBytes, math.MaxInt32) {
+		model.Outside = moveOutside(graph.Initializer)
 	}
 	// The messages share the weights' memory, so this makes the only copy of them.
 	var err error
@@ -133,12 +138,7 @@ func (l Layout) weightProto(v *Value) (*onnxpb.TensorProto, error) {
 	if l.External != nil {
 		at, err := l.External(v.Name)
 		weight := tensorProto(v, v.Shape, nil)
-		weight.DataLocation = onnxpb.TensorProto_EXTERNAL.Enum()
-		weight.ExternalData = []*onnxpb.StringStringEntryProto{
-			{Key: new("location"), Value: &at.File},
-			{Key: new("offset"), Value: new(fmt.Sprint(at.Offset))},
-			{Key: new("length"), Value: new(fmt.Sprint(at.Length))},
-		}
+		pointTo(weight, at)
 		return weight, err
 	}
 	t, err := l.Weights(v.Name)

@@ -99,7 +99,12 @@ func NewSession(ctx context.Context, model *onnx.Model, o Options) (*Session, er
 	if err != nil {
 		return nil, err
 	}
-	session, err := binding.NewDynamicAdvancedSessionWithONNXData(model.Bytes, model.Inputs, model.Outputs, options)
+	var session *binding.DynamicAdvancedSession
+	if model.Outside != nil {
+		session, err = loadThroughFiles(ctx, model, options)
+	} else {
+		session, err = binding.NewDynamicAdvancedSessionWithONNXData(model.Bytes, model.Inputs, model.Outputs, options)
+	}
 	if err := errors.Join(err, options.Destroy()); err != nil {
 		return nil, fmt.Errorf("loading a model into ONNX Runtime: %w", err)
 	}
