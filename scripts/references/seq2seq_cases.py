@@ -65,7 +65,11 @@ PROPHETNET = LAYERS | {
 TINY: dict[str, Callable[[], Any]] = {
     "t5": lambda: transformers.T5Config(**T5),
     "flan-t5": lambda: transformers.T5Config(**T5, feed_forward_proj="gated-gelu", tie_word_embeddings=False),
+    "mt5": lambda: transformers.MT5Config(**T5),
     "bart": lambda: transformers.BartConfig(**BART, decoder_start_token_id=2),
+    "pegasus": lambda: transformers.PegasusConfig(
+        **BART | {"pad_token_id": 0, "eos_token_id": 1}, scale_embedding=True, activation_function="relu"
+    ),
     "prophetnet": lambda: transformers.ProphetNetConfig(**PROPHETNET),
     "transformer": lambda: transformers.MarianConfig(
         **BART, decoder_start_token_id=0, scale_embedding=True, activation_function="relu"
@@ -104,6 +108,8 @@ def prophetnet_in_order() -> Iterator[None]:
 def differentiate(model: Any, inputs: Rows, labels: Rows, smoothing: float) -> tuple[Any, float, dict[str, Any]]:
     """Returns the logits of the labels' tokens, row after row, the loss, and its gradients."""
     targets = padded(labels, IGNORED)
+    # Where this buffer is not zero, phrasemill trains it as it does any other bias.
+    biases = {name: b.requires_grad_() for name, b in model.named_buffers() if name == "final_logits_bias" and b.any()}
     with prophetnet_in_order():
         result = model(**encoder_inputs(model, inputs), labels=targets, use_cache=False)
     streams = [result.logits, *(result.logits_ngram.unbind(1) if "logits_ngram" in result else [])]
@@ -112,7 +118,7 @@ def differentiate(model: Any, inputs: Rows, labels: Rows, smoothing: float) -> t
         for logits in streams
     ]
     loss = torch.stack(losses).mean() if smoothing else result.loss
-    weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+    weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad} | biases
     gradients = dict(zip(weights, torch.autograd.grad(loss, list(weights.values())), strict=True))
     return result.logits.detach()[targets != IGNORED], loss.item(), gradients
 
@@ -161,7 +167,9 @@ def random_model(name: str, seed: int, folder: Path) -> Any:
     """Saves a model and returns it as it loads. The usual start, with tiny weights, would hide mistakes."""
     torch.manual_seed(seed)
     model = transformers.AutoModelForSeq2SeqLM.from_config(TINY[name]())
-    if name == "flan-t5":
+    if name == "pegasus":
+        torch.nn.init.normal_(model.final_logits_bias, std=0.4)
+    if name in ("flan-t5", "mt5"):
         model.lm_head.weight = torch.nn.Parameter(model.lm_head.weight.detach().clone())
     for key, weight in model.named_parameters():
         if weight.requires_grad:
@@ -169,7 +177,11 @@ def random_model(name: str, seed: int, folder: Path) -> Any:
             torch.nn.init.normal_(weight, mean=1.0 if gain else 0.0, std=0.15 if key.endswith("bias") else 0.4)
     model.save_pretrained(folder)
     (folder / "generation_config.json").unlink()
-    return transformers.AutoModelForSeq2SeqLM.from_pretrained(folder).eval()
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder).eval()
+    if name == "pegasus":
+        # Its outputs start from the padding token, to which PyTorch passes no gradient here and phrasemill does.
+        model.model.decoder.embed_tokens.padding_idx = None
+    return model
 
 
 def varied(found: dict[str, Any]) -> bool:

@@ -41,7 +41,7 @@ type tiny struct {
 }
 
 func forEachTiny(t *testing.T, test func(t *testing.T, m tiny)) {
-	for _, name := range []string{"t5", "flan-t5", "bart", "prophetnet", "transformer"} {
+	for _, name := range []string{"t5", "flan-t5", "mt5", "bart", "pegasus", "prophetnet", "transformer"} {
 		t.Run(name, func(t *testing.T) { test(t, loadTiny(t, name)) })
 	}
 }

@@ -34,6 +34,8 @@ type Architecture struct {
 	config map[string]json.RawMessage
 	// head names the output layer's weight, and is the embedding's name if the two are tied.
 	embedding, head string
+	// biased says that the checkpoint has an outputBias other than zero.
+	biased bool
 	// A checkpoint may hold the embedding under one of copies, and may lack root before its names.
 	copies []string
 	root   string
@@ -68,6 +70,8 @@ var families = map[string]func(a *Architecture, config []byte) (family, error){
 	"bart":       newBART,
 	KEPN:         newKEPN,
 	"marian":     newTransformer,
+	"mt5":        newMT5,
+	"pegasus":    newPegasus,
 	"prophetnet": newProphetNet,
 	"t5":         newT5,
 }

@@ -47,7 +47,7 @@ func wantError(t *testing.T, err error, part string) {
 
 func TestUnsupportedConfigsAreRefusedWithTheReason(t *testing.T) {
 	for _, c := range [][4]string{
-		{"t5", "model_type", `"gpt2"`, "bart, kepn, marian, prophetnet, t5"},
+		{"t5", "model_type", `"gpt2"`, "bart, kepn, marian, mt5, pegasus, prophetnet, t5"},
 		{"t5", "feed_forward_proj", `"gated-silu"`, `feed_forward_proj is "gated-silu"`},
 		{"t5", "num_layers", "1000000", "1000000 layers"},
 		{"t5", "relative_attention_max_distance", "1000000000000", "buckets of relative positions"},
@@ -122,7 +122,7 @@ func TestLoadRefusesWrongWeights(t *testing.T) {
 		"no tensor " + bias:                   func(w Weights) { delete(w, bias) },
 		"[5], but its config.json needs [12]": func(w Weights) { w[bias] = filled(0, 5) },
 		"not finite":                          func(w Weights) { w[bias] = filled(float32(math.Inf(1)), 12) },
-		"final_logits_bias":                   func(w Weights) { w["final_logits_bias"] = filled(1, 24) },
+		"final_logits_bias has the shape":     func(w Weights) { w["final_logits_bias"] = filled(1, 24) },
 	} {
 		w := maps.Clone(m.weights)
 		damage(w)
@@ -152,6 +152,27 @@ func TestAGrownModelLoadsAgainWithItsOldTokensUnchanged(t *testing.T) {
 			t.Errorf("two new tokens differ by only %.2g", off)
 		}
 	})
+}
+
+// The published checkpoints leave out fields that have their family's defaults.
+func TestDefaultsOfMT5AndPegasus(t *testing.T) {
+	for kind, want := range map[string]struct {
+		ids    TokenIDs
+		weight string
+		shape  []int64
+	}{
+		"mt5":     {TokenIDs{Vocabulary: 250112, End: 1}, "decoder.block.7.layer.2.DenseReluDense.wi_1.weight", []int64{1024, 512}},
+		"pegasus": {TokenIDs{Vocabulary: 50265, End: 1}, "model.decoder.layer_norm.bias", []int64{1024}},
+	} {
+		a, err := Parse([]byte(`{"model_type": "` + kind + `"}`))
+		check(t, err)
+		has := slices.ContainsFunc(a.parameters(), func(p *onnx.Value) bool {
+			return p.Name == want.weight && slices.Equal(p.Shape, want.shape)
+		})
+		if a.TokenIDs != want.ids || !has {
+			t.Errorf("%s has the ids %+v, and that it has %s is %v", kind, a.TokenIDs, want.weight, has)
+		}
+	}
 }
 
 func TestProphetNetCanLeaveOutTheLossOfLaterTokens(t *testing.T) {

@@ -52,7 +52,7 @@ type tiny struct {
 	folder  string
 }
 
-var tinyNames = []string{"t5", "flan-t5", "bart", "prophetnet", "transformer"}
+var tinyNames = []string{"t5", "flan-t5", "mt5", "bart", "pegasus", "prophetnet", "transformer"}
 
 func openTiny(t *testing.T, name string) tiny {
 	t.Helper()

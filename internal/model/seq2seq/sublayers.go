@@ -12,8 +12,8 @@ import (
 	"github.com/phrasemill/phrasemill/internal/nn/onnx"
 )
 
-// sublayers are those of Vaswani et al. (2017), which BART and ProphetNet keep. The fields are the
-// ones that their config.json files spell alike.
+// sublayers are those of Vaswani et al. (2017), which BART, Pegasus and ProphetNet keep. The fields
+// are the ones that their config.json files spell alike.
 type sublayers struct {
 	EncoderInner     int64   `json:"encoder_ffn_dim"`
 	DecoderInner     int64   `json:"decoder_ffn_dim"`
@@ -28,6 +28,8 @@ type sublayers struct {
 	model            int64
 	encoder, decoder stack
 	names            weightNames
+	// normsFirst moves each normalisation from the sum after a sublayer to its input, and adds one after each stack.
+	normsFirst bool
 }
 
 // stack is the encoder or the decoder. Its name begins those of its weights.
@@ -46,6 +48,9 @@ type weightNames struct {
 	cross                   string
 	widen, narrow, lastNorm string
 }
+
+// attentionNorm follows the name of an attention layer in that of its normalisation.
+const attentionNorm = "_layer_norm"
 
 var activations = map[string]func(*onnx.Value) *onnx.Value{
 	"relu": onnx.Relu, "gelu": onnx.Gelu, "gelu_new": onnx.GeluTanh, "gelu_pytorch_tanh": onnx.GeluTanh,
@@ -104,17 +109,24 @@ func (m *sublayers) encoderLayers(n *net, source *sequence, x *onnx.Value) *onnx
 	for i := range m.encoder.layers {
 		x = m.feedForward(n, m.encoder, i, m.selfAttention(n, m.encoder, i, source, x))
 	}
-	return x
+	return m.endStack(n, m.encoder, x)
+}
+
+func (m *sublayers) endStack(n *net, in stack, x *onnx.Value) *onnx.Value {
+	if !m.normsFirst {
+		return x
+	}
+	return m.norm(n, in.name+"layer_norm", x)
 }
 
 func (m *sublayers) selfAttention(n *net, in stack, i int64, s *sequence, x *onnx.Value) *onnx.Value {
 	a := m.attention(n, in, in.layer(i)+"self_attn")
-	return m.endAttention(n, a, x, n.self(a, s, x, s.mask))
+	return m.endAttention(n, a, x, n.self(a, s, m.input(n, a.name+attentionNorm, x), s.mask))
 }
 
 func (m *sublayers) crossAttention(n *net, i int64, s *sequence, x *onnx.Value) *onnx.Value {
 	a := m.attention(n, m.decoder, m.decoder.layer(i)+m.names.cross)
-	return m.endAttention(n, a, x, n.cross(a, s, x))
+	return m.endAttention(n, a, x, n.cross(a, s, m.input(n, a.name+attentionNorm, x)))
 }
 
 func (m *sublayers) attention(n *net, in stack, name string) attention {
@@ -130,18 +142,32 @@ func (m *sublayers) attention(n *net, in stack, name string) attention {
 }
 
 func (m *sublayers) endAttention(n *net, a attention, x, heads *onnx.Value) *onnx.Value {
-	return m.addAndNorm(n, a.name+"_layer_norm", x, n.linear(a.name+".out_proj", heads, m.model, m.model, true))
+	return m.residual(n, a.name+attentionNorm, x, n.linear(a.name+".out_proj", heads, m.model, m.model, true))
 }
 
 func (m *sublayers) feedForward(n *net, in stack, i int64, x *onnx.Value) *onnx.Value {
 	layer := in.layer(i)
-	inner := activations[m.Activation](n.linear(layer+m.names.widen, x, m.model, in.inner, true))
+	input := m.input(n, layer+m.names.lastNorm, x)
+	inner := activations[m.Activation](n.linear(layer+m.names.widen, input, m.model, in.inner, true))
 	y := n.linear(layer+m.names.narrow, n.dropout(inner, m.InnerDropout), in.inner, m.model, true)
-	return m.addAndNorm(n, layer+m.names.lastNorm, x, y)
+	return m.residual(n, layer+m.names.lastNorm, x, y)
 }
 
-func (m *sublayers) addAndNorm(n *net, name string, x, y *onnx.Value) *onnx.Value {
-	return m.norm(n, name, onnx.Add(x, n.dropout(y, m.Dropout)))
+// input returns what a sublayer reads of the states x. norm names the sublayer's normalisation.
+func (m *sublayers) input(n *net, norm string, x *onnx.Value) *onnx.Value {
+	if !m.normsFirst {
+		return x
+	}
+	return m.norm(n, norm, x)
+}
+
+// residual ends a sublayer whose result is y.
+func (m *sublayers) residual(n *net, norm string, x, y *onnx.Value) *onnx.Value {
+	sum := onnx.Add(x, n.dropout(y, m.Dropout))
+	if m.normsFirst {
+		return sum
+	}
+	return m.norm(n, norm, sum)
 }
 
 // norm has PyTorch's epsilon, for which these models have no setting.

@@ -37,10 +37,21 @@ var t5Activations = map[string]func(*onnx.Value) *onnx.Value{
 }
 
 func newT5(a *Architecture, config []byte) (family, error) {
-	m := &t5{
-		Model: 512, Width: 64, Inner: 2048, Heads: 8, Layers: 6, Buckets: 32, MaxDistance: 128,
-		Dropout: 0.1, Epsilon: 1e-6, FeedForward: "relu", Tied: true, a: a,
-	}
+	a.TokenIDs = TokenIDs{Vocabulary: 32128, End: 1}
+	return parseT5(a, config, &t5{Inner: 2048, Heads: 8, Layers: 6, FeedForward: "relu", Tied: true})
+}
+
+// newMT5 makes the model of Xue et al. (2021), which is T5's later form. Its states are not scaled even if its
+// config.json calls the output layer tied, since transformers 5 writes that of every mT5.
+func newMT5(a *Architecture, config []byte) (family, error) {
+	a.TokenIDs = TokenIDs{Vocabulary: 250112, End: 1}
+	return parseT5(a, config, &t5{Inner: 1024, Heads: 6, Layers: 8, FeedForward: "gated-gelu", Scaled: new(false)})
+}
+
+// parseT5 reads a config.json into m, which has the defaults that differ between the families.
+func parseT5(a *Architecture, config []byte, m *t5) (family, error) {
+	m.Model, m.Width, m.Buckets, m.MaxDistance = 512, 64, 32, 128
+	m.Dropout, m.Epsilon, m.a = 0.1, 1e-6, a
 	if err := json.Unmarshal(config, m); err != nil {
 		return nil, err
 	}
@@ -53,7 +64,6 @@ func newT5(a *Architecture, config []byte) (family, error) {
 	case m.Epsilon <= 0:
 		return nil, unsupported("layer_norm_epsilon", m.Epsilon)
 	}
-	a.TokenIDs = TokenIDs{Vocabulary: 32128, End: 1}
 	a.Longest = 512 // Relative positions have no limit of their own, but T5 was trained on so many tokens.
 	a.Dropout, a.LearningRate = m.Dropout, 5e-4
 	a.embedding, a.head = "shared.weight", "shared.weight"

@@ -62,7 +62,7 @@ func (m *transformer) placeBySinusoids(alternate bool) (onnx.Tensor, error) {
 	return table, nil
 }
 
-// parseTransformer reads the fields that Marian and BART share, with their defaults.
+// parseTransformer reads the fields that Marian, BART and Pegasus share, with their defaults.
 func parseTransformer(a *Architecture, config []byte, class string) (*transformer, error) {
 	m := &transformer{
 		Model: 1024, EncoderLayers: 12, DecoderLayers: 12, EncoderHeads: 16, DecoderHeads: 16, Shared: true,
@@ -92,7 +92,11 @@ func (m *transformer) encode(n *net, source *sequence) *onnx.Value {
 }
 
 func (m *transformer) decode(n *net, target *sequence) *onnx.Value {
-	return m.logits(n, m.decoderStates(n, target))
+	logits := m.logits(n, m.decoderStates(n, target))
+	if !m.a.biased {
+		return logits
+	}
+	return onnx.Add(logits, n.Weight(outputBias, 1, int64(m.a.Vocabulary)))
 }
 
 func (m *transformer) decoderStates(n *net, target *sequence) *onnx.Value {
@@ -101,7 +105,7 @@ func (m *transformer) decoderStates(n *net, target *sequence) *onnx.Value {
 		x = m.selfAttention(n, m.decoder, i, target, x)
 		x = m.feedForward(n, m.decoder, i, m.crossAttention(n, i, target, x))
 	}
-	return x
+	return m.endStack(n, m.decoder, x)
 }
 
 func (m *transformer) embed(n *net, in stack, s *sequence) *onnx.Value {

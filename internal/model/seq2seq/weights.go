@@ -27,6 +27,10 @@ func (w Weights) Tensor(name string) (onnx.Tensor, error) {
 // ownHead is the name of an output layer that is not tied to the embedding.
 const ownHead = "lm_head.weight"
 
+// outputBias is added to the logits of BART, Marian and Pegasus. Transformers saves it but never trains it, so it
+// holds zeros unless it came from another toolkit, and only then is it a weight here.
+const outputBias = "final_logits_bias"
+
 // parameters returns the weights that the results depend on, by name.
 func parameters(results ...*onnx.Value) []*onnx.Value {
 	weights := slices.DeleteFunc(onnx.Sorted(results...), func(v *onnx.Value) bool { return v.Shape == nil })
@@ -43,13 +47,14 @@ func (a *Architecture) parameters() []*onnx.Value {
 }
 
 // Load reads a checkpoint's weights and checks them. It also settles whether the output layer is
-// tied to the embedding, which the config.json of transformers 5 does not tell.
-func (a *Architecture) Load(f *safetensors.File) (Weights, error) {
+// tied to the embedding, which the config.json of transformers 5 does not tell, and whether it has a bias.
+func (a *Architecture) Load(f *safetensors.File) (_ Weights, err error) {
 	a.head = a.embedding
 	if f.Has(ownHead) || a.Type == KEPN {
 		a.head = ownHead
 	}
-	if err := checkNoOutputBias(f); err != nil {
+	a.biased, err = hasOutputBias(f)
+	if err != nil {
 		return nil, err
 	}
 	w := Weights{}
@@ -74,18 +79,12 @@ func (a *Architecture) Load(f *safetensors.File) (Weights, error) {
 	return w, nil
 }
 
-// checkNoOutputBias refuses a tensor that would change the results unnoticed. transformers saves it
-// with BART and Marian but never trains it, so it holds zeros unless it came from another toolkit.
-func checkNoOutputBias(f *safetensors.File) error {
-	const name = "final_logits_bias"
-	if !f.Has(name) {
-		return nil
+func hasOutputBias(f *safetensors.File) (bool, error) {
+	if !f.Has(outputBias) {
+		return false, nil
 	}
-	t, err := f.Tensor(name)
-	if slices.ContainsFunc(t.Floats(), func(x float32) bool { return x != 0 }) {
-		return unsupported(name, "not zero")
-	}
-	return err
+	t, err := f.Tensor(outputBias)
+	return slices.ContainsFunc(t.Floats(), func(x float32) bool { return x != 0 }), err
 }
 
 // storedName finds a weight in a file. Of tied weights a file may keep any one.
