@@ -17,17 +17,30 @@ from decode_onnx import greedy
 from huggingface_hub import hf_hub_download
 from seq2seq_cases import TINY
 
+BERT_FILES = ["vocab.txt", "tokenizer_config.json"]
 # Each family has its conditions, and the files of a real tokenizer in the form that its checkpoints have.
 FAMILIES = {
     "t5": ("tfidf,lct", "google-t5/t5-small", {"tokenizer.json": "tokenizer.json"}),
     "flan-t5": ("tfidf,pos", "google/flan-t5-small", {"tokenizer.json": "tokenizer.json"}),
     "bart": ("textrank,template", "FacebookAI/roberta-base", {"vocab.json": "vocab.json", "merges.txt": "merges.txt"}),
+    "bart-bert": ("tfidf,exemplar", "google-bert/bert-base-cased", {name: name for name in BERT_FILES}),
+    "mt5": ("tfidf,pos", "google-t5/t5-small", {"spiece.model": "spiece.model"}),
+    "pegasus": ("tfidf,pos", "google-t5/t5-small", {"spiece.model": "spiece.model"}),
     "prophetnet": ("tfidf,exemplar", "sentence-transformers/all-MiniLM-L6-v2", {"vocab.txt": "prophetnet.tokenizer"}),
 }
 IDS = {
     "t5": {"vocab_size": 32128},
     "flan-t5": {"vocab_size": 32128},
     "bart": {"vocab_size": 50265},
+    "bart-bert": {
+        "vocab_size": 28996,
+        "tokenizer_class": "BertTokenizer",
+        "pad_token_id": 0,
+        "eos_token_id": 102,
+        "decoder_start_token_id": 102,
+    },
+    "mt5": {"vocab_size": 32128},
+    "pegasus": {"vocab_size": 32103},
     "prophetnet": {"vocab_size": 30522, "eos_token_id": 102, "decoder_start_token_id": 102},
 }
 STEPS = 6
@@ -46,6 +59,9 @@ def export(conditions: str, tokenizer: Path, *args: object) -> list[Any]:
 
 def load(folder: Path) -> Any:
     model, report = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, output_loading_info=True)
+    # Pegasus's sinusoids are computed when they are missing, as they are from its published checkpoints.
+    if model.config.model_type == "pegasus":
+        report["missing_keys"] = [key for key in report["missing_keys"] if "embed_positions" not in key]
     assert not any(report.values()), (folder, report)
     return model
 
@@ -57,10 +73,12 @@ def is_tied(model: Any) -> bool:
 def make_base(family: str) -> Path:
     """Saves a checkpoint in shards, and checks that phrasemill reads its tokenizer as the family's own class does."""
     _, source, files = FAMILIES[family]
-    folder, config = WORK / f"{family}-base", TINY[family]()
+    folder, config = WORK / f"{family}-base", TINY[family.removesuffix("-bert")]()
     config.update(IDS[family] | {"max_position_embeddings": 256})
     model = transformers.AutoModelForSeq2SeqLM.from_config(config)
-    if family == "flan-t5":
+    if family == "pegasus":
+        torch.nn.init.normal_(model.final_logits_bias)
+    if family in ("flan-t5", "mt5"):
         model.lm_head.weight = torch.nn.Parameter(torch.randn_like(model.lm_head.weight))
     model.save_pretrained(folder, max_shard_size="1MB")
     for name, saved in files.items():

@@ -1,7 +1,6 @@
 package modeldir
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -96,42 +95,6 @@ func (c checkpoint) withoutWeights() (*Model, error) {
 	return m, err
 }
 
-// tokenizerForms are the sets of files in which a checkpoint may keep its tokenizer, the best first.
-var tokenizerForms = []struct {
-	names []string
-	parse func(files [][]byte) (*vocabulary.Vocabulary, error)
-}{
-	{[]string{vocabulary.FileName}, func(f [][]byte) (*vocabulary.Vocabulary, error) { return vocabulary.Parse(f[0]) }},
-	{[]string{"vocab.json", "merges.txt"},
-		func(f [][]byte) (*vocabulary.Vocabulary, error) { return vocabulary.FromMerges(f[0], f[1]) }},
-	{[]string{"prophetnet.tokenizer"},
-		func(f [][]byte) (*vocabulary.Vocabulary, error) { return vocabulary.FromWordPieces(f[0]) }},
-}
-
-func (c checkpoint) vocabulary() (*vocabulary.Vocabulary, error) {
-	var absent error
-	for _, form := range tokenizerForms {
-		files := make([][]byte, len(form.names))
-		var err error
-		for i := 0; i < len(files) && err == nil; i++ {
-			files[i], err = c.read(form.names[i])
-		}
-		if errors.Is(err, fs.ErrNotExist) {
-			absent = cmp.Or(absent, err)
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		v, err := form.parse(files)
-		if err != nil {
-			return nil, unusable(c.name, fmt.Errorf("%s: %w", form.names[0], err))
-		}
-		return v, nil
-	}
-	const advice = "Save the tokenizer beside the model with AutoTokenizer and save_pretrained of transformers"
-	return nil, advise(absent, advice)
-}
-
 // advise adds advice to the error for a file that a checkpoint is known to lack.
 func advise(err error, advice string) error {
 	if errors.Is(err, hub.ErrUnreachable) {
@@ -149,7 +112,9 @@ func (c checkpoint) weightFiles(ctx context.Context, source *hub.Model) ([]strin
 	const indexName = weightsName + ".index.json"
 	data, err := c.read(indexName)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, advise(absent, "Weights in other formats can be converted with save_pretrained of transformers")
+		const advice = "Weights in other formats can be converted with save_pretrained of transformers. " +
+			"If a pull request on the hub has them converted, name it as in owner/model@refs/pr/1"
+		return nil, advise(absent, advice)
 	} else if err != nil {
 		return nil, err
 	}

@@ -54,19 +54,28 @@ func FromMerges(vocabJSON, mergesText []byte) (*Vocabulary, error) {
 	return byteLevel(ids, merges, false).parse(append(slices.Clone(bartSpecials), "<mask>"), "<s>", "</s>")
 }
 
-// FromWordPieces makes ProphetNet's tokenizer from its list of pieces, one a line. It is BERT's uncased
-// one, with no [CLS] before a text.
-func FromWordPieces(list []byte) (*Vocabulary, error) {
-	ids := numbered(lines(list))
-	file := tokenizerFile{ids: ids, steps: object{
-		"normalizer": object{"type": "BertNormalizer",
-			"clean_text": true, "handle_chinese_chars": true, "strip_accents": nil, "lowercase": true},
+// FromWordPieces makes BERT's tokenizer from its list of pieces, one a line. ProphetNet's is the same, but
+// has no [CLS] before a text, and leaves the spaces before punctuation in an output.
+func FromWordPieces(list []byte, s Settings) (*Vocabulary, error) {
+	pieces := lines(list)
+	ids := numbered(pieces)
+	added, err := s.addedTo(ids, len(pieces))
+	if err != nil {
+		return nil, err
+	}
+	opening, cleanup := "[CLS]", true
+	if s.family() == "prophetnet" {
+		opening, cleanup = "", false
+	}
+	file := tokenizerFile{ids: ids, added: added, steps: object{
+		"normalizer": object{"type": "BertNormalizer", "clean_text": true, "strip_accents": s.StripAccents,
+			"handle_chinese_chars": valueOr(s.ChineseChars, true), "lowercase": valueOr(s.Lowercase, true)},
 		"pre_tokenizer": object{"type": "BertPreTokenizer"},
-		"decoder":       object{"type": "WordPiece", "prefix": "##", "cleanup": false},
+		"decoder":       object{"type": "WordPiece", "prefix": "##", "cleanup": cleanup},
 		"model": object{"type": "WordPiece",
 			"vocab": ids, "unk_token": "[UNK]", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100},
 	}}
-	return file.parse([]string{"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "[X_SEP]"}, "", "[SEP]")
+	return file.parse([]string{"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "[X_SEP]"}, opening, "[SEP]")
 }
 
 func lines(text []byte) []string {
@@ -87,6 +96,8 @@ type object = map[string]any
 type tokenizerFile struct {
 	ids   map[string]int64
 	steps object
+	// added holds the tokens that a checkpoint's settings add.
+	added []subword.AddedToken
 }
 
 func byteLevel(ids map[string]int64, merges [][2]string, prefixSpace bool) tokenizerFile {
@@ -101,7 +112,11 @@ func byteLevel(ids map[string]int64, merges [][2]string, prefixSpace bool) token
 
 // parse marks those of the specials that the file has, and frames a text with before, if any, and after.
 func (f tokenizerFile) parse(specials []string, before, after string) (*Vocabulary, error) {
-	var added []subword.AddedToken
+	isSpecial := func(token subword.AddedToken) bool {
+		_, own := f.ids[token.Content]
+		return own && slices.Contains(specials, token.Content)
+	}
+	added := slices.DeleteFunc(slices.Clone(f.added), isSpecial)
 	for _, token := range specials {
 		if id, ok := f.ids[token]; ok {
 			added = append(added, subword.AddedToken{ID: id, Content: token, Special: true})

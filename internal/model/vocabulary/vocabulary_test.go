@@ -37,6 +37,8 @@ func Example() {
 
 const wordPieces = "[PAD]\n[unused0]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nthe\ncat\n##s\nreads\nsep\n[\n]\n?\n"
 
+var prophetNet = vocabulary.Settings{ModelType: "prophetnet"}
+
 // families runs a test on a vocabulary of each kind, with the reserved tokens of whole trees.
 func families(t *testing.T, test func(t *testing.T, v *vocabulary.Vocabulary)) {
 	for _, name := range []string{"learnt", "word pieces", "google-t5/t5-small", "google/flan-t5-small", "FacebookAI/roberta-base"} {
@@ -55,7 +57,7 @@ func extended(t *testing.T, name string) (v *vocabulary.Vocabulary) {
 	case name == "learnt":
 		v, err = vocabulary.Learn(corpus, 300)
 	case name == "word pieces":
-		v, err = vocabulary.FromWordPieces([]byte(wordPieces))
+		v, err = vocabulary.FromWordPieces([]byte(wordPieces), prophetNet)
 	default:
 		v, err = modeldir.Tokenizer(t.Context(), name, nil)
 	}
@@ -160,7 +162,7 @@ func TestWordsAndTheirEnds(t *testing.T) {
 }
 
 func TestBanned(t *testing.T) {
-	v, err := vocabulary.FromWordPieces([]byte(wordPieces))
+	v, err := vocabulary.FromWordPieces([]byte(wordPieces), prophetNet)
 	neuraltest.Check(t, err)
 	v, added, err := v.Extend([]string{conditions.Sep, conditions.None, conditions.None})
 	neuraltest.Check(t, err)
@@ -216,7 +218,7 @@ func TestASavedTokenizerNeitherPadsNorCuts(t *testing.T) {
 }
 
 func TestDamagedTokenizersAreRefused(t *testing.T) {
-	v, err := vocabulary.FromWordPieces([]byte(wordPieces))
+	v, err := vocabulary.FromWordPieces([]byte(wordPieces), prophetNet)
 	neuraltest.Check(t, err)
 	for want, change := range map[string][2]string{
 		"two tokens have the id 6": {`"cat":7`, `"cat":6`},
