@@ -35,6 +35,19 @@ func TestRequestIsReadAsItsRowIs(t *testing.T) {
 	}
 }
 
+func TestThePromptGoesBeforeTheSourceAsItIs(t *testing.T) {
+	f := prepare(t)
+	recipe := modeldir.Recipe{Conditions: "tfidf", Style: textstyle.Style{Lower: true, Tokenised: true}}
+	plain := f.open(t, recipe, generate.Options{Verbatim: true})
+	want := ask(t, plain, generate.Request{Source: "Paraphrase: why ?", Keywords: []string{"cats"}})[0]
+	for _, recipe.Prompt = range []string{"Paraphrase:", "Paraphrase: "} {
+		got := ask(t, f.open(t, recipe, generate.Options{}), generate.Request{Source: "Why?", Keywords: []string{"cats"}})[0]
+		if score(got) != score(want) {
+			t.Errorf("with %q: got %+v, want %+v", recipe.Prompt, got, want)
+		}
+	}
+}
+
 func TestConditionsThatAreLeftOut(t *testing.T) {
 	f := prepare(t)
 	bare, none := generate.Request{Source: "Why?"}, generate.Request{Source: "Why?", Keywords: []string{}}

@@ -26,7 +26,7 @@ func (m *Model) predictKeywords(ctx context.Context, tasks []*task) error {
 		if t.Row == nil && !m.opts.Verbatim {
 			source = m.predictor.recipe.Style.Fit(source)
 		}
-		ids, err := m.predictor.encode(t, conditions.Input{{Text: source}})
+		ids, err := m.predictor.encode(t, conditions.Input{{Text: m.predictor.recipe.Prompted(source)}})
 		if err != nil {
 			t.result.Err = err
 			continue

@@ -84,6 +84,8 @@ func (m *Model) variant(t *task, k, count int) (v variant, job decode.Job, err e
 	if err != nil {
 		return v, job, refuse("%w", err)
 	}
+	// The prompt comes after rendering, so that it is not fitted to the style, nor taken for words of the source.
+	input[0].Text = m.recipe.Prompted(input[0].Text)
 	job = t.job(count)
 	job.Source, err = m.encode(t, input)
 	if err == nil && t.ForceKeywords {

@@ -165,6 +165,9 @@ func (r *run) loadModel(ctx context.Context, set conditions.Set) (err error) {
 		if err != nil {
 			return err
 		}
+		if prompt := r.model.Recipe.Prompt; prompt != "" {
+			r.log.Printf("%s has the prompt %q; the new model learns to do without it", r.Model, prompt)
+		}
 		if !sameFolder(r.Model, r.Output) { // Otherwise the run itself replaces its base.
 			r.baseDigest = digestOfModel(r.model)
 		}
@@ -174,6 +177,7 @@ func (r *run) loadModel(ctx context.Context, set conditions.Set) (err error) {
 		return err
 	}
 	r.MaxTokens = min(r.MaxTokens, r.model.Architecture.Longest)
+	// Nothing of the base's recipe is kept. The rows have no prompt, so the new model must not be given one.
 	r.model.Recipe = modeldir.Recipe{Task: modeldir.Paraphrase, Base: r.Model,
 		Conditions: r.Conditions, DropConditions: r.DropConditions, MaxTokens: r.MaxTokens}
 	if err := r.model.Recipe.TrainedOn(r.build); err != nil {

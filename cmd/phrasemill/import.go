@@ -3,6 +3,7 @@ package main
 import (
 	"iter"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +17,7 @@ import (
 )
 
 type importFlags struct {
-	output, conditions, build string
+	output, conditions, build, prompt string
 }
 
 func importCommand() *cobra.Command {
@@ -31,14 +32,21 @@ or a Hugging Face name. It is left as it is.
 --conditions must be the list that the rows were exported with. --build names the build that they came
 from. With it the model knows its parser, and whether its text was in lower case or tokenised.
 
+A published paraphraser takes --conditions none. If its model card puts a task prefix before each sentence,
+give that as --prompt, and generate and serve will do so too. The default is the one that the checkpoint's
+config.json or recipe.json names, and --prompt '' gives none.
+
 --json prints the model's recipe.`,
-		Example: `  phrasemill import checkpoint -o model --conditions tfidf,exemplar --build out`,
-		Args:    cobra.ExactArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
+		Example: `  phrasemill import checkpoint -o model --conditions tfidf,exemplar --build out
+  phrasemill import owner/t5-paraphraser -o model --conditions none --prompt paraphrase:`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
 	}
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "the model's `FOLDER`")
 	cmd.Flags().StringVar(&flags.conditions, "conditions", "", "the `LIST` of conditions that it was trained with")
 	cmd.Flags().StringVar(&flags.build, "build", "", "the build in `DIR` that it was trained on")
+	cmd.Flags().StringVar(&flags.prompt, "prompt", "",
+		"the `TEXT` that it was trained to see before each source, such as paraphrase: (default: its own)")
 	return cmd
 }
 
@@ -46,6 +54,9 @@ func (f importFlags) run(cmd *cobra.Command, checkpoint string) error {
 	if !namesFile(f.output) || f.conditions == "" {
 		return fault.Inputf("import needs -o MODEL, and --conditions with the list that the checkpoint was trained " +
 			"with, or none")
+	}
+	if !utf8.ValidString(f.prompt) {
+		return fault.Inputf("--prompt %.40q is not UTF-8 text", f.prompt)
 	}
 	set, err := conditions.Parse(f.conditions)
 	if err != nil {
@@ -100,13 +111,35 @@ func (f importFlags) run(cmd *cobra.Command, checkpoint string) error {
 			"resize the model's embeddings to that tokenizer, and save the two together",
 			checkpoint, set, strings.Join(lacking, " "))
 	}
+	recipe.Prompt = model.Recipe.Prompt
+	chosen := cmd.Flags().Changed("prompt")
+	if chosen {
+		recipe.Prompt = strings.TrimSpace(f.prompt)
+	}
+	if recipe.Prompt != "" && model.Vocabulary.HasWords() {
+		return fault.Inputf("%s is a KEPN model, which reads no prompt", checkpoint)
+	}
 	model.Recipe = recipe
 	if err := model.Write(f.output); err != nil {
 		return err
 	}
+	logPrompt(log, model, chosen || own != nil)
 	if cli.WantsJSON(cmd) {
 		return cli.PrintJSON(cmd.OutOrStdout(), model.Recipe)
 	}
 	log.Printf("wrote the model %s, with the conditions %s", f.output, set)
 	return nil
+}
+
+// logPrompt tells what goes before each source. Most T5 paraphrasers name their prompt only in their model card, so
+// the lack of one is worth a note, unless the user or a recipe has settled it.
+func logPrompt(log *progress.Log, model *modeldir.Model, settled bool) {
+	kind := model.Architecture.Type
+	switch {
+	case model.Recipe.Prompt != "":
+		log.Printf("the prompt %q goes before each source", model.Recipe.Prompt)
+	case !settled && (kind == "t5" || kind == "mt5"):
+		log.Printf("the model has no prompt; if it was trained with a task prefix such as paraphrase:, " +
+			"as many T5 models are, import it again with --prompt")
+	}
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // Pretrained reads a checkpoint as transformers saves it, from a folder or by its Hugging Face name. A
-// model folder is such a checkpoint too. The recipe has only its Task and Base.
+// model folder is such a checkpoint too. The recipe has only its Task, Base and Prompt.
 func Pretrained(ctx context.Context, nameOrFolder string, log *progress.Log) (*Model, error) {
 	source, err := hub.Open(nameOrFolder, log)
 	if err != nil {
@@ -31,6 +31,7 @@ func Pretrained(ctx context.Context, nameOrFolder string, log *progress.Log) (*M
 		return nil, err
 	}
 	m.Recipe = Recipe{Task: Paraphrase, Base: nameOrFolder}
+	m.Recipe.Prompt = promptOf(nameOrFolder, m.Architecture.Config())
 	paths, err := c.weightFiles(ctx, source)
 	if err != nil {
 		return nil, err

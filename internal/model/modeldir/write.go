@@ -47,7 +47,10 @@ func (m *Model) writeFiles(dir string) error {
 		return err
 	}
 	maps.Copy(files, m.Vocabulary.Files())
-	files[configName] = m.Architecture.Config()
+	files[configName], err = recipe.configWithPrompt(m.Architecture.Config())
+	if err != nil {
+		return err
+	}
 	listed := fileNames[:len(fileNames)-1]
 	if m.Architecture.Synonyms {
 		if m.Thesaurus == nil {
