@@ -58,7 +58,8 @@ With --build it reads a split of a build, and prints one line for each row, for 
 	flags.StringVar(&f.index, "index", "",
 		"choose exemplars of different shapes from the index in `DIR` where none is given")
 	flags.IntVar(&r.Shapes, "shapes", generate.DefaultShapes, "try `N` shapes from the index, and rank their outputs")
-	flags.StringSliceVar(&r.Keywords, "keywords", nil, "`LIST` of words that the paraphrase should use")
+	flags.StringSliceVar(&r.Keywords, "keywords", nil, "`LIST` of words that the paraphrase should use, "+
+		`with commas between; quote one that holds a comma, as in '"1,200.50",price'`)
 	flags.BoolVar(&r.ForceKeywords, "force-keywords", false, "make each keyword appear, with any model")
 	flags.StringVar(&f.options.Predictor, "predictor", "", "a `MODEL` that proposes keywords where none are given")
 	flags.IntVarP(&r.N, "number", "n", 1, "give up to `N` paraphrases")
@@ -183,6 +184,7 @@ func (f *generateFlags) answerSentence(
 ) error {
 	request := f.request
 	request.Source = sentence
+	notes.checkKeywords(sentence, request.Keywords)
 	results, err := model.Generate(cmd.Context(), []generate.Request{request})
 	if err != nil {
 		return err
@@ -211,6 +213,10 @@ func (f *generateFlags) answer(
 		} else {
 			request.Source = line
 		}
+		// A line's own keywords are a JSON list, which no comma splits.
+		if slices.Equal(request.Keywords, f.request.Keywords) {
+			notes.checkKeywords(request.Source, request.Keywords)
+		}
 		if replies[i].err == nil {
 			requests = append(requests, request)
 			lineOf = append(lineOf, i)
@@ -225,7 +231,8 @@ func (f *generateFlags) answer(
 
 // generationNotes counts what a user would not see in the outputs' text.
 type generationNotes struct {
-	log *progress.Log
+	log          *progress.Log
+	splitWarning sync.Once
 
 	mu        sync.Mutex
 	unknown   int      // the symbols that the model's vocabulary lacks

@@ -167,6 +167,7 @@ func (r *splitRun) all(ctx context.Context, build *shard.Build) error {
 		// The labels for eval come with the attention.
 		request.Attention = request.Attention || (r.evalFiles != "" && r.model.Info().Synonyms)
 		request.Row = &row
+		r.notes.checkKeywords(row.Source, request.Keywords)
 		requests = append(requests, request)
 		if len(requests) == size || int64(r.rows+len(requests)) == total {
 			if err := r.answer(ctx, requests); err != nil {

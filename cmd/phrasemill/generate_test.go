@@ -20,6 +20,18 @@ func TestUnknownSymbolsAreReported(t *testing.T) {
 	}
 }
 
+func TestSplitNumber(t *testing.T) {
+	const source = "It cost $1,200.50 in 2019, not 3,000,000."
+	for list, want := range map[string]string{
+		"1 200.50": "1,200.50", "cost $1 200.50 in": "1,200.50", "3 000 000": "3,000,000",
+		"1,200.50 cost": "", "1 cost 200.50": "", "11 200.50": "", "2019 3": "", "": "",
+	} {
+		if got := splitNumber(source, strings.Fields(list)); got != want {
+			t.Errorf("with the keywords %s: got %q, want %q", list, got, want)
+		}
+	}
+}
+
 func TestNearestHasTheHighestSentenceBLEU(t *testing.T) {
 	candidates := []generate.Paraphrase{{Text: "why"}, {Text: "where do owls nest ?", Score: -1}, {Text: "where do owls nest ?", Score: -2}, {Text: "owls sleep"}}
 	if got, err := nearest(t.Context(), candidates, "where do owls sleep ?"); err != nil || len(got) != 1 || got[0].Score != -1 {
