@@ -7,6 +7,9 @@ import (
 
 // bind settles the columns, between what the file says and what the user says.
 func (c *Corpus) bind(l *layout) error {
+	if c.isTable {
+		return l.bindTable(c.spec.names[sentence])
+	}
 	for column := range l.width {
 		l.profiles = append(l.profiles, profileOf(l.body, column))
 		l.hasSentences = l.hasSentences || l.holdsSentences(column)

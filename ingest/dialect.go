@@ -54,7 +54,7 @@ func (c *Corpus) openDelimited(ctx context.Context, t *textFile) error {
 		return err
 	}
 	c.layout.delimiter = d.delimiter
-	if c.spec.givesText() {
+	if c.spec.givesText() && !c.isTable {
 		c.layout.allowSpareFields(sample)
 	}
 	return nil
@@ -133,7 +133,9 @@ func (c *Corpus) findDialect(ctx context.Context, t *textFile) (best dialect, sa
 		header := c.findHeader(rows)
 		// A table of one column has no delimiter to show. If its cells are quoted, it is read as CSV.
 		isQuoted := header.width == 1 && len(header.body) > 0 && strings.HasPrefix(header.body[0].raw, `"`)
-		if header.known && (!isQuoted || delimiter == "," || given != "") {
+		// pandas's ",text" is that name too, once its punctuation is ignored.
+		isUncut := header.width == 1 && header.known && strings.ContainsAny(header.header[0], ",;|")
+		if header.known && (!(isQuoted || isUncut) || delimiter == "," || given != "") {
 			return d, rows, nil
 		}
 		score := d.regularity(rows, t.extension(), c.spec.givesText())
@@ -142,6 +144,9 @@ func (c *Corpus) findDialect(ctx context.Context, t *textFile) (best dialect, sa
 			sample = rows
 			bestScore = score
 		}
+	}
+	if sample == nil && c.isTable {
+		return best, nil, errNoColumns
 	}
 	if sample == nil {
 		return best, nil, fault.Inputf("%s: found no columns separated by tabs, commas or semicolons; "+

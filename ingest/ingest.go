@@ -83,36 +83,24 @@ type Corpus struct {
 	fileName    string // fileName is what rows are reported under.
 	instruction string // instruction is Options.StripInstruction, cleaned as a sentence is.
 	records     func(context.Context) records
+	// isTable means that the input is read whole, by OpenTable, and not as pairs.
+	isTable bool
+	// typed gives a record's cells their JSON, in a format that has types.
+	typed func(r record, cells []Cell)
 }
 
 // Open detects the format, encoding and columns of an input. It reads a text file to its end,
 // because the first byte that tells an encoding or a way of quoting may come anywhere.
 func Open(ctx context.Context, input Input, options Options) (*Corpus, error) {
-	if len(input.Files) == 0 {
-		return nil, errors.New("the input has no files: make it with an Expander")
-	}
 	spec, err := parseColumns(options.Columns)
-	if err := cmp.Or(err, options.check()); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	first := input.Files[0]
-	c := &Corpus{about: Description{Name: input.Name}, options: options, spec: spec, fileName: first.Name}
-	c.instruction = syntax.Clean(options.StripInstruction)
-	switch {
-	case first.Role != "":
-		err = c.openAligned(ctx, input.Files)
-	case first.part != "":
-		c.fileName = input.Name
-		err = c.openParquet(ctx, input.Files)
-	default:
-		err = c.openFile(ctx, first)
-	}
-	if err := cmp.Or(ctx.Err(), err); err != nil {
+	c := &Corpus{options: options, spec: spec, instruction: syntax.Clean(options.StripInstruction)}
+	if err := c.open(ctx, input); err != nil {
 		return nil, err
 	}
 	if c.records == nil {
-		c.about.Format = "empty"
-		c.notef("the input is empty")
 		return c, nil
 	}
 	if err := c.inspectSample(); err != nil {
@@ -123,6 +111,32 @@ func Open(ctx context.Context, input Input, options Options) (*Corpus, error) {
 		c.about.Kept = append(c.about.Kept, kept.name)
 	}
 	return c, nil
+}
+
+// open finds the format and the layout. It leaves records nil for an empty input.
+func (c *Corpus) open(ctx context.Context, input Input) (err error) {
+	if len(input.Files) == 0 {
+		return errors.New("the input has no files: make it with an Expander")
+	}
+	if err := c.options.check(); err != nil {
+		return err
+	}
+	first := input.Files[0]
+	c.about.Name, c.fileName = input.Name, first.Name
+	switch {
+	case first.Role != "":
+		err = c.openAligned(ctx, input.Files)
+	case first.part != "":
+		c.fileName = input.Name
+		err = c.openParquet(ctx, input.Files)
+	default:
+		err = c.openFile(ctx, first)
+	}
+	if err == nil && c.records == nil {
+		c.about.Format = "empty"
+		c.notef("the input is empty")
+	}
+	return cmp.Or(ctx.Err(), err)
 }
 
 // inspectSample looks at what the first rows hold in the columns that have roles.

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// flattenDepth is how far into nested values columns are looked for.
+	// flattenDepth is how deep the sides of a pair may lie.
 	flattenDepth = 3
 	// A name that is longer than maxNameBytes is data, and gets no column.
 	maxNameBytes = 500
@@ -28,6 +28,7 @@ type jsonTable struct {
 	text       *textFile
 	values     func(context.Context) lines // values yields the rows, which are not decoded yet.
 	positional bool
+	maxDepth   int // maxDepth is how far into nested values columns are looked for.
 	names      []string
 	places     map[string]int // places finds a column by its name in lower case.
 	learning   bool           // learning means that a new name gets a column.
@@ -36,7 +37,10 @@ type jsonTable struct {
 // openJSONTable takes its own copy of the file, since it settles the copy's encoding.
 func (c *Corpus) openJSONTable(ctx context.Context, t textFile, format, wrapper string) error {
 	c.about.Format = format
-	table := &jsonTable{text: &t, values: t.rawLines, places: map[string]int{}}
+	table := &jsonTable{text: &t, values: t.rawLines, places: map[string]int{}, maxDepth: flattenDepth}
+	if c.isTable {
+		table.maxDepth, c.typed = 0, table.typeCells
+	}
 	if format == formatJSON {
 		table.values = func(ctx context.Context) lines { return t.jsonValues(ctx, wrapper) }
 	}
@@ -75,7 +79,7 @@ func (c *Corpus) findJSONLayout(ctx context.Context, table *jsonTable, byColumn 
 		return fault.Inputf("%s:%d: %s", table.text.Name, sample[0].line, problem)
 	}
 	c.layout, err = c.namedLayout(table.names, sample)
-	if err == nil && byColumn && slices.Contains(sample[0].notText, c.layout.columns[source]) {
+	if err == nil && byColumn && slices.Contains(sample[0].notText, c.layout.textColumns()[0]) {
 		return fault.Inputf("%s: the source is not text", table.text.Name)
 	}
 	return err
@@ -226,7 +230,7 @@ func (j *jsonTable) flatten(r *record, prefix, value string, depth int) {
 			continue
 		}
 		r.set(place, m.value)
-		if (m.value[0] == '{' || m.value[0] == '[') && depth < flattenDepth {
+		if (m.value[0] == '{' || m.value[0] == '[') && depth < j.maxDepth {
 			j.flatten(r, prefix+m.name+".", m.value, depth+1)
 		}
 	}
@@ -245,6 +249,24 @@ func (j *jsonTable) place(name string, depth int) (int, bool) {
 	j.places[key] = len(j.names)
 	j.names = append(j.names, name)
 	return j.places[key], true
+}
+
+// typeCells gives each cell that was no string its JSON. A member that the row lacks is null.
+func (j *jsonTable) typeCells(r record, cells []Cell) {
+	object, err := validJSON(r.raw)
+	if err != nil || j.positional || object[0] != '{' {
+		return
+	}
+	for i := range cells {
+		cells[i].JSON = "null"
+	}
+	for _, m := range members(object) {
+		if place, ok := j.places[strings.ToLower(m.name)]; ok && m.value[0] == '"' {
+			cells[place].JSON = ""
+		} else if ok {
+			cells[place].JSON = m.value
+		}
+	}
 }
 
 // set stores a JSON value as a cell.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -32,20 +33,23 @@ type parquetColumn struct {
 	leaves []int
 	keys   []string // keys names the leaves, in a list of structs.
 	isList bool
-	item   int // item picks one of a list of two, unless it is absent.
+	isText bool // isText is false for numbers, booleans and lists.
+	item   int  // item picks one of a list of two, unless it is absent.
 }
 
 // parquetPart is a Parquet file, which may be one of a folder's.
 type parquetPart struct {
 	File
 	columns []parquetColumn
+	// whole means that all columns are wanted, each once.
+	whole bool
 }
 
 func (c *Corpus) openParquet(ctx context.Context, files []File) error {
 	c.about.Format = "parquet"
 	parts := make([]parquetPart, len(files))
 	for i, file := range files {
-		parts[i].File = file
+		parts[i].File, parts[i].whole = file, c.isTable
 		if err := parts[i].with(parts[i].readSchema); err != nil {
 			return err
 		}
@@ -69,6 +73,7 @@ func (c *Corpus) openParquet(ctx context.Context, files []File) error {
 	for _, kept := range c.layout.kept {
 		used = append(used, kept.column)
 	}
+	c.typed = parts[0].typeCells
 	c.records = func(ctx context.Context) records {
 		return sequence(func(yield func(record) bool) error { return readParts(ctx, parts, used, yield) })
 	}
@@ -134,7 +139,10 @@ func (p *parquetPart) readSchema(reader *pqfile.Reader) error {
 		switch {
 		case depth == 0:
 			column.name = leaves.Column(i).Path()
+			column.isText = leaves.Column(i).PhysicalType() == parquet.Types.ByteArray || timeLayout(leaves.Column(i)) != ""
 			p.columns = append(p.columns, column)
+		case depth > 1 && p.whole:
+			return fault.Inputf("%s: the column %q has lists within lists; drop it, or cast it to a string", p.Name, column.name)
 		case depth > 1:
 		case last >= 0 && p.columns[last].name == column.name:
 			p.columns[last].leaves = append(p.columns[last].leaves, i)
@@ -142,7 +150,7 @@ func (p *parquetPart) readSchema(reader *pqfile.Reader) error {
 		default:
 			column.isList = true
 			p.columns = append(p.columns, column)
-			for item := 0; item < 2 && path[1] == ""; item++ {
+			for item := 0; item < 2 && path[1] == "" && !p.whole; item++ {
 				column.name = fmt.Sprint(path[0], ".", item)
 				column.item = item
 				p.columns = append(p.columns, column)
@@ -150,6 +158,19 @@ func (p *parquetPart) readSchema(reader *pqfile.Reader) error {
 		}
 	}
 	return nil
+}
+
+// typeCells gives each cell that is no text its JSON. JSON has no NaN, so that is a null too.
+func (p *parquetPart) typeCells(_ record, cells []Cell) {
+	for i, column := range p.columns {
+		switch {
+		case column.isText:
+		case json.Valid([]byte(cells[i].Text)):
+			cells[i].JSON = cells[i].Text
+		default:
+			cells[i].JSON = "null"
+		}
+	}
 }
 
 func (p *parquetPart) names() []string {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"time"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -136,15 +137,48 @@ func batchReader(chunk pqfile.ColumnChunkReader) readBatch {
 	case *pqfile.BooleanColumnChunkReader:
 		return batches(c.ReadBatch, func(v bool) (string, error) { return strconv.FormatBool(v), nil })
 	case *pqfile.Int32ColumnChunkReader:
-		return batches(c.ReadBatch, printed[int32])
+		return batches(c.ReadBatch, func(v int32) (string, error) { return integerText(c.Descriptor(), int64(v)), nil })
 	case *pqfile.Int64ColumnChunkReader:
-		return batches(c.ReadBatch, printed[int64])
+		return batches(c.ReadBatch, func(v int64) (string, error) { return integerText(c.Descriptor(), v), nil })
 	case *pqfile.Float32ColumnChunkReader:
 		return batches(c.ReadBatch, printed[float32])
 	case *pqfile.Float64ColumnChunkReader:
 		return batches(c.ReadBatch, printed[float64])
 	}
 	return nil
+}
+
+// timeLayout returns how a column's values are written if they are dates or times, and else "".
+func timeLayout(column *schema.Column) string {
+	switch kind := column.LogicalType().(type) {
+	case schema.DateLogicalType:
+		return time.DateOnly
+	case schema.TimestampLogicalType:
+		if kind.IsAdjustedToUTC() {
+			return time.RFC3339Nano
+		}
+		return "2006-01-02T15:04:05.999999999"
+	}
+	return ""
+}
+
+func integerText(column *schema.Column, v int64) string {
+	layout := timeLayout(column)
+	if layout == "" {
+		return strconv.FormatInt(v, 10)
+	}
+	moment := time.Unix(0, 0).UTC().AddDate(0, 0, int(v))
+	if stamp, ok := column.LogicalType().(schema.TimestampLogicalType); ok {
+		switch stamp.TimeUnit() {
+		case schema.TimeUnitMillis:
+			moment = time.UnixMilli(v)
+		case schema.TimeUnitMicros:
+			moment = time.UnixMicro(v)
+		default:
+			moment = time.Unix(0, v)
+		}
+	}
+	return moment.UTC().Format(layout)
 }
 
 func printed[T any](v T) (string, error) { return fmt.Sprint(v), nil }

@@ -12,4 +12,5 @@ var ingestFlagNames = map[fault.Setting]string{
 	"ingest.Options.Sheet":       "--sheet",
 	"ingest.Options.GroupPairs":  "--group-pairs",
 	"ingest.Options.KeepColumns": "--keep-columns",
+	"the text column's name":     "--text-column",
 }

@@ -1,0 +1,178 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/phrasemill/phrasemill/internal/fault"
+)
+
+const (
+	defaultTextColumn               = "text"
+	textColumnSetting fault.Setting = "the text column's name"
+)
+
+// errNoColumns says that a text file has no delimiter, and no header with the text column alone.
+var errNoColumns = errors.New("the file has no columns")
+
+// Table is an input that is read with all its columns, of which one holds sentences. It holds no file open.
+type Table struct {
+	// Columns are the header's names, or without a header the columns' numbers.
+	Columns []string
+	// Text is the place of the sentences in Columns.
+	Text int
+
+	corpus *Corpus
+}
+
+// TableRow is one row of a Table.
+type TableRow struct {
+	// Line is as in Row.
+	Line int
+	// Cells has an entry for each column, or is nil if the row cannot be cut into its columns.
+	Cells []Cell
+	// Problem says why Cells is nil, or why the text is no sentence. Written is then the row as the file has it.
+	Problem, Written string
+}
+
+// Cell is a value as it is written, without any cleaning.
+type Cell struct {
+	Text string
+	// JSON is set if the format gives the value another type than text: a number, a boolean, null, a list or an object.
+	JSON string
+}
+
+// OpenTable is Open for a table with a column of sentences, given by its name or number. If that is empty the column is
+// "text", and the input may also be plain lines. Of the options it takes Encoding, Delimiter, Quoting and Sheet.
+func OpenTable(ctx context.Context, input Input, textColumn string, options Options) (*Table, error) {
+	if len(input.Files) > 0 && input.Files[0].Role != "" {
+		return nil, fault.Inputf("%s: a table is one file, without roles", input.Name)
+	}
+	name := cmp.Or(textColumn, defaultTextColumn)
+	c := &Corpus{options: options, spec: columnSpec{places: noColumns}, isTable: true}
+	c.spec.names[sentence] = name
+	err := c.open(ctx, input)
+	switch {
+	case errors.Is(err, errNoColumns):
+		return openLinesAsTable(ctx, input, textColumn, options.Encoding)
+	case err != nil:
+		return nil, err
+	case c.records == nil:
+		return &Table{Columns: []string{name}, corpus: c}, nil
+	}
+	t := &Table{Columns: c.layout.header, Text: c.layout.columns[sentence], corpus: c}
+	for len(t.Columns) < c.layout.width {
+		t.Columns = append(t.Columns, strconv.Itoa(len(t.Columns)+1))
+	}
+	c.layout.describe(&c.about)
+	return t, nil
+}
+
+func openLinesAsTable(ctx context.Context, input Input, textColumn, encoding string) (*Table, error) {
+	// The first line of a table of one column may be a header or a sentence, and only the user can tell.
+	extension := input.Files[0].extension()
+	if textColumn != "" || extension == ".csv" || extension == ".tsv" {
+		return nil, fault.Inputf("%s: found no header with the column %q; name the sentences' column with %s, "+
+			"or save plain lines as a .txt file and name none", input.Name, cmp.Or(textColumn, defaultTextColumn), textColumnSetting)
+	}
+	c, err := OpenLines(ctx, input, encoding)
+	if err != nil {
+		return nil, err
+	}
+	return &Table{Columns: []string{defaultTextColumn}, corpus: c}, nil
+}
+
+// bindTable finds the text column, and keeps all.
+func (l *layout) bindTable(textColumn string) error {
+	places := findName(l.header, textColumn)
+	if number, err := strconv.Atoi(textColumn); err == nil && places == nil && 1 <= number && number <= l.width {
+		places = []int{number - 1}
+	}
+	if len(places) != 1 {
+		problem := "several columns are"
+		if places == nil {
+			problem = "no column is"
+		}
+		return l.errorf("%s named %q; give the sentences' column by name or number with %s; %s",
+			problem, textColumn, textColumnSetting, l.found())
+	}
+	l.binding, l.origin = noBinding, absent
+	l.columns[sentence] = places[0]
+	for column := range l.width {
+		l.kept = append(l.kept, keptColumn{column: column})
+	}
+	return nil
+}
+
+// Description returns what OpenTable found.
+func (t *Table) Description() Description { return t.corpus.about }
+
+// Column returns the place of the one column that has a name. Case and punctuation count only if they must.
+func (t *Table) Column(name string) (place int, ok bool) {
+	if places := findName(t.Columns, name); len(places) == 1 {
+		return places[0], true
+	}
+	return 0, false
+}
+
+// Rows yields every row but the header and those that are blank, in order. An error ends the sequence. Each call reads
+// the input from its start.
+func (t *Table) Rows(ctx context.Context) iter.Seq2[TableRow, error] {
+	c, l := t.corpus, &t.corpus.layout
+	return sequence(func(yield func(TableRow) bool) error {
+		if c.records == nil {
+			return nil
+		}
+		all := c.records(ctx)
+		if l.delimiter != "" {
+			all = markCutRows(l, all)
+		}
+		for r, err := range all {
+			if err != nil {
+				return cmp.Or(ctx.Err(), err)
+			}
+			if (l.line == 0 || r.line != l.line) && !yield(t.row(r)) {
+				break
+			}
+		}
+		return nil
+	})
+}
+
+func (t *Table) row(r record) TableRow {
+	l := &t.corpus.layout
+	row := TableRow{Line: r.line, Problem: cmp.Or(r.problem, l.checkLength(r))}
+	switch {
+	case r.line < l.line:
+		row.Problem = "the row is above the header"
+	case l.line > 0 && len(r.cells) > 1 && slices.Equal(r.cells, l.header):
+		row.Problem = "the row repeats the header"
+	case filledWidth(r.cells) > len(t.Columns) && row.Problem == "":
+		row.Problem = "the row has a value beyond the last column"
+	case slices.ContainsFunc(r.cells, func(cell string) bool { return !utf8.ValidString(cell) }):
+		row.Problem = cmp.Or(row.Problem, "the row is not valid UTF-8")
+	}
+	if row.Problem == "" {
+		row.Cells = make([]Cell, len(t.Columns))
+		for i := range row.Cells {
+			row.Cells[i].Text = r.cell(i)
+		}
+		if t.corpus.typed != nil {
+			t.corpus.typed(r, row.Cells)
+		}
+		text := r.text(t.Text)
+		if problem := cmp.Or(text.problem, checkText(text.value)); problem != "" {
+			row.Problem = "the text " + problem
+		}
+	}
+	if row.Problem != "" {
+		row.Written = cmp.Or(r.raw, strings.ToValidUTF8(strings.Join(r.cells, "\t"), "\ufffd"))
+	}
+	return row
+}
