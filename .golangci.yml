@@ -13,7 +13,7 @@ linters:
     #   commands  cmd, bench, internal/testutil
     #   runs      pipeline, internal/cluster, train, internal/server
     #   prepare   internal/prepare
-    #   generate  generate
+    #   generate  augment, generate
     #   builds    internal/builds, internal/curate
     #   index     index
     #   scores    keywords, internal/metrics
@@ -76,9 +76,10 @@ linters:
             - "!$test"
             - *commands
             - &runs "!${base-path}/{pipeline,internal/cluster,train,internal/server,internal/prepare}/**"
-            - &generate "!${base-path}/generate/**"
+            - &generate "!${base-path}/{augment,generate}/**"
           deny:
             - {pkg: github.com/phrasemill/phrasemill/generate, desc: &up imports point down the list in .golangci.yml}
+            - {pkg: github.com/phrasemill/phrasemill/augment, desc: *up}
 
         builds:
           files: ["!$test", *commands, *runs, *generate, &builds "!${base-path}/internal/{builds,curate}/**"]

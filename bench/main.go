@@ -45,6 +45,8 @@ var benchmarks = []benchmark{
 	{"keybert", (*bench).keyBERT},
 	{"swords", (*bench).swords},
 	{"synonyms", (*bench).synonymCost},
+	{"augment", (*bench).augment},
+	{"intents", (*bench).intents},
 	{"serve", (*bench).serve},
 	{"generation", (*bench).generation},
 	{"training", (*bench).training},

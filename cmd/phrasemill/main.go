@@ -23,6 +23,8 @@ func rootCommand() *cobra.Command {
 		queryCommand(), exportCommand(), reportCommand(), verifyCommand(), explainCommand(), diffCommand(), gcCommand(),
 		// These make, use and score paraphrase models.
 		trainCommand(), importCommand(), generateCommand(), serveCommand(), evalCommand(),
+		// This makes more rows like a table's.
+		augmentCommand(),
 		// These use and make parsers.
 		parseCommand(), parserCommand(),
 	)

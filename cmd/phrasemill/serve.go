@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/phrasemill/phrasemill/augment"
 	"github.com/phrasemill/phrasemill/cmd/internal/cli"
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/internal/fault"
@@ -24,15 +25,16 @@ import (
 type serveFlags struct {
 	config                           server.Config
 	addr, model, tokenFile, logLevel string
+	augment                          bool
 	level                            slog.Level
 	options                          generate.Options
 	parser                           *cli.ParserFlags
 	runtime                          *ort.Options
 }
 
-const serveHelp = `Answer POST /v1/exemplars, /v1/parse and /v1/paraphrases, from the index in DIR, a model, or both.
-The page is at /, and /openapi.json describes the routes. Once it listens it prints its address.
-Logs go to standard error as JSON lines.
+const serveHelp = `Answer POST /v1/exemplars, /v1/parse and /v1/paraphrases, from the index in DIR, a model, or both,
+and with --augment POST /v1/augment. The page is at /, and /openapi.json describes the routes.
+Once it listens it prints its address. Logs go to standard error as JSON lines.
 
 It switches to each build that is published in DIR, unless that is damaged. It writes nothing there.
 
@@ -67,6 +69,7 @@ func serveCommand() *cobra.Command {
 	flags.BoolVar(&f.options.Int8, "int8", false, "run the model in 8 bits, which is faster and changes some outputs")
 	flags.BoolVar(&f.options.Verbatim, "verbatim", false,
 		"do not fit text to the case and tokenisation of the model's corpus")
+	flags.BoolVar(&f.augment, "augment", false, "load the models for /v1/augment, and download them if need be")
 	flags.IntVar(&c.Workers, "workers", 0, "run `N` queries at once, and the model on N cores (default: all cores)")
 	flags.IntVar(&c.ModelBatch, "batch-size", server.DefaultModelBatch,
 		"put up to `N` waiting sentences in one call of the model")
@@ -135,12 +138,22 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
+	modelLog := slog.NewLogLogger(c.Log.Handler(), slog.LevelWarn).Writer()
+	if f.augment {
+		augmenter, err := augment.Open(ctx,
+			augment.Options{Workers: c.Workers, Device: f.runtime.Device, Library: f.runtime.Library, Log: modelLog})
+		if err != nil {
+			return err
+		}
+		defer func() { _ = augmenter.Close() }()
+		c.Augmenter = augmenter
+	}
 	if f.model != "" {
 		f.options.Parser = c.Parser
 		f.options.Workers = c.Workers
 		f.options.Device = f.runtime.Device
 		f.options.Library = f.runtime.Library
-		f.options.Log = slog.NewLogLogger(c.Log.Handler(), slog.LevelWarn).Writer()
+		f.options.Log = modelLog
 		model, err := generate.Open(ctx, f.model, f.options)
 		if err != nil {
 			return err

@@ -17,8 +17,8 @@ func trainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "train DIR -o MODEL",
 		Short: "Train a paraphrase model on the shards of a build",
-		Long: `Fine-tune a T5, BART or ProphetNet model, or train a plain Transformer or KEPN from nothing, and
-write a model folder for generate and serve. DIR is an output folder or the folder of one build.
+		Long: `Fine-tune a T5, mT5, BART, Pegasus or ProphetNet model, or train a plain Transformer or KEPN from
+nothing, and write a model folder for generate and serve. DIR is an output folder or the folder of one build.
 
 --conditions takes none, or at most one of tfidf, textrank, keybert and at most one of pos, lct,
 truncated, tree:N, template, exemplar, exemplar-pos, exemplar-masked.

@@ -16,6 +16,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
 
+	"github.com/phrasemill/phrasemill/augment"
 	"github.com/phrasemill/phrasemill/generate"
 	"github.com/phrasemill/phrasemill/index"
 	"github.com/phrasemill/phrasemill/internal/lang/language"
@@ -64,7 +65,7 @@ func conform(t testing.TB, request *http.Request, body string, a answer) {
 func TestDescriptionHasTheRoutes(t *testing.T) {
 	doc := description(t)
 	check(t, doc.Validate(t.Context()))
-	s := start(t, Config{Dir: newIndex(t, ""), Model: newEcho(), Access: Access{Token: "secret"}})
+	s := start(t, Config{Dir: newIndex(t, ""), Model: newEcho(), Augmenter: shouter{}, Access: Access{Token: "secret"}})
 	var served, described []string
 	for path, route := range s.routes {
 		if route.label != pageLabel {
@@ -99,19 +100,21 @@ func TestDescriptionHasTheFields(t *testing.T) {
 		"ExemplarsRequest": exemplarsRequest{}, "ExemplarsAnswer": index.Answer{}, "Exemplar": index.Result{},
 		"ParseRequest": parseRequest{}, "ParseAnswer": language.Views{},
 		"ParaphrasesRequest": generate.Request{}, "ParaphrasesAnswer": generate.Result{}, "Paraphrase": generate.Paraphrase{},
-		"Attention": generate.Attention{},
-		"Info":      infoAnswer{}, "Index": indexInfo{}, "Model": generate.Info{}, "Limits": limits{}, "Status": statusAnswer{}, "Error": problem{},
+		"Attention":      generate.Attention{},
+		"AugmentRequest": augmentRequest{}, "AugmentAnswer": augmentAnswer{}, "AugmentRow": augment.Row{}, "AugmentResult": augment.Result{},
+		"AugmentParaphrase": augment.Paraphrase{}, "AugmentDropped": augment.Dropped{}, "AugmentSummary": augment.Summary{},
+		"Info": infoAnswer{}, "Index": indexInfo{}, "Model": generate.Info{}, "Limits": limits{}, "Status": statusAnswer{}, "Error": problem{},
 	}
 	for _, route := range []string{"Exemplars", "Parse", "Paraphrases"} {
 		values[route+"BatchRequest"], values[route+"BatchAnswer"] = batchRequest{}, batchAnswer{}
 	}
 	types := map[reflect.Kind]string{
 		reflect.String: "string", reflect.Int: "integer", reflect.Uint64: "integer", reflect.Float64: "number",
-		reflect.Bool: "boolean", reflect.Slice: "array", reflect.Struct: "object",
+		reflect.Bool: "boolean", reflect.Slice: "array", reflect.Struct: "object", reflect.Map: "object", reflect.Float32: "number",
 	}
 	for name, schema := range description(t).Components.Schemas {
 		coded, described := map[string]string{}, map[string]string{}
-		for field := range reflect.TypeOf(values[name]).Fields() {
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(values[name])) {
 			if field.Type.Kind() == reflect.Pointer {
 				field.Type = field.Type.Elem()
 			}

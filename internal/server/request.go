@@ -159,5 +159,5 @@ func decode(data []byte, into any) error {
 
 var jsonKinds = map[reflect.Kind]string{
 	reflect.String: "a string", reflect.Int: "a whole number", reflect.Float64: "a number",
-	reflect.Bool: "true or false", reflect.Slice: "a list",
+	reflect.Bool: "true or false", reflect.Slice: "a list", reflect.Struct: "an object", reflect.Uint64: "a whole number",
 }

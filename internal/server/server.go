@@ -47,12 +47,14 @@ type Generator interface {
 	Generate(context.Context, []generate.Request) ([]generate.Result, error)
 }
 
-// Config holds the settings of a server. It needs a Dir, a Model or both.
+// Config holds the settings of a server. It needs a Dir, a Model or an Augmenter.
 type Config struct {
 	Dir    string       // an output folder, or the folder of one build
 	Model  Generator    // the caller closes it, after the server
 	Parser parse.Parser // if nil, the embedded one of the release that made the index
 	Access Access
+	// Augmenter may be nil. The caller closes it, after the server.
+	Augmenter Augmenter
 
 	Poll          time.Duration // between looks for a new build
 	Timeout       time.Duration // for a request's waiting and work
@@ -90,9 +92,11 @@ type Server struct {
 	config  Config
 	builds  *builds
 	queries *turnstile
-	batcher *batcher
-	metrics *metrics
-	routes  map[string]route
+	// augmenting lets one request work at a time, since each uses all cores.
+	augmenting *turnstile
+	batcher    *batcher
+	metrics    *metrics
+	routes     map[string]route
 
 	mu       sync.Mutex
 	draining bool
@@ -101,13 +105,14 @@ type Server struct {
 
 // Open opens and checks the current build, so that a server that listens is ready.
 func Open(ctx context.Context, config Config) (*Server, error) {
-	if config.Dir == "" && config.Model == nil {
-		return nil, fault.Inputf("there is nothing to serve: give the folder of an index, --model, or both")
+	if config.Dir == "" && config.Model == nil && config.Augmenter == nil {
+		return nil, fault.Inputf("there is nothing to serve: give the folder of an index, --model, or --augment")
 	}
 	if err := config.setDefaults(); err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, queries: newTurnstile(config.Workers, config.Queue)}
+	s := &Server{config: config, queries: newTurnstile("the index and the parser", config.Workers, config.Queue),
+		augmenting: newTurnstile("augmenting", 1, config.Queue)}
 	s.builds = &builds{dir: config.Dir, parser: config.Parser, poll: config.Poll, log: config.Log,
 		message: config.Message}
 	s.batcher = &batcher{run: s.runModel, lanes: config.Workers, size: config.ModelBatch, limit: config.Queue}

@@ -30,6 +30,7 @@ type infoAnswer struct {
 	Version string         `json:"version"`
 	Index   *indexInfo     `json:"index,omitempty"`
 	Model   *generate.Info `json:"model,omitempty"`
+	Augment bool           `json:"augment,omitempty"`
 	Limits  limits         `json:"limits"`
 }
 
@@ -55,7 +56,7 @@ type limits struct {
 
 func (s *Server) info(w http.ResponseWriter, _ *http.Request) error {
 	answer := infoAnswer{
-		Version: s.config.Version, Index: s.builds.describe(),
+		Version: s.config.Version, Index: s.builds.describe(), Augment: s.config.Augmenter != nil,
 		Limits: limits{MaxBodyBytes, MaxBatch, MaxResults, syntax.MaxDepth, parse.MaxTokens, generate.MaxBeam,
 			maxHypotheses},
 	}

@@ -8,13 +8,14 @@ import (
 
 // turnstile lets a few requests work at once, and a bounded number wait in order of arrival.
 type turnstile struct {
+	name    string // what it guards, for an error
 	working chan struct{}
 	present atomic.Int64 // bodies that work or wait
 	limit   int
 }
 
-func newTurnstile(workers, limit int) *turnstile {
-	return &turnstile{working: make(chan struct{}, workers), limit: limit}
+func newTurnstile(name string, workers, limit int) *turnstile {
+	return &turnstile{name: name, working: make(chan struct{}, workers), limit: limit}
 }
 
 // each answers the requests of one body. The body takes one place in the queue, and goes to the back
@@ -23,7 +24,7 @@ func (t *turnstile) each(ctx context.Context, requests []json.RawMessage,
 	answer func(json.RawMessage) (any, error)) ([]reply, error) {
 	defer t.present.Add(-1)
 	if t.present.Add(1) > int64(t.limit+cap(t.working)) {
-		return nil, overloaded("the index and the parser", t.limit)
+		return nil, overloaded(t.name, t.limit)
 	}
 	replies := make([]reply, len(requests))
 	for i, request := range requests {

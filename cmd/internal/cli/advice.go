@@ -18,6 +18,7 @@ func flagNames() map[fault.Setting]string {
 	maps.Copy(flags, prepareFlagNames)
 	maps.Copy(flags, indexFlagNames)
 	maps.Copy(flags, modelFlagNames)
+	maps.Copy(flags, augmentFlagNames)
 	for _, reason := range reasons.Optional() {
 		flags[reason.Gate()] = "--" + gateFlag(reason)
 	}

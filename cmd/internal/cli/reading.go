@@ -21,16 +21,26 @@ func addEncodingFlag(flags *pflag.FlagSet, options *ingest.Options) {
 		"`name` of the text's encoding (default: detected)")
 }
 
+func addDialectFlags(flags *pflag.FlagSet, o *ingest.Options) {
+	flags.StringVar(&o.Delimiter, "delimiter", o.Delimiter, "`character` between fields, or tab (default: detected)")
+	flags.StringVar(&o.Quoting, "quoting", o.Quoting,
+		"`csv` if quotes enclose fields, none if they are text (default: detected)")
+	flags.StringVar(&o.Sheet, "sheet", o.Sheet, "`name` of the sheet to read in a workbook")
+}
+
+// AddTableFlags adds the flags of a command that reads a table whole.
+func AddTableFlags(flags *pflag.FlagSet, o *ingest.Options) {
+	addEncodingFlag(flags, o)
+	addDialectFlags(flags, o)
+}
+
 // addReadingFlags adds all but --encoding. What the options hold already is their default.
 func addReadingFlags(flags *pflag.FlagSet, o *ingest.Options) *readingFlags {
 	f := &readingFlags{flags: flags, options: o}
 	flags.StringVar(&o.Columns, "columns", o.Columns,
 		"roles of the columns, as a `SPEC` like source,-,target or source=q1,target=q2")
 	flags.Float64Var(&f.minScore, "min-score", 0, "leave out pairs whose score column is below this")
-	flags.StringVar(&o.Delimiter, "delimiter", o.Delimiter, "`character` between fields, or tab (default: detected)")
-	flags.StringVar(&o.Quoting, "quoting", o.Quoting,
-		"`csv` if quotes enclose fields, none if they are text (default: detected)")
-	flags.StringVar(&o.Sheet, "sheet", o.Sheet, "`name` of the sheet to read in a workbook")
+	addDialectFlags(flags, o)
 	flags.StringVar(&o.GroupPairs, "group-pairs", o.GroupPairs,
 		"`pairs` of which a sentence in a group is the source: one or all (default: one)")
 	flags.StringVar(&o.StripInstruction, "strip-instruction", o.StripInstruction,

@@ -34,9 +34,9 @@ var sharedStopWords = setOf("a am an as at be d do for her i in is ll m me no of
 // leastEvidence is by how much foreign words must outweigh English ones, so that a few loan words pass.
 const leastEvidence = 4
 
-// isNotEnglish weighs the words that speak for English against those that speak for another language. English may
+// IsNotEnglish weighs the words that speak for English against those that speak for another language. English may
 // quote a long foreign phrase, so the latter must weigh over twice as much.
-func isNotEnglish(s syntax.Sentence) bool {
+func IsNotEnglish(s syntax.Sentence) bool {
 	stopWords := 0
 	for i := range s.Tokens {
 		if s.Tokens[i].Stop && !sharedStopWords[strings.ToLower(s.Tokens[i].Text)] {

@@ -70,7 +70,7 @@ func flawOf(lang language.Language, s syntax.Sentence) string {
 		return ""
 	case isKeyboardMash(s.Tokens):
 		return "is random letters"
-	case isNotEnglish(s):
+	case IsNotEnglish(s):
 		return "is not in English"
 	}
 	return ""

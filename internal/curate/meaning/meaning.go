@@ -149,6 +149,11 @@ func (s *Scorer) Score(ctx context.Context, pairs []Pair) ([]float32, error) {
 	return scores, nil
 }
 
+// Embed returns a vector of length 1 for each text, from the model whose cosines go into the scores.
+func (s *Scorer) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	return s.embedder.Embed(ctx, texts)
+}
+
 func (s *Scorer) addCosines(ctx context.Context, pairs []*evidence) error {
 	var texts []string
 	for _, e := range pairs {
