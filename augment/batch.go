@@ -22,6 +22,8 @@ const batchRows = 32
 // task is a row on its way to a result.
 type task struct {
 	Result
+	// number counts the job's rows from 0.
+	number   int
 	label    string
 	text     protect.Text
 	sentence syntax.Sentence
@@ -88,7 +90,7 @@ func (a *Augmenter) augment(ctx context.Context, j *job, rows []Row) ([]Result, 
 }
 
 func (a *Augmenter) newTask(ctx context.Context, j *job, row Row, number int) (*task, error) {
-	t := &task{Result: Result{Asked: j.ask(row), Paraphrases: []Paraphrase{}, Problem: checkText(row.Text)}}
+	t := &task{Result: Result{Asked: j.ask(row), Paraphrases: []Paraphrase{}, Problem: checkText(row.Text)}, number: number}
 	if t.Problem != "" {
 		return t, nil
 	}

@@ -31,7 +31,8 @@ const instruction = `You rewrite sentences. The user's message is the sentence t
 type endpoint struct {
 	client      *chat.Client
 	concurrency int
-	// answered means that the server has taken a request, so that a later refusal is of its row alone.
+	// answered means that the server has taken a request, so that a refusal is of its row alone. A run that is past its
+	// first batch knows that too.
 	answered atomic.Bool
 }
 
@@ -54,7 +55,7 @@ func (e *endpoint) propose(ctx context.Context, tasks []*task) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if len(tasks) > 0 && !e.answered.Load() {
+	if len(tasks) > 0 && tasks[0].number < batchRows && !e.answered.Load() {
 		return fault.Failedf("%s; if it needs the name of a model, give %s", tasks[0].Problem, settingEndpointModel)
 	}
 	return nil
@@ -85,7 +86,7 @@ func (e *endpoint) ask(ctx context.Context, t *task) error {
 }
 
 var (
-	thoughtsAndFences = regexp.MustCompile("(?s)<think>.*?</think>|```\\w*")
+	thoughtsAndFences = regexp.MustCompile("(?s)<think>.*?(</think>|$)|```\\w*")
 	listItem          = regexp.MustCompile(`^(\d{1,2}[.):]|[-*•])\s+`)
 	quotedItem        = regexp.MustCompile(`^["“]([^"“”]*)["”],?$`)
 )

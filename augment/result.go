@@ -47,8 +47,8 @@ type Summary struct {
 	Asked     int `json:"asked"`
 	Added     int `json:"added"`
 	ShortRows int `json:"short_rows"`
-	// Missing adds up to Asked less Added. Each short row counts under the commonest reason of its dropped candidates,
-	// or under "no_candidates" or "bad_row".
+	// Missing adds up to Asked less Added. A row's lack counts under the commonest reason of its dropped candidates,
+	// beyond their number under "no_candidates", or else under "bad_row".
 	Missing map[string]int `json:"missing"`
 }
 
@@ -59,9 +59,18 @@ func (s *Summary) add(r Result) {
 	if r.Problem != "" {
 		s.BadRows++
 	}
-	if missing := r.Asked - len(r.Paraphrases); missing > 0 {
-		s.ShortRows++
-		s.Missing[r.mainReason()] += missing
+	missing := r.Asked - len(r.Paraphrases)
+	if missing == 0 {
+		return
+	}
+	s.ShortRows++
+	reason := r.mainReason()
+	if reason != reasonBadRow && missing > len(r.Dropped) {
+		s.Missing[reasonNoCandidates] += missing - len(r.Dropped)
+		missing = len(r.Dropped)
+	}
+	if missing > 0 {
+		s.Missing[reason] += missing
 	}
 }
 

@@ -24,7 +24,11 @@ func (c *Corpus) findHeader(sample []record) tableStart {
 	for i, r := range sample[:min(len(sample), headerRows)] {
 		// One name is no proof of a header, so a chat must follow it.
 		isChat := i+1 < len(sample) && startsLikeList(strings.TrimPrefix(sample[i+1].cell(chatColumn(r.cells)), `"`))
-		if isChat || c.isKnownHeader(r.cells) {
+		isHeader := isChat || c.isKnownHeader(r.cells)
+		if c.isTable {
+			isHeader = c.isTableHeader(r, sample[:i])
+		}
+		if isHeader {
 			return startAt(r, i, sample[i+1:], true)
 		}
 	}

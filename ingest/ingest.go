@@ -85,8 +85,6 @@ type Corpus struct {
 	records     func(context.Context) records
 	// isTable means that the input is read whole, by OpenTable, and not as pairs.
 	isTable bool
-	// typed gives a record's cells their JSON, in a format that has types.
-	typed func(r record, cells []Cell)
 }
 
 // Open detects the format, encoding and columns of an input. It reads a text file to its end,

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// flattenDepth is how deep the sides of a pair may lie.
+	// flattenDepth is how far into nested values columns are looked for.
 	flattenDepth = 3
 	// A name that is longer than maxNameBytes is data, and gets no column.
 	maxNameBytes = 500
@@ -28,7 +28,7 @@ type jsonTable struct {
 	text       *textFile
 	values     func(context.Context) lines // values yields the rows, which are not decoded yet.
 	positional bool
-	maxDepth   int // maxDepth is how far into nested values columns are looked for.
+	whole      bool // whole means that it is read as a Table: with the values' types, and no column for a nested name.
 	names      []string
 	places     map[string]int // places finds a column by its name in lower case.
 	learning   bool           // learning means that a new name gets a column.
@@ -37,10 +37,7 @@ type jsonTable struct {
 // openJSONTable takes its own copy of the file, since it settles the copy's encoding.
 func (c *Corpus) openJSONTable(ctx context.Context, t textFile, format, wrapper string) error {
 	c.about.Format = format
-	table := &jsonTable{text: &t, values: t.rawLines, places: map[string]int{}, maxDepth: flattenDepth}
-	if c.isTable {
-		table.maxDepth, c.typed = 0, table.typeCells
-	}
+	table := &jsonTable{text: &t, values: t.rawLines, places: map[string]int{}, whole: c.isTable}
 	if format == formatJSON {
 		table.values = func(ctx context.Context) lines { return t.jsonValues(ctx, wrapper) }
 	}
@@ -167,6 +164,9 @@ func (j *jsonTable) record(l line) (record, error) {
 	case j.positional || value[0] != '{':
 		r.problem = "the row is not a JSON object, or not of the first row's kind"
 	default:
+		if j.whole {
+			r.json = slices.Repeat([]string{"null"}, len(j.names)) // A member may be missing.
+		}
 		j.flatten(&r, "", value, 0)
 	}
 	if len(r.cells) > maxColumns {
@@ -230,7 +230,12 @@ func (j *jsonTable) flatten(r *record, prefix, value string, depth int) {
 			continue
 		}
 		r.set(place, m.value)
-		if (m.value[0] == '{' || m.value[0] == '[') && depth < j.maxDepth {
+		if j.whole && !j.learning && m.value[0] == '"' {
+			r.json[place] = ""
+		} else if j.whole && !j.learning {
+			r.json[place] = m.value
+		}
+		if (m.value[0] == '{' || m.value[0] == '[') && depth < flattenDepth && !j.whole {
 			j.flatten(r, prefix+m.name+".", m.value, depth+1)
 		}
 	}
@@ -249,24 +254,6 @@ func (j *jsonTable) place(name string, depth int) (int, bool) {
 	j.places[key] = len(j.names)
 	j.names = append(j.names, name)
 	return j.places[key], true
-}
-
-// typeCells gives each cell that was no string its JSON. A member that the row lacks is null.
-func (j *jsonTable) typeCells(r record, cells []Cell) {
-	object, err := validJSON(r.raw)
-	if err != nil || j.positional || object[0] != '{' {
-		return
-	}
-	for i := range cells {
-		cells[i].JSON = "null"
-	}
-	for _, m := range members(object) {
-		if place, ok := j.places[strings.ToLower(m.name)]; ok && m.value[0] == '"' {
-			cells[place].JSON = ""
-		} else if ok {
-			cells[place].JSON = m.value
-		}
-	}
 }
 
 // set stores a JSON value as a cell.

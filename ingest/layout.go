@@ -46,10 +46,13 @@ func (c *Corpus) findLayout(sample []record) (layout, error) {
 	if err := c.bind(&l); err != nil {
 		return l, err
 	}
+	l.measure()
+	if c.isTable {
+		return l, nil
+	}
 	if len(sample) > 0 && sample[0].line < l.line {
 		l.notef("the header is on line %d; what is above it is not read as pairs", l.line)
 	}
-	l.measure()
 	if l.header == nil && len(l.body) > 2 && l.body[0].isNames() && !l.body[1].isNames() && !l.body[2].isNames() {
 		l.notef("line %d is read as a pair; if it is a header, use its names in --columns", l.body[0].line)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -33,8 +32,7 @@ type parquetColumn struct {
 	leaves []int
 	keys   []string // keys names the leaves, in a list of structs.
 	isList bool
-	isText bool // isText is false for numbers, booleans and lists.
-	item   int  // item picks one of a list of two, unless it is absent.
+	item   int // item picks one of a list of two, unless it is absent.
 }
 
 // parquetPart is a Parquet file, which may be one of a folder's.
@@ -73,7 +71,6 @@ func (c *Corpus) openParquet(ctx context.Context, files []File) error {
 	for _, kept := range c.layout.kept {
 		used = append(used, kept.column)
 	}
-	c.typed = parts[0].typeCells
 	c.records = func(ctx context.Context) records {
 		return sequence(func(yield func(record) bool) error { return readParts(ctx, parts, used, yield) })
 	}
@@ -139,7 +136,6 @@ func (p *parquetPart) readSchema(reader *pqfile.Reader) error {
 		switch {
 		case depth == 0:
 			column.name = leaves.Column(i).Path()
-			column.isText = leaves.Column(i).PhysicalType() == parquet.Types.ByteArray || timeLayout(leaves.Column(i)) != ""
 			p.columns = append(p.columns, column)
 		case depth > 1 && p.whole:
 			return fault.Inputf("%s: the column %q has lists within lists; drop it, or cast it to a string", p.Name, column.name)
@@ -158,19 +154,6 @@ func (p *parquetPart) readSchema(reader *pqfile.Reader) error {
 		}
 	}
 	return nil
-}
-
-// typeCells gives each cell that is no text its JSON. JSON has no NaN, so that is a null too.
-func (p *parquetPart) typeCells(_ record, cells []Cell) {
-	for i, column := range p.columns {
-		switch {
-		case column.isText:
-		case json.Valid([]byte(cells[i].Text)):
-			cells[i].JSON = cells[i].Text
-		default:
-			cells[i].JSON = "null"
-		}
-	}
 }
 
 func (p *parquetPart) names() []string {
@@ -222,6 +205,9 @@ func (p *parquetPart) readGroup(
 	for range rows {
 		*number++
 		r := record{line: *number, cells: append(make([]string, len(p.columns)), partition...)}
+		if p.whole {
+			r.json = make([]string, len(p.columns))
+		}
 		err := withoutPanic(func() error { return fillCells(&r, cells) })
 		if errors.Is(err, errLongValue) {
 			return tooLong(p.File, r.line, "value")

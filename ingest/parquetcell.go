@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"time"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -39,6 +38,8 @@ func fillCells(r *record, cells []parquetCell) error {
 		}
 		values := cell.cursors[0].row
 		switch {
+		case r.json != nil:
+			r.cells[cell.place], r.json[cell.place] = cell.typed()
 		case !cell.isList:
 			r.cells[cell.place] = values[0]
 		case cell.item == absent:
@@ -74,9 +75,10 @@ func (c parquetCell) list(r *record) string {
 
 // parquetCursor reads one leaf of a row group, a row at a time.
 type parquetCursor struct {
-	chunk pqfile.ColumnChunkReader
-	read  readBatch
-	row   []string // row holds the values of the current row, of which there is at least one.
+	chunk  pqfile.ColumnChunkReader
+	read   readBatch
+	row    []string // row holds the values of the current row, of which there is at least one.
+	depths []int16  // depths holds their definition levels. One below the leaf's greatest is a null, or an empty list.
 
 	// These hold the current batch: its levels with the next one's place, and its values with the next one's.
 	defined, repeats [parquetBatch]int16
@@ -90,7 +92,7 @@ type readBatch func(defined, repeats []int16) (int, func(int) (string, error), e
 
 func (c *parquetCursor) next() (err error) {
 	leaf := c.chunk.Descriptor()
-	c.row = c.row[:0]
+	c.row, c.depths = c.row[:0], c.depths[:0]
 	for size := 0; len(c.row) == 0 || leaf.MaxRepetitionLevel() > 0; c.at++ {
 		if c.at == c.levels {
 			c.at = 0
@@ -108,7 +110,7 @@ func (c *parquetCursor) next() (err error) {
 			value, err = c.text(c.value)
 			c.value++
 		}
-		c.row = append(c.row, value)
+		c.row, c.depths = append(c.row, value), append(c.depths, c.defined[c.at])
 		size += max(len(value), 1)
 		if size > maxLineBytes {
 			return errLongValue
@@ -146,39 +148,6 @@ func batchReader(chunk pqfile.ColumnChunkReader) readBatch {
 		return batches(c.ReadBatch, printed[float64])
 	}
 	return nil
-}
-
-// timeLayout returns how a column's values are written if they are dates or times, and else "".
-func timeLayout(column *schema.Column) string {
-	switch kind := column.LogicalType().(type) {
-	case schema.DateLogicalType:
-		return time.DateOnly
-	case schema.TimestampLogicalType:
-		if kind.IsAdjustedToUTC() {
-			return time.RFC3339Nano
-		}
-		return "2006-01-02T15:04:05.999999999"
-	}
-	return ""
-}
-
-func integerText(column *schema.Column, v int64) string {
-	layout := timeLayout(column)
-	if layout == "" {
-		return strconv.FormatInt(v, 10)
-	}
-	moment := time.Unix(0, 0).UTC().AddDate(0, 0, int(v))
-	if stamp, ok := column.LogicalType().(schema.TimestampLogicalType); ok {
-		switch stamp.TimeUnit() {
-		case schema.TimeUnitMillis:
-			moment = time.UnixMilli(v)
-		case schema.TimeUnitMicros:
-			moment = time.UnixMicro(v)
-		default:
-			moment = time.Unix(0, v)
-		}
-	}
-	return moment.UTC().Format(layout)
 }
 
 func printed[T any](v T) (string, error) { return fmt.Sprint(v), nil }

@@ -11,9 +11,10 @@ type record struct {
 	line    int
 	index   int // index counts the records that give pairs, since in JSON many may share a line.
 	cells   []string
-	raw     string // raw is the row as written, where the format has such a text.
-	problem string // problem says why the cells cannot be trusted.
-	notText []int  // notText lists the cells that hold a list, an object or a spreadsheet's error.
+	raw     string   // raw is the row as written, where the format has such a text.
+	problem string   // problem says why the cells cannot be trusted.
+	json    []string // json has Cell.JSON for each cell of a Table whose format has types.
+	notText []int    // notText lists the cells that hold a list, an object or a spreadsheet's error.
 }
 
 type records = iter.Seq2[record, error]

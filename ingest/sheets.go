@@ -12,7 +12,7 @@ func (c *Corpus) openWorkbook(ctx context.Context, file File) error {
 	c.about.Format = "xlsx"
 	var sheets []sheet
 	err := withoutPanic(func() (err error) {
-		sheets, err = readSheets(ctx, file, c.options.Sheet)
+		sheets, err = readSheets(ctx, file, c.options.Sheet, c.isTable)
 		return err
 	})
 	if err != nil {

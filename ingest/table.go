@@ -88,6 +88,17 @@ func openLinesAsTable(ctx context.Context, input Input, textColumn, encoding str
 	return &Table{Columns: []string{defaultTextColumn}, corpus: c}, nil
 }
 
+// isTableHeader reports whether a row names the text column or a usual column of labels. One name is all that it goes by,
+// and a row may have that for a value, so only titles may stand above it.
+func (c *Corpus) isTableHeader(r record, above []record) bool {
+	isLabels := func(name string) bool {
+		return slices.Contains([]string{"label", "intent", "category", "class"}, nameKey(name))
+	}
+	isRow := func(other record) bool { return filledCount(other.cells) >= filledCount(r.cells) }
+	isNamed := c.spec.namedIn(r.cells) || (len(r.cells) > 1 && r.isNames() && slices.ContainsFunc(r.cells, isLabels))
+	return isNamed && !slices.ContainsFunc(above, isRow)
+}
+
 // bindTable finds the text column, and keeps all.
 func (l *layout) bindTable(textColumn string) error {
 	places := findName(l.header, textColumn)
@@ -161,10 +172,7 @@ func (t *Table) row(r record) TableRow {
 	if row.Problem == "" {
 		row.Cells = make([]Cell, len(t.Columns))
 		for i := range row.Cells {
-			row.Cells[i].Text = r.cell(i)
-		}
-		if t.corpus.typed != nil {
-			t.corpus.typed(r, row.Cells)
+			row.Cells[i] = Cell{Text: r.cell(i), JSON: record{cells: r.json}.cell(i)}
 		}
 		text := r.text(t.Text)
 		if problem := cmp.Or(text.problem, checkText(text.value)); problem != "" {

@@ -40,6 +40,10 @@ func TestTables(t *testing.T) {
 			`["id" "text" "tags"] 1; 1 [{1 1} {Hi } {{"a":[1]} {"a":[1]}}]; 2 [{2 } {["Hi"] ["Hi"]} { null}]the text is not text: ["Hi"]; 3 []the row is not valid JSON`},
 		{"a.json", `{"data":[{"text":"Hi"}]}`, "", `["text"] 0; 1 [{Hi }]`},
 		{"a.txt", "Hello, you\n\n[Blue Train](album), please\n", "", `["text"] 0; 1 [{Hello, you }]; 3 [{[Blue Train](album), please }]`},
+		{"a.csv", "utterance,intent\nset an alarm,alarm\nmessage Sam,text\n", "", `no column is named "text"`},
+		{"a.csv", "query,intent\nset an alarm,alarm\n", "1", `["query" "intent"] 0; 2 [{set an alarm } {alarm }]`},
+		{"a.csv", "Our intents\ntext,label\nHi,hi\n", "", `1 []the row is above the header; 3 [{Hi } {hi }]`},
+		{"a.txt", "Call Sam\nText\n", "", `["text"] 0; 1 [{Call Sam }]; 2 [{Text }]`},
 		{"a.txt", "", "", `["text"] 0`},
 		{"a.csv", "sentence\nHello there\n", "", `found no header with the column "text"`},
 		{"a.txt", "utterance,intent\nhello there,hi\n", "", `no column is named "text"`},
@@ -47,6 +51,20 @@ func TestTables(t *testing.T) {
 	} {
 		if got := printedTable(t, c.name, c.content, c.column); !strings.Contains(got, c.want) {
 			t.Errorf("%q gives\n%s, want\n%s", c.content, got, c.want)
+		}
+	}
+}
+
+// pyarrow and openpyxl wrote these files.
+func TestATablesValuesKeepTheirTypes(t *testing.T) {
+	for name, want := range map[string]string{
+		"typed.parquet": `1 [{Hi } {1.0 1.0} {[1,2] [1,2]} {a } {2024-03-15 } {2024-03-15T09:30:00 } {[{"at":1,"slot":"x"}] [{"at":1,"slot":"x"}]}]; ` +
+			`2 [{Bye } { null} {[] []} { null} { null} { null} { null}]`,
+		"typed.xlsx": `2 [{Hi } {2024-03-15 } {0.12345 }]`,
+	} {
+		content, err := os.ReadFile(filepath.Join("testdata", name))
+		if got := printedTable(t, name, string(content), ""); err != nil || !strings.HasSuffix(got, want) {
+			t.Errorf("%s gives\n%s, want\n%s: %v", name, got, want, err)
 		}
 	}
 }

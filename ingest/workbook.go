@@ -31,10 +31,11 @@ const (
 // workbook is an open xlsx file.
 type workbook struct {
 	*excelize.File
-	file   File
-	shared []string // shared holds the texts that cells refer to by number.
-	limit  int64
-	used   int64 // used is the size of the cells that have been read, in all sheets.
+	file      File
+	shared    []string // shared holds the texts that cells refer to by number.
+	limit     int64
+	keepDates bool  // keepDates gives a date or a time as it is shown, and not as Excel's count of days.
+	used      int64 // used is the size of the cells that have been read, in all sheets.
 }
 
 // sheet is a visible or chosen sheet that is not empty.
@@ -45,8 +46,9 @@ type sheet struct {
 }
 
 // readSheets returns the sheet of the given name, or without a name all that are visible.
-func readSheets(ctx context.Context, file File, chosen string) ([]sheet, error) {
-	w := workbook{file: file, limit: min(max(workbookExpansion*file.Size, minWorkbookLimit), maxWorkbookLimit)}
+func readSheets(ctx context.Context, file File, chosen string, keepDates bool) ([]sheet, error) {
+	w := workbook{file: file, keepDates: keepDates,
+		limit: min(max(workbookExpansion*file.Size, minWorkbookLimit), maxWorkbookLimit)}
 	if err := w.open(); err != nil {
 		return nil, err
 	}
@@ -81,7 +83,8 @@ func (w *workbook) open() error {
 		return err
 	}
 	defer func() { _ = raw.Close() }()
-	w.File, err = excelize.OpenReader(raw, excelize.Options{UnzipSizeLimit: w.limit, UnzipXMLSizeLimit: w.limit})
+	w.File, err = excelize.OpenReader(raw,
+		excelize.Options{UnzipSizeLimit: w.limit, UnzipXMLSizeLimit: w.limit, ShortDatePattern: "yyyy-mm-dd"})
 	if err != nil && strings.Contains(err.Error(), "unzip size") {
 		return w.tooLarge()
 	}
@@ -93,8 +96,7 @@ func (w *workbook) open() error {
 		return fault.Inputf("%s: this zip archive holds neither one file nor an xlsx workbook; "+
 			"unpack it, or save it as xlsx", w.file.Name)
 	}
-	// Without number formats a score has its stored value, and not the rounded one that is shown.
-	w.Styles.CellXfs = nil
+	w.dropNumberFormats()
 	for name, content := range w.Pkg.Range {
 		if path.Ext(name.(string)) != ".xml" {
 			continue
@@ -105,6 +107,26 @@ func (w *workbook) open() error {
 		w.Pkg.Store(name, joinSurrogates(content.([]byte)))
 	}
 	return nil
+}
+
+// dateFormat matches the code of a number format for dates or times.
+var dateFormat = regexp.MustCompile(`(?i)yy|dd|h:mm|mm:ss`)
+
+// dropNumberFormats gives a number its stored value, and not the rounded one that is shown.
+func (w *workbook) dropNumberFormats() {
+	if !w.keepDates || w.Styles.CellXfs == nil {
+		w.Styles.CellXfs = nil
+		return
+	}
+	for i := range w.Styles.CellXfs.Xf {
+		style, err := w.GetStyle(i)
+		// Excel's own formats from 14 to 22 are for dates and times.
+		isDate := err == nil && (14 <= style.NumFmt && style.NumFmt <= 22 ||
+			style.CustomNumFmt != nil && dateFormat.MatchString(*style.CustomNumFmt))
+		if !isDate {
+			w.Styles.CellXfs.Xf[i].NumFmtID = nil
+		}
+	}
 }
 
 func (w *workbook) tooLarge() error {

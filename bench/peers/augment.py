@@ -1,6 +1,6 @@
 """Trains intent classifiers on a few examples a label, with the new rows of each augmenter, and prints their accuracy.
 
-usage: augment.py PHRASEMILL INTENTS [--shots N...] [--seeds N] [--methods NAME...] [--classifiers NAME...] [--tuning]
+usage: augment.py PHRASEMILL INTENTS [OPTION...]
 
 Each augmenter is asked for three new rows for each example. phrasemill reads the slots as they are written, and the
 others and the classifiers read their values. With --tuning the test split is left alone, and other rows of the training
@@ -27,6 +27,7 @@ from sklearn.linear_model import LogisticRegression
 
 Rows = list[tuple[str, str]]
 N = 3
+SEEDS = {"banking77": 2, "snips": 6}
 SLOT = re.compile(r"\[([^\[\]]+)\]\([^()]+\)")
 MUST_STAY = re.compile(SLOT.pattern + r"|\{+[^{}]*\}+|%s|\d+")
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -134,8 +135,9 @@ def compare(args: argparse.Namespace, name: str, methods: dict[str, Callable[[Ro
     if args.tuning:
         pool, test = [row for i, row in enumerate(pool) if i % 4], pool[::4]
     gains = defaultdict(list)
+    seeds = args.seeds or SEEDS[name]
     for shots in args.shots:
-        for seed in range(args.seeds):
+        for seed in range(seeds):
             rows = sample(pool, shots, seed)
             alone = {classifier: accuracy(classifier, rows, test) for classifier in args.classifiers}
             print(f"{name}, {shots} a label, seed {seed}, with no new rows: {json.dumps(alone)}", flush=True)
@@ -147,7 +149,7 @@ def compare(args: argparse.Namespace, name: str, methods: dict[str, Callable[[Ro
                     gains[classifier, method].append(accuracy(classifier, rows + new, test) - alone[classifier])
     for (measure, method), values in sorted(gains.items()):
         error = stdev(values) / len(values) ** 0.5 if len(values) > 1 else float("nan")
-        by_shots = [round(mean(values[i : i + args.seeds]), 2) for i in range(0, len(values), args.seeds)]
+        by_shots = [round(mean(values[i : i + seeds]), 2) for i in range(0, len(values), seeds)]
         print(f"{name} {measure:12} {method:16} {mean(values):+6.2f} ± {error:.2f}; by shots {by_shots}", flush=True)
 
 
@@ -161,9 +163,9 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("program")
     parser.add_argument("intents", type=Path)
-    parser.add_argument("--sets", nargs="+", default=["banking77", "snips"])
+    parser.add_argument("--sets", nargs="+", choices=SEEDS, default=list(SEEDS))
     parser.add_argument("--shots", nargs="+", type=int, default=[3, 10])
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, help="default: 2 for banking77, and 6 for the smaller snips")
     parser.add_argument("--methods", nargs="+", choices=methods, default=list(methods))
     parser.add_argument("--classifiers", nargs="+", choices=VECTORIZERS, default=list(VECTORIZERS))
     parser.add_argument("--flags", default="", help="more flags for phrasemill augment, with spaces between")

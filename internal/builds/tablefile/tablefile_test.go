@@ -23,7 +23,7 @@ func check(t *testing.T, err error) {
 func literal(json string) ingest.Cell { return ingest.Cell{Text: json, JSON: json} }
 
 var rows = [][]ingest.Cell{
-	{{Text: `He said "no", twice.`}, {Text: "007"}, literal("1"), literal("true")},
+	{{Text: `He said "no", twice.`}, {Text: "007"}, literal("1.5"), literal("true")},
 	{{Text: "=1+1\nand\ta tab"}, {Text: `"quoted"`}, literal("2.5"), Null},
 	{{Text: " <é> "}, {Text: "-3"}, Null, literal("false")},
 }

@@ -41,11 +41,12 @@ var finders = []finder{
 		`\$[A-Za-z_]\w*|</?[A-Za-z][^<>]*>|\[[^\[\]]+\]|` + "`[^`]+`")},
 	{Placeholder, regexp.MustCompile(`(?i)(\b[a-z]+://|\bwww\.)\S*[^\s.,;:!?)"']|[\w.+-]+@[\w-]+(\.[\w-]+)+|\B[@#][a-z_]\w*|` +
 		`\b[\w-]+(\.[\w-]+)*\.(com|org|net|edu|gov|io|pdf|txt|csv|docx?|xlsx?|png|jpe?g)\b(/\S*[^\s.,;:!?)"'])?`)},
-	{Literal, regexp.MustCompile(`"[^"]+"|“[^“”]+”`)},
+	{Literal, regexp.MustCompile(`"[^"]+"|“[^“”]+”|\B'\b[^']+'\B`)},
 	{Literal, regexp.MustCompile(`(\B[-+])?[\p{Sc}#]?[\pL_]*(-?\pN)([\pL\pN_]|[.,:/-]\pN)*[%\p{Sc}]?((?i) ?[ap](m\b|\.m\.))?`)},
 	{Word, regexp.MustCompile(`(?i)\b(zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|` +
 		`(thir|four|fif|six|seven|eigh|nine)teen|(twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|` +
-		`dozen|half|twice|first|second|third|fourth|fifth|today|tonight|tomorrow|yesterday|noon|midnight|` +
+		`dozen|couple|half|quarter|twice|first|second|third|(four|fif|six|seven|eigh|nin|ten)th|` +
+		`today|tonight|tomorrow|yesterday|noon|midnight|` +
 		`(mon|tues|wednes|thurs|fri|satur|sun)day)\b`)},
 }
 

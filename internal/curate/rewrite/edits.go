@@ -12,7 +12,7 @@ const (
 	// A synonym's doubt is this times its distance from a perfect fit.
 	synonymDoubt = 1.5
 	// leastFit is well above what the thesaurus offers, since no reader will choose among the results.
-	leastFit = 0.6
+	leastFit = 0.7
 )
 
 // frames returns, for each wording that matches a sentence, the edits that give the sentence another frame.
@@ -44,9 +44,14 @@ func (t *text) frames() (matches [][]edit) {
 // lastClause returns where a question or a request starts that ends a longer sentence, as in "I lost it, what can I do".
 func lastClause(words []word) int {
 	for i := len(words) - 2; i > 0; i-- {
-		if words[i-1].is(",", ";", "-", ":", "so", "and", "or", "but") && (startsQuestion(words[i:]) || words[i].is("please")) {
-			return i
+		if !words[i-1].is(",", ";", "-", ":", "so", "and", "or", "but") || (!startsQuestion(words[i:]) && !words[i].is("please")) {
+			continue
 		}
+		// Neither of two questions that a conjunction joins can change alone.
+		if words[i-1].is("or") || (words[i-1].is("and", "but") && startsQuestion(words)) {
+			return len(words)
+		}
+		return i
 	}
 	return 0
 }
@@ -55,7 +60,7 @@ func lastClause(words []word) int {
 func (t *text) swaps() (matches [][]edit) {
 	for sentence, s := range t.sentences {
 		for start, w := range s.words {
-			if w.fixed || w.fresh {
+			if w.fixed || w.fresh || isMentioned(s.words, start) {
 				continue
 			}
 			edits := phraseEdits(s.words, start)
@@ -71,6 +76,14 @@ func (t *text) swaps() (matches [][]edit) {
 		}
 	}
 	return matches
+}
+
+// isMentioned reports whether a sentence is about a word, as "what does cheap mean" and "spell cheap" are.
+func isMentioned(words []word, i int) bool {
+	asksAbout := func(w word) bool {
+		return w.is("say", "spell", "translate", "define", "pronounce", "meaning", "definition", "word", "synonym", "meant")
+	}
+	return slices.ContainsFunc(words[:i], asksAbout) || slices.ContainsFunc(words[i+1:], func(w word) bool { return w.hasLemma("mean") })
 }
 
 func phraseEdits(words []word, start int) (edits []edit) {

@@ -37,6 +37,12 @@ func isIndirectQuestion(words []word) bool {
 	return reordered == nil || slices.EqualFunc(reordered, words, func(a, b word) bool { return a.form == b.form })
 }
 
+// isNoAlert tells "tell me when it will rain" from "tell me when the laundry is done".
+func isNoAlert(words []word) bool {
+	isFuture := slices.ContainsFunc(words, func(w word) bool { return w.is("will", "going", "should", "can") })
+	return isIndirectQuestion(words) && (isFuture || !words[0].is("if", "when"))
+}
+
 func asksForReason(words []word) bool {
 	return words[0].is("why", "how") && !at(words, 1).hasTag("JJ", "RB")
 }
@@ -49,7 +55,7 @@ func indirect(words []word) []word {
 	length := questionPhrase(words)
 	opener, verb := words[:length], at(words, length)
 	switch {
-	case length > 0 && verb.hasTag("VBZ", "VBD") && !isAuxiliary(verb) && !words[0].is("when", "where", "why", "how"):
+	case length > 0 && verb.hasTag("VBZ", "VBP", "VBD") && !isAuxiliary(verb) && !words[0].is("when", "where", "why", "how"):
 		return words // The question word is the subject, as in "what happened".
 	case !isAuxiliary(verb) || verb.fixed || length+1 == len(words):
 		return nil
@@ -65,11 +71,13 @@ func indirect(words []word) []word {
 		return nil
 	}
 	if words[0].is("how", "what", "where") && len(auxiliary) == 1 && verb.is("do") && rest[0].is("i") && len(rest) > 1 &&
-		(isAction(rest[1:]) || rest[1].is("do")) {
+		isAction(rest[1:]) {
 		return slices.Concat(opener, []word{{text: "to", form: "to", tag: "TO", fresh: true}}, rest[1:])
 	}
 	for end := min(len(rest), maxSubject); end > 0; end-- {
-		if subject, predicate := rest[:end], rest[end:]; isSubject(subject) && isPredicate(words[0], verb, predicate) {
+		subject, predicate := rest[:end], rest[end:]
+		isDeterminer := end == 1 && subject[0].is("this", "that") && at(predicate, 0).isNoun()
+		if isSubject(subject) && !isDeterminer && isPredicate(words[0], verb, predicate) {
 			return slices.Concat(opener, subject, withAuxiliary(auxiliary, predicate))
 		}
 	}

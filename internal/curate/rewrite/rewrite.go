@@ -44,11 +44,11 @@ func Candidates(source protect.Text, parsed syntax.Sentence, synonyms [][]thesau
 	original := read(source, parsed, synonyms)
 	frames := original.frames()
 	var candidates []Candidate
-	seen := map[string]bool{original.String(): true}
+	unchanged := original.String()
+	seen := map[string]bool{unchanged: true}
 	for range draws {
 		t := original
 		t.sentences = slices.Clone(t.sentences)
-		t.spelledOut = chance.Float64() < spelledOutShare
 		doubt := 0.0
 		if chance.Float64() < frameShare {
 			doubt += t.applyOne(frames, chance)
@@ -56,6 +56,8 @@ func Candidates(source protect.Text, parsed syntax.Sentence, synonyms [][]thesau
 		for range chance.IntN(maxSwaps + 1) {
 			doubt += t.applyOne(t.swaps(), chance)
 		}
+		// A text whose contractions alone have changed is no paraphrase.
+		t.spelledOut = chance.Float64() < spelledOutShare && t.String() != unchanged
 		if written := t.String(); !seen[written] && t.keepsPositions() {
 			seen[written] = true
 			candidates = append(candidates, Candidate{written, doubt})

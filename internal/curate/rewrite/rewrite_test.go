@@ -48,10 +48,17 @@ func TestRewrites(t *testing.T) {
 		{"If I lose my card, can I get a refund?", "Can I get a refund if I lose my card?", ` If`},
 		{"I was charged an extra fee.", "I was charged a surcharge.", `an sur|I has|a additional`},
 		{"My money is gone.", "My cash is gone.", `funds is`},
+		{"What's the weather like?", "Tell me what the weather is like.", `the weather like`},
+		{"Can you eat raw eggs?", "", `.`},
+		{"Is it open or is it closed?", "", `wondering|know|tell`},
+		{"I want to take Friday off.", "I'd like to take Friday off.", `from`},
+		{"Can you wake me at 7 a.m.?", "Please wake me at 7 a.m.", `\.\.`},
+		{"What does expensive mean?", "What's the meaning of expensive?", `pricey|costly`},
+		{"Tell me if the price drops.", "Please tell me if the price drops.", `wondering|idea`},
 		{"Send %s to me if %s fails.", "Please send %s to me if %s fails.", `^If`},
 	} {
 		got := rewrites(t, c.source, 3000)
-		if !slices.Contains(got, c.want) {
+		if c.want != "" && !slices.Contains(got, c.want) {
 			t.Errorf("%q never becomes %q, but %.600q", c.source, c.want, strings.Join(got, " | "))
 		}
 		if bad := slices.IndexFunc(got, regexp.MustCompile(c.never).MatchString); bad >= 0 {

@@ -22,6 +22,9 @@ var variables = map[string]variable{
 	"np":      {read: only(isNounPhrase)},
 	"thing":   {read: only(isThing)},
 	"noun":    {read: only(isPossession)},
+	"nominal": {read: only(isNominal)},
+	"favour":  {read: only(isFavour), base: "vp"},
+	"asked":   {read: only(isNoAlert), base: "wh"},
 	"short":   {read: only(isShortPhrase), base: "np", write: only(isShortPhrase)},
 	"full":    {read: only(isFullPhrase), base: "np", write: only(isFullPhrase)},
 	"vp":      {read: only(isVerbPhrase)},
@@ -74,6 +77,12 @@ func isPossession(words []word) bool {
 		"reservation", "statement", "subscription", "ticket", "timer", "top-up", "transaction", "transfer", "withdrawal")
 }
 
+// isNominal tells "the balance of my account" from "the weather like" and "the soup made of".
+func isNominal(words []word) bool {
+	isPredicate := func(w word) bool { return w.is("like", "worth", "going", "supposed") }
+	return !words[len(words)-1].hasTag("IN", "TO", "VBG", "VBN", "VBD") && !slices.ContainsFunc(words, isPredicate)
+}
+
 func isAuxiliary(w word) bool {
 	return w.is("am", "is", "are", "was", "were", "do", "does", "did", "have", "has", "had",
 		"can", "could", "will", "would", "should", "shall", "may", "might", "must")
@@ -89,13 +98,24 @@ func isVerbPhrase(words []word) bool {
 // isAction holds for a verb phrase that someone can set out to do.
 func isAction(words []word) bool {
 	isGoAbout := words[0].is("go") && at(words, 1).is("about")
-	return isVerbPhrase(words) && !isGoAbout && !words[0].hasLemma("be", "have", "know", "need", "want", "like", "love", "hate", "seem",
-		"think", "believe", "mean", "cost", "expect", "understand", "wish", "hope", "guess", "mind", "thank")
+	isBare := len(words) == 1 && words[0].is("look", "sound", "feel", "help")
+	return isVerbPhrase(words) && !isGoAbout && !isBare && !words[0].hasLemma("be", "have", "know", "need", "want", "like", "love", "hate", "seem",
+		"think", "believe", "mean", "cost", "expect", "understand", "wish", "hope", "guess", "mind", "thank", "stand", "wait", "feel")
 }
 
 func isCommand(words []word) bool {
-	return isAction(words) && words[0].isVerb() && !words[0].is("do", "let", "please", "got", "lost") && len(words) > 1 &&
+	isVerb := words[0].isVerb() && wordnet.Embedded().Uses(words[0].form, syntax.Verb) >= 0
+	return isAction(words) && isVerb && !words[0].is("do", "let", "please", "got", "lost") && len(words) > 1 &&
 		!slices.ContainsFunc(words, func(w word) bool { return w.is("please") }) && !isFinite(words[1])
+}
+
+// isFavour tells "can you book a table" from "can you eat raw eggs".
+func isFavour(words []word) bool {
+	isOwn := func(w word) bool { return w.is("me", "my", "us", "our") }
+	isTask := words[0].is("add", "book", "call", "cancel", "change", "check", "create", "delete", "explain", "find", "fix", "get",
+		"give", "help", "list", "look", "open", "order", "play", "put", "rate", "remove", "repeat", "reserve", "schedule",
+		"search", "send", "set", "show", "start", "stop", "suggest", "switch", "tell", "translate", "turn", "update")
+	return isCommand(words) && !words[0].is("hear", "see", "love") && (isTask || slices.ContainsFunc(words, isOwn))
 }
 
 // hasOneVerb reports whether a phrase has no second verb that would have to change its form with the first.

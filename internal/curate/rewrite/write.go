@@ -22,7 +22,10 @@ func (t *text) String() string {
 			}
 			written.WriteString(spelled)
 		}
-		written.WriteString(s.mark)
+		// The last point of "a.m." ends a sentence too.
+		if s.mark != "." || !strings.HasSuffix(written.String(), ".") {
+			written.WriteString(s.mark)
+		}
 	}
 	return written.String()
 }

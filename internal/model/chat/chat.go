@@ -65,7 +65,7 @@ type message struct {
 	Content string `json:"content"`
 }
 
-// Complete returns the text of the server's answer. It tries again after a failure that may pass.
+// Complete returns the server's answer, without a last line that the limit on tokens has cut. It tries again after a failure that may pass.
 func (c *Client) Complete(ctx context.Context, r Request) (string, error) {
 	body, err := json.Marshal(struct {
 		Model     string    `json:"model,omitempty"`
@@ -117,12 +117,21 @@ func (c *Client) post(ctx context.Context, body []byte) (answer string, pause ti
 		pause, err = c.failure(response, data)
 		return "", pause, err
 	}
-	var completion struct{ Choices []struct{ Message message } }
+	var completion struct {
+		Choices []struct {
+			Message      message
+			FinishReason string `json:"finish_reason"`
+		}
+	}
 	if json.Unmarshal(data, &completion) != nil || completion.Choices == nil {
 		return "", 0, fmt.Errorf("%s answers with no chat completion: %.100q", c.address.Host, c.withoutKey(data))
 	}
 	for _, choice := range completion.Choices {
-		answer += choice.Message.Content + "\n"
+		text := choice.Message.Content
+		if choice.FinishReason == "length" {
+			text = text[:strings.LastIndexByte(text, '\n')+1]
+		}
+		answer += text + "\n"
 	}
 	return answer, 0, nil
 }

@@ -39,6 +39,15 @@ func TestRequest(t *testing.T) {
 	}
 }
 
+func TestACutLineIsLeftOut(t *testing.T) {
+	got, err := complete(t, "", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"choices":[{"finish_reason":"length","message":{"content":"Hello\nGood mor"}}]}`)
+	})
+	if strings.TrimSpace(got) != "Hello" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestItWaitsAsLongAsItIsAsked(t *testing.T) {
 	var arrivals []time.Time
 	_, err := complete(t, "", func(w http.ResponseWriter, _ *http.Request) {
