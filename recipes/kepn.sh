@@ -1,39 +1,41 @@
 #!/usr/bin/env bash
-# Trains KEPN, and a plain Transformer with the same blocks and words, on QQP-Pos and on LCQMC, and scores
-# each on the test split. Run it again to go on after a stop.
+# Trains KEPN, a plain Transformer with the same blocks, words and pointer, and for English the paper's two ablations, and
+# scores each on the test split. docs/kepn.md has the table. Run it again to go on after a stop.
 #
-#   recipes/kepn.sh DATA WORK
+#   recipes/kepn.sh DATA WORK en|zh
 #
-# DATA holds the folders qqp-pos and lcqmc, and cilin/cilin_ex.utf8.txt. phrasemill must be on the PATH.
+# DATA is the folder of QQP-Pos or of LCQMC, with train.tsv.gz, dev.tsv and test.tsv. phrasemill must be on the PATH.
 set -euo pipefail
-data=${1:?give the folder of the corpora} work=${2:?give a folder to work in}
+data=${1:?give the folder of the corpus} work=${2:?give a folder to work in} lang=${3:?give en or zh}
 mkdir -p "$work/models" "$work/scores"
 
 # All four see as many pairs. KEPN's steps of labelling alone are among these.
-steps=${STEPS:-4000}
-
-run() {
-  local build=$work/$1 name=$1-$2 metrics=$3 labels=()
-  local test=$work/test/$name
-  shift 3
-  phrasemill train "$build" -o "$work/models/$name" --model kepn --steps "$steps" --batch-size 64 \
-    --eval-every 1000 --patience 0 --threads 1 "$@"
-  phrasemill generate "$work/models/$name" --build "$build" --split test --eval-files "$test" --workers 1 > "$work/$name.txt"
-  if [[ -e $test/labels.txt ]]; then
-    labels=(--hyp-labels "$test/labels.txt" --ref-labels "$test/reference-labels.txt") metrics+=,labelling_f1
-  fi
-  phrasemill eval --json --hyp "$work/$name.txt" --ref "$test/reference.txt" --src "$test/source.txt" \
-    --synonyms "$test/synonyms.txt" --metrics "$metrics" "${labels[@]}" > "$work/scores/$name.json"
-}
-
-phrasemill prepare "$data/qqp-pos/train.tsv.gz" --dev "$data/qqp-pos/dev.tsv" --test "$data/qqp-pos/test.tsv" -o "$work/qqp"
-phrasemill prepare "$data/lcqmc/train.tsv.gz" --dev "$data/lcqmc/dev.tsv" --test "$data/lcqmc/test.tsv" \
-  --lang zh --thesaurus "$data/cilin/cilin_ex.utf8.txt" -o "$work/lcqmc"
+steps=${STEPS:-2500}
 
 # METEOR's stems and synonyms are English.
-english=bleu,ibleu,meteor,synonyms,unknown chinese=bleu,ibleu,synonyms,unknown
-(run qqp kepn "$english"; run qqp plain "$english" --no-synonyms) &
-first=$!
-(run lcqmc kepn "$chinese"; run lcqmc plain "$chinese" --no-synonyms) &
-wait "$!"
-wait "$first"
+metrics=bleu,ibleu,synonyms,unknown
+[[ $lang == zh ]] || metrics+=,meteor
+
+phrasemill prepare "$data/train.tsv.gz" --dev "$data/dev.tsv" --test "$data/test.tsv" --lang "$lang" \
+  --synonyms thesaurus,corpus -o "$work/$lang"
+
+run() {
+  local name=$lang-$1 scored=(--metrics "$metrics")
+  local test=$work/test/$name
+  shift
+  phrasemill train "$work/$lang" -o "$work/models/$name" --model kepn --words 4000 --steps "$steps" --batch-size 64 \
+    --eval-every "$steps" --bleu-rows 0 --threads 1 "$@"
+  phrasemill generate "$work/models/$name" --build "$work/$lang" --split test --eval-files "$test" --workers 1 > "$work/$name.txt"
+  if [[ -e $test/labels.txt ]]; then
+    scored=(--metrics "$metrics,labelling_f1" --hyp-labels "$test/labels.txt" --ref-labels "$test/reference-labels.txt")
+  fi
+  phrasemill eval --json --hyp "$work/$name.txt" --ref "$test/reference.txt" --src "$test/source.txt" \
+    --synonyms "$test/synonyms.txt" "${scored[@]}" > "$work/scores/$name.json"
+}
+
+run kepn
+run plain --no-synonyms
+if [[ $lang == en ]]; then
+  run no-labelling --no-labelling
+  run no-positions --no-labelling --no-positions
+fi
