@@ -39,7 +39,7 @@ type Config struct {
 func Run(ctx context.Context, config Config) (_ Summary, err error) {
 	r := &run{config: config, log: progress.New(config.Log)}
 	r.job, err = newJob(config.Settings)
-	if err := cmp.Or(err, config.Options.check()); err != nil {
+	if err := cmp.Or(err, config.check()); err != nil {
 		return Summary{}, err
 	}
 	expander := ingest.Expander{Stdin: config.Stdin}

@@ -135,7 +135,7 @@ func (c *Corpus) findDialect(ctx context.Context, t *textFile) (best dialect, sa
 		isQuoted := header.width == 1 && len(header.body) > 0 && strings.HasPrefix(header.body[0].raw, `"`)
 		// pandas's ",text" is that name too, once its punctuation is ignored.
 		isUncut := header.width == 1 && header.known && strings.ContainsAny(header.header[0], ",;|")
-		if header.known && (!(isQuoted || isUncut) || delimiter == "," || given != "") {
+		if header.known && ((!isQuoted && !isUncut) || delimiter == "," || given != "") {
 			return d, rows, nil
 		}
 		score := d.regularity(rows, t.extension(), c.spec.givesText())

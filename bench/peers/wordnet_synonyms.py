@@ -2,8 +2,8 @@
 
 usage: wordnet_synonyms.py SWORDS.jsonl.gz
 
-nlpaug takes every lemma of every synset of the word in its class, and draws from those. Here they keep NLTK's order, with
-the commonest sense first, and the class is the one that SWORDS gives. It prints a JSON list with a list for each word.
+nlpaug takes every lemma of every synset of the word in its class, and draws from those. Here they keep NLTK's order,
+with the commonest sense first, and the class is the one that SWORDS gives. It prints a JSON list for each word.
 """
 
 import gzip

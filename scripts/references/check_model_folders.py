@@ -28,7 +28,7 @@ FAMILIES = {
     "pegasus": ("tfidf,pos", "google-t5/t5-small", {"spiece.model": "spiece.model"}),
     "prophetnet": ("tfidf,exemplar", "sentence-transformers/all-MiniLM-L6-v2", {"vocab.txt": "prophetnet.tokenizer"}),
 }
-IDS = {
+IDS: dict[str, dict[str, Any]] = {
     "t5": {"vocab_size": 32128},
     "flan-t5": {"vocab_size": 32128},
     "bart": {"vocab_size": 50265},

@@ -135,7 +135,9 @@ def record(name: str, folder: Path) -> None:
     inputs, labels = [words(n) for n in [18, 3, 10, 1, 6, 13]], [[*words(n), END] for n in [6, 16, 0, 9, 2, 4]]
     # A slot is a label only where the source has it.
     slots = range(VOCABULARY - MODELS[name][3], VOCABULARY)
-    labels = [[3 if i in slots and i not in source else i for i in row] for source, row in zip(inputs, labels, strict=True)]
+    labels = [
+        [3 if i in slots and i not in source else i for i in row] for source, row in zip(inputs, labels, strict=True)
+    ]
     synonyms = [
         [{"words": words(1 + i % 3), "position": (5 * i) % len(source)} for i in range(count)]
         for source, count in zip(inputs, [19, 0, 4, 1, 0, 7], strict=True)
