@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/phrasemill/phrasemill/internal/lang/language"
 	"github.com/phrasemill/phrasemill/internal/testutil/neuraltest"
 )
 
@@ -61,6 +62,10 @@ func TestTheDefault(t *testing.T) {
 	if other, _ := run(Settings{Protect: []string{"plan"}, Seed: 1}); reflect.DeepEqual(other, results) {
 		t.Error("the seed changes nothing")
 	}
+	rows = append(rows, Row{"Play [La vie en rose et les feuilles mortes de Paris](album)", ""}, Row{"Je voudrais annuler ma commande, s'il vous plaît.", ""}, Row{"12", ""})
+	if results, _ := run(Settings{}); results[5].Problem != "" || results[6].Problem != "the text is not English" {
+		t.Errorf("a French title and a French sentence give %+v", results[5:])
+	}
 	if balanced, summary := run(Settings{Balance: true}); len(balanced[0].Paraphrases) != 2 || summary.Added != 2 {
 		t.Errorf("balancing gives %v", balanced)
 	}
@@ -79,6 +84,22 @@ func TestALabelsLackIsSpreadOverItsRows(t *testing.T) {
 	}
 	if want := []int{0, 0, 0, 0, 0, 0, 0, 2, 1, 1, 3, 0}; !slices.Equal(asked, want) {
 		t.Errorf("got %v", asked)
+	}
+}
+
+func TestRambling(t *testing.T) {
+	analyser, err := language.English.Analyser(nil)
+	neuraltest.Check(t, err)
+	for candidate, want := range map[string]bool{
+		"I'd like to know why my card was declined.":                      false,
+		"Why was my card declined? Because we noticed something strange.": true,
+		"Why was my card card declined?":                                  true,
+		"Why was my card declined for the card of a card?":                true,
+	} {
+		pair, err := analyser.Analyse(t.Context(), "Why was my card declined?", candidate)
+		if err != nil || rambles(pair[0].Tokens, pair[1].Tokens) != want {
+			t.Errorf("%q: want %v; %v", candidate, want, err)
+		}
 	}
 }
 

@@ -101,10 +101,18 @@ func (a *Augmenter) newTask(ctx context.Context, j *job, row Row, number int) (*
 	}
 	var err error
 	t.sentence, t.Problem, err = a.analyse(ctx, t.text)
-	if t.Problem == "" && junk.IsNotEnglish(t.sentence) {
+	if t.Problem == "" && junk.IsNotEnglish(t.withoutSpans()) {
 		t.Problem = "the text is not English"
 	}
 	return t, err
+}
+
+// withoutSpans returns the sentence around the protected spans, which may be titles in any language.
+func (t *task) withoutSpans() syntax.Sentence {
+	tokens := slices.DeleteFunc(slices.Clone(t.sentence.Tokens), func(token syntax.Token) bool {
+		return slices.ContainsFunc(t.text.Spans, func(s protect.Span) bool { return s.Start < token.End && token.Start < s.End })
+	})
+	return syntax.Sentence{Text: strings.Join(syntax.Words(tokens), " "), Tokens: tokens}
 }
 
 // analyse does not clean the text, so that the tokens' offsets are those of the spans.
@@ -138,6 +146,8 @@ func (a *Augmenter) screen(ctx context.Context, j *job, tasks []*task) error {
 				t.drop(c.written, reasonProtected)
 			case j.known[sentenceKey(c.written)]:
 				t.drop(c.written, reasonSame)
+			case rambles(t.sentence.Tokens, sentence.Tokens):
+				t.drop(c.written, reasonMeaning)
 			default:
 				c.sentence, c.profile = sentence, profileOf(sentence)
 				t.candidates = append(t.candidates, c)

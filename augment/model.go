@@ -17,6 +17,7 @@ import (
 // A search gives a model's best paraphrases, which are much alike. Draws under these settings give others.
 const (
 	temperature = 1.0
+	topK        = 10
 	topP        = 0.9
 )
 
@@ -58,7 +59,8 @@ func (m ownModel) propose(ctx context.Context, tasks []*task) error {
 // requests gives a model that reads exemplars the label's other rows: they show the shapes that the user's sentences take.
 func (m ownModel) requests(t *task) []generate.Request {
 	source := t.sentence.Text
-	draws := generate.Request{Source: source, N: t.proposals(), Temperature: temperature, TopP: topP, Seed: t.chance.Uint64()}
+	draws := generate.Request{Source: source, N: t.proposals(), Temperature: temperature, TopK: topK, TopP: topP,
+		Seed: t.chance.Uint64()}
 	if m.Info().Syntax == "" {
 		return []generate.Request{{Source: source, N: t.Asked + 1}, draws}
 	}
@@ -114,7 +116,7 @@ func (p pretrained) propose(ctx context.Context, tasks []*task) error {
 		}
 		search := decode.Job{Source: ids, N: t.Asked + 1, LengthPenalty: 1}
 		draws := decode.Job{Source: ids, N: t.proposals(), LengthPenalty: 1,
-			Sampling: &decode.Sampling{Temperature: temperature, TopP: topP, Seed: t.chance.Uint64()}}
+			Sampling: &decode.Sampling{Temperature: temperature, TopK: topK, TopP: topP, Seed: t.chance.Uint64()}}
 		jobs, owners = append(jobs, search, draws), append(owners, t, t)
 	}
 	outputs, err := p.Run(ctx, jobs)
