@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Fine-tunes T5-small on QQP-Pos under five sets of conditions with one budget, and scores each model
-# on the test split. docs/training.md has the results. Run it again to go on after a stop.
+# on the test split. docs/results.md has the results. Run it again to go on after a stop.
 #
 #   recipes/gcpg.sh DATA WORK
 #
-# DATA holds train.tsv.gz, train-leaks.tsv.gz, dev.tsv and test.tsv. phrasemill must be on the PATH.
+# DATA holds train.tsv.gz, train-leaks.tsv.gz, dev.tsv and test.tsv. phrasemill and jq must be on the PATH.
 set -euo pipefail
 data=${1:?give the folder of QQP-Pos} work=${2:?give a folder to work in}
 mkdir -p "$work/models" "$work/scores"
@@ -37,3 +37,16 @@ first=$!
 wait "$!"
 wait "$first"
 score none "$work/test/none/source.txt" source
+
+# The default model is scored twice more, on the first 1,000 test rows: with exemplars that are chosen by tree, as the test
+# split's own are not, and with no exemplar at all.
+head -n 1001 "$data/test.tsv" | cut -f 1,3 > "$work/bare.tsv"
+phrasemill prepare "$data/train.tsv.gz" --test "$work/bare.tsv" -o "$work/bare"
+for side in source reference; do head -n 1000 "$work/test/masked/$side.txt" > "$work/$side-1000.txt"; done
+phrasemill export "$work/bare" --split test | jq --compact-output '{source, exemplar}' |
+  phrasemill generate "$work/models/masked" --verbatim > "$work/by-tree.txt"
+phrasemill generate "$work/models/masked" --verbatim --index "$work/guarded" < "$work/source-1000.txt" > "$work/no-exemplar.txt"
+for name in by-tree no-exemplar source-1000; do
+  phrasemill eval --json --hyp "$work/$name.txt" --ref "$work/reference-1000.txt" --src "$work/source-1000.txt" \
+    > "$work/scores/$name.json"
+done

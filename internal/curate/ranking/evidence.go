@@ -36,7 +36,7 @@ func (e evidence) tier() int {
 // merit has weights that were chosen on 600 rows of QQP-Pos's development split. A greater weight on likeness raises
 // iBLEU, but by outputs that lose more of the source's content.
 func (e evidence) merit() float64 {
-	merit := e.agreement + e.score - 0.5*e.likeness - 0.1*e.lost
+	merit := e.agreement + 2.2*e.score - 0.7*e.likeness - 0.1*e.lost
 	if e.flawed {
 		merit -= 0.2
 	}
