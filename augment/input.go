@@ -20,8 +20,6 @@ import (
 // addedColumns follow the input's own.
 var addedColumns = []tablefile.Column{{Name: "augmented_from", Type: tablefile.Integer}, {Name: "meaning", Type: tablefile.Float}}
 
-var usualLabelColumns = []string{"label", "intent", "category", "class"}
-
 const noLabels = -1
 
 // input is the user's table, and the layout of the one that is made of it.
@@ -73,15 +71,9 @@ func isSameFile(a, b string) bool {
 }
 
 func (in *input) findLabels(config Config) error {
-	names := usualLabelColumns
-	if config.LabelColumn != "" {
-		names = []string{config.LabelColumn}
-	}
-	for _, name := range names {
-		if place, ok := in.Column(name); ok && place != in.Text {
-			in.label = place
-			return nil
-		}
+	if place, ok := in.LabelColumn(config.LabelColumn); ok {
+		in.label = place
+		return nil
 	}
 	in.label = noLabels
 	if config.LabelColumn != "" {

@@ -18,6 +18,9 @@ const (
 	textColumnSetting fault.Setting = "the text column's name"
 )
 
+// labelNames are the usual names of a column of labels, the likeliest first.
+var labelNames = []string{"label", "intent", "category", "class"}
+
 // errNoColumns says that a text file has no delimiter, and no header with the text column alone.
 var errNoColumns = errors.New("the file has no columns")
 
@@ -91,9 +94,7 @@ func openLinesAsTable(ctx context.Context, input Input, textColumn, encoding str
 // isTableHeader reports whether a row names the text column or a usual column of labels. One name is all that it goes by,
 // and a row may have that for a value, so only titles may stand above it.
 func (c *Corpus) isTableHeader(r record, above []record) bool {
-	isLabels := func(name string) bool {
-		return slices.Contains([]string{"label", "intent", "category", "class"}, nameKey(name))
-	}
+	isLabels := func(name string) bool { return slices.Contains(labelNames, nameKey(name)) }
 	isRow := func(other record) bool { return filledCount(other.cells) >= filledCount(r.cells) }
 	isNamed := c.spec.namedIn(r.cells) || (len(r.cells) > 1 && r.isNames() && slices.ContainsFunc(r.cells, isLabels))
 	return isNamed && !slices.ContainsFunc(above, isRow)
@@ -124,10 +125,17 @@ func (l *layout) bindTable(textColumn string) error {
 // Description returns what OpenTable found.
 func (t *Table) Description() Description { return t.corpus.about }
 
-// Column returns the place of the one column that has a name. Case and punctuation count only if they must.
-func (t *Table) Column(name string) (place int, ok bool) {
-	if places := findName(t.Columns, name); len(places) == 1 {
-		return places[0], true
+// LabelColumn returns the place of the labels: the column of that name, or if the name is empty one with a usual name,
+// such as "label" or "intent". It is never the text's.
+func (t *Table) LabelColumn(name string) (place int, ok bool) {
+	names := labelNames
+	if name != "" {
+		names = []string{name}
+	}
+	for _, name := range names {
+		if places := findName(t.Columns, name); len(places) == 1 && places[0] != t.Text {
+			return places[0], true
+		}
 	}
 	return 0, false
 }
